@@ -1,0 +1,66 @@
+"""The importance methods: their names, what they measure, and which models have them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import SapwoodError
+from sapwood.model.snapshot import Statistics
+
+
+@dataclass(frozen=True)
+class Method:
+    key: str
+    name: str
+    measures: str
+    averaged: bool = False  # a mean over the feature's splits, not their sum
+    needs_rows: bool = False
+    signed: bool = False
+
+
+METHODS = {
+    method.key: method
+    for method in (
+        Method("mdi", "Mean decrease in impurity", "How much a feature's splits cleaned up the training samples."),
+        Method("total_gain", "Total gain", "How much a feature's splits lowered the training loss in all."),
+        Method("gain", "Gain", "How much one split on the feature lowered the training loss, on average.", True),
+        Method("total_cover", "Total cover", "How much sample weight passed through a feature's splits in all."),
+        Method("cover", "Cover", "How much sample weight one split on the feature saw, on average.", True),
+        Method("frequency", "Frequency", "How many splits use the feature, however little they help."),
+        Method(
+            "prediction_values_change",
+            "Prediction values change",
+            "How far apart the outputs are on the two sides of a feature's splits.",
+        ),
+    )
+}
+
+
+def method_named(key: str) -> Method:
+    if key not in METHODS:
+        raise SapwoodError(f"There is no method “{key}”. Use one of {', '.join(METHODS)}.")
+    return METHODS[key]
+
+
+def why_not_method(ensemble: Ensemble, key: str) -> str:
+    has_gains = ensemble.statistics is Statistics.GAINS
+    is_catboost = ensemble.origin is not None and ensemble.origin.library == "CatBoost"
+    if key == "mdi" and has_gains:
+        return "This booster stores no impurities, so it has no MDI."
+    if key == "prediction_values_change" and not is_catboost:
+        return "Prediction values change is CatBoost's own measure."
+    if key in ("gain", "total_gain") and (is_catboost or not ensemble.boosted):
+        return "This model stores no gains."
+    if key in ("cover", "total_cover") and all(np.isnan(tree.cover[0]) for tree in ensemble.trees):
+        return "This model stores no cover."
+    return ""
+
+
+def available_methods(ensemble: Ensemble) -> list[str]:
+    return [key for key in METHODS if not why_not_method(ensemble, key)]
+
+
+def default_method(ensemble: Ensemble) -> str:
+    keys = ("mdi", "total_gain", "prediction_values_change")
+    return next(key for key in keys if not why_not_method(ensemble, key))

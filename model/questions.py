@@ -1,0 +1,125 @@
+"""A split in words, in the user's own units."""
+
+import datetime
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from msgspec import structs
+
+from sapwood.model.arrays import Floats, Mask
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.features import Arithmetic, Feature, Lookup, Numbers, Step
+from sapwood.model.snapshot import Snapshot
+
+EPOCH = datetime.datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A test on one input column. `yes` is the branch, 0 or 1, that rows take when it holds."""
+
+    subject: str
+    test: Literal["label", "≤", "<", "in", "missing"]
+    yes: int = 0
+    limit: float = math.nan
+    labels: tuple[str, ...] = ()
+    missing_passes: bool = False
+    date: bool = False
+
+    def text(self, holds: bool = True, most_labels: int = 4) -> str:
+        if self.test == "label":
+            return self.subject
+        if self.test == "missing":
+            return f"{self.subject} is {'missing' if holds else 'present'}"
+        if self.test == "in":
+            shown, more = ", ".join(self.labels[:most_labels]), len(self.labels) - most_labels
+            if len(self.labels) == 1:
+                return f"{self.subject} {'is' if holds else 'is not'} {shown}"
+            shown += f", +{more:,}" if more > 0 else ""
+            return f"{self.subject} {'in' if holds else 'not in'} {{{shown}}}"
+        sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
+        return f"{self.subject} {sign} {value_text(self.limit, self.date)}"
+
+
+def value_text(value: float, date: bool = False) -> str:
+    if date and -700_000 < value < 2_900_000:
+        moment = EPOCH + datetime.timedelta(seconds=round(value * 86_400))
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
+    digits = max(6, len(f"{abs(value):.0f}") + 1) if abs(value) < 1e15 else 6
+    return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
+
+
+def goes_left(tree: Snapshot, node: int, numbers: Floats) -> Mask:
+    """The side that encoded values take at one split."""
+    codes = tree.categories[node]
+    passes = numbers <= tree.threshold[node] if codes is None else np.isin(np.trunc(numbers), codes)
+    return np.where(np.isnan(numbers), tree.missing_left[node], passes)
+
+
+def question(ensemble: Ensemble, tree: Snapshot, node: int) -> Question:
+    feature = ensemble.features[tree.feature[node]]
+    threshold, codes = float(tree.threshold[node]), tree.categories[node]
+    if codes is None and math.isnan(threshold):
+        return Question(feature.name, "label")
+    subject = feature.input_name if ensemble.inputs else feature.name
+    chain = [
+        structs.replace(step, refuse_other=False) if isinstance(step, Lookup) else step
+        for step in feature.chain
+    ]
+    missing_left = bool(goes_left(tree, node, feature.run(chain, Numbers(np.array([np.nan]))))[0])
+    lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
+    if lookups:
+        position, lookup = lookups[0]
+        outcomes = Numbers(np.array([*lookup.values, lookup.other], float))
+        *left, others_left = goes_left(tree, node, feature.run(chain[position + 1 :], outcomes)).tolist()
+        # Name the side that unlisted labels do not take, so the words hold for every row.
+        named_left = not others_left
+        labels = tuple(label for label, side in zip(lookup.labels, left, strict=True) if side == named_left)
+        if labels:
+            return Question(subject, "in", int(others_left), math.nan, labels, missing_left == named_left)
+        if missing_left == named_left:
+            return Question(subject, "missing", int(others_left), missing_passes=True)
+        return Question(subject, "in", labels=lookup.labels, missing_passes=missing_left)
+    if codes is not None:
+        return Question(subject, "in", labels=tuple(map(str, codes)), missing_passes=missing_left)
+    if threshold >= 1e300 and not missing_left:
+        return Question(subject, "missing", yes=1, missing_passes=True)
+    limit = _in_user_units(feature, chain, threshold)
+    return Question(subject, "<" if feature.strict else "≤", 0, limit, (), missing_left, feature.date)
+
+
+def _in_user_units(feature: Feature, chain: Sequence[Step], threshold: float) -> float:
+    with np.errstate(all="ignore"):
+        if feature.strict:
+            threshold = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
+        for step in reversed(chain):
+            if isinstance(step, Arithmetic):
+                threshold = step.undo(threshold)
+    return threshold
+
+
+def branch_labels(ensemble: Ensemble, tree: Snapshot, node: int) -> tuple[str, ...]:
+    labels: tuple[str, ...] | None = tree.branches[node]
+    if labels is not None:
+        return labels
+    count = len(tree.shape.children(node))
+    if count > 2:
+        return tuple(f"branch {position + 1}" for position in range(count))
+    return ("no", "yes") if question(ensemble, tree, node).yes else ("yes", "no")
+
+
+def branch_label(ensemble: Ensemble, tree: Snapshot, child: int) -> str:
+    parent = int(tree.shape.parent[child])
+    return branch_labels(ensemble, tree, parent)[tree.shape.children(parent).index(child)]
+
+
+def arrival(ensemble: Ensemble, tree: Snapshot, child: int) -> str:
+    """How samples get from its parent to this node, such as "age > 41" or "outlook: sunny"."""
+    parent = int(tree.shape.parent[child])
+    asked = question(ensemble, tree, parent)
+    if asked.test == "label":
+        return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
+    return asked.text(holds=(child != parent + 1) == asked.yes)

@@ -1,0 +1,1 @@
+"""Readers of other libraries' models. None imports the library whose files it reads."""

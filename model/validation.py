@@ -1,0 +1,69 @@
+"""What must hold of any ensemble, whether it was typed, edited or read from a library's file."""
+
+from collections import Counter
+
+import numpy as np
+
+from sapwood.model import limits
+from sapwood.model.arrays import Mask
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import SapwoodError
+from sapwood.model.snapshot import Snapshot, Statistics
+
+
+def validate(ensemble: Ensemble) -> Ensemble:
+    """Return the ensemble if it is sound. Compiled kernels index arrays on the strength of this."""
+    if not ensemble.trees:
+        raise SapwoodError("The model has no trees. Fit it before saving it.")
+    limits.require_within(ensemble.node_count, limits.NODES, "nodes")
+    for kind, names in (("features", ensemble.feature_names), ("classes", ensemble.classes)):
+        for name, count in Counter(names).items():
+            if count > 1:
+                raise SapwoodError(f"Two {kind} are named “{name}”. Give each its own name.")
+    if ensemble.inputs and not {feature.input_name for feature in ensemble.features} <= set(ensemble.inputs):
+        raise SapwoodError("A feature is made from a column that is not among the model's inputs.")
+    if not np.isfinite([*ensemble.base, ensemble.slope]).all():
+        raise SapwoodError("The model's start value is not a finite number.")
+    for number, tree in enumerate(ensemble.trees, 1):
+        try:
+            validate_tree(ensemble, tree)
+        except SapwoodError as error:
+            raise SapwoodError(f"Tree {number}: {error}" if len(ensemble.trees) > 1 else str(error)) from error
+    return ensemble
+
+
+def validate_tree(ensemble: Ensemble, tree: Snapshot) -> None:
+    def require(holds: Mask, problem: str) -> None:
+        if not holds.all():
+            raise SapwoodError(f"Node {tree.id[holds.argmin()]} {problem}.")
+
+    is_leaf = ~tree.shape.is_split
+    known = (tree.feature >= 0) & (tree.feature < len(ensemble.features))
+    require(is_leaf | known, "splits on a feature that the model does not have")
+    require((tree.weight >= 0) & np.isfinite(tree.weight), "has a weight that is negative or not a number")
+    require((tree.counts >= 0).all(axis=1), "has a negative count")
+    require(np.isfinite(tree.predictions).all(axis=1), "has an output that is not a finite number")
+    width = tree.predictions.shape[1]
+    fits = tree.slot + width <= ensemble.outputs if ensemble.base else (tree.slot, width) == (0, ensemble.outputs)
+    if not fits or tree.slot < 0 or not 0 <= tree.vote < np.inf:
+        raise SapwoodError("Its outputs do not match the model's.")
+    if tree.statistics is Statistics.COUNTS and tree.counts.shape[1] != len(ensemble.classes):
+        raise SapwoodError("Its counts do not match the model's classes.")
+    if tree.statistics is Statistics.GAINS:
+        require(is_leaf | np.isfinite(tree.gain), "needs a “gain”")
+        require(np.full(len(tree), width > 0), "needs an “output”")
+    if tree.statistics is Statistics.MOMENTS:
+        require(np.isfinite(tree.impurity), "has a variance that is not a finite number")
+    if tree.statistics is not Statistics.STATED:
+        return
+    below = tree.shape.child_totals(tree.weight * tree.impurity)
+    derived = np.isfinite(tree.impurity) & np.isfinite(below)
+    stated = np.isfinite(tree.decrease)
+    require(is_leaf | stated | derived, "needs a “decrease”, or an “impurity” on it and on each child")
+    if ensemble.typed:
+        require(~(tree.impurity < 0), "cannot have a negative impurity")
+        if ensemble.criterion == "gini":
+            require(~(np.fmax(tree.impurity, tree.decrease) > 1), "cannot have a Gini figure above 1")
+        require(~(tree.decrease > tree.impurity), "cannot lose more impurity than it has")
+        rises = below > tree.weight * tree.impurity * (1 + 1e-9)
+        require(stated | ~rises, "cannot be purer than the weighted mean of its children")
