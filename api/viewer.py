@@ -1,1 +1,91 @@
-def show(): ...
+"""Opening the window from a script, a notebook or the command line."""
+
+import os
+import signal
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from sapwood.model.loading import load
+from sapwood.model.model import Model
+from sapwood.qt_setup import application
+
+if TYPE_CHECKING:
+    from sapwood.gui.window import Window
+
+_open_windows: set["Window"] = set()  # a window that nothing refers to would be collected
+
+
+def show(source: object, *, block: bool | None = None) -> "Window":
+    """Open the window on a model, or on anything that `load` takes, and return it.
+
+    By default a script waits until the window is closed, while IPython and Jupyter carry on.
+    """
+    model = load(source)
+    window = open_window(model)
+    if isinstance(source, str | os.PathLike):
+        window.documents.note_source(Path(source), model)
+    shell = _ipython()
+    if shell is not None and not block and not str(shell.active_eventloop).startswith("qt"):
+        shell.enable_gui("qt")
+    if block or (block is None and shell is None and not window.thread().loopLevel()):
+        wait_until_closed(window)
+    return window
+
+
+def _ipython() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def open_window(model: Model, needs_display: bool = True) -> "Window":
+    application(needs_display)
+    from sapwood.gui.window import Window
+
+    window = Window(model)
+    _open_windows.difference_update([each for each in _open_windows if not _is_open(each)])
+    _open_windows.add(window)
+    window.show()
+    return window
+
+
+def _is_open(window: "Window") -> bool:
+    from shiboken6 import isValid
+
+    return isValid(window) and window.isVisible()
+
+
+def wait_until_closed(window: "Window") -> None:
+    from PySide6.QtCore import QEventLoop
+
+    from sapwood.gui.shell.faults import show_fault
+
+    loop = QEventLoop()
+    window.closed.connect(loop.quit)
+    window.recovery.offer()
+    hook, switch = sys.excepthook, sys.getswitchinterval()
+    sys.excepthook = lambda kind, error, trace: show_fault(window, error)
+    # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
+    sys.setswitchinterval(0.0002)
+    # Python cannot act on Ctrl+C inside Qt's loop. Unsaved work is offered again at the next start.
+    interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        loop.exec()
+    finally:
+        sys.excepthook = hook
+        sys.setswitchinterval(switch)
+        signal.signal(signal.SIGINT, interrupt)
+
+
+def save_screenshot(window: "Window", path: Path) -> None:
+    from sapwood.gui.drawing.output import png_bytes
+    from sapwood.model.files import write_file
+
+    app = application(needs_display=False)
+    window.grab()
+    while not window.settled:
+        app.processEvents()
+        time.sleep(0.002)
+    app.processEvents()
+    write_file(path, png_bytes(window.grab().toImage()))
+    window.session.jobs.cancel_all()

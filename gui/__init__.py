@@ -1,0 +1,1 @@
+"""The window, and the drawing routines that serve both it and exported files."""

@@ -24,7 +24,7 @@ class Values(Protocol):
 
 
 def label_of(value: object) -> str:
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(value) < 1e16:
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
         return str(int(value))
     return str(value)
 

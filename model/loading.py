@@ -39,6 +39,8 @@ def _is_document(data: bytes, path: Path) -> bool:
     ends = (data[:4096] + data[-4096:]).decode(json.detect_encoding(data), errors="replace")
     if re.match(r'\s*\{\s*"(learner|features_info|Config)"|\{[LlIUi]', ends):
         return False
-    if re.match(r"\s*\{", ends) and re.search(r"""["“']?sapwood["”']?\s*:|"nodes"\s*:""", ends, re.IGNORECASE):
+    if re.match(r"\s*\{", ends) and re.search(
+        r"""["“']?sapwood["”']?\s*:|"nodes"\s*:""", ends, re.IGNORECASE
+    ):
         return True
     return path.suffix.lower() == ".sapwood" and re.match(r"\s*[{\[/#]", ends) is not None

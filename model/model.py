@@ -34,7 +34,9 @@ class Model:
         self, method: str | None = None, *, criterion: Criterion | None = None, convention: str = "library"
     ) -> Importance:
         ensemble = set_criterion(self.ensemble, criterion) if criterion else self.ensemble
-        return attribute(ensemble, method_named(method or default_method(ensemble)).key, Options(convention)).importance
+        return attribute(
+            ensemble, method_named(method or default_method(ensemble)).key, Options(convention)
+        ).importance
 
     def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
         write_file(Path(path), document_bytes(self.ensemble, progress))

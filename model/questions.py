@@ -69,7 +69,9 @@ def question(ensemble: Ensemble, tree: Snapshot, node: int) -> Question:
         structs.replace(step, refuse_other=False) if isinstance(step, Lookup) else step
         for step in feature.chain
     ]
-    missing_left = bool(goes_left(tree, node, feature.run(chain, Numbers(np.array([np.nan]))))[0])
+    missing_left = bool(tree.missing_left[node])
+    if chain:
+        missing_left = bool(goes_left(tree, node, feature.run(chain, Numbers(np.array([np.nan]))))[0])
     lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
     if lookups:
         position, lookup = lookups[0]
@@ -101,14 +103,16 @@ def _in_user_units(feature: Feature, chain: Sequence[Step], threshold: float) ->
     return threshold
 
 
-def branch_labels(ensemble: Ensemble, tree: Snapshot, node: int) -> tuple[str, ...]:
+def branch_labels(
+    ensemble: Ensemble, tree: Snapshot, node: int, asked: Question | None = None
+) -> tuple[str, ...]:
     labels: tuple[str, ...] | None = tree.branches[node]
     if labels is not None:
         return labels
-    count = len(tree.shape.children(node))
+    count = 2 if tree.shape.is_binary else len(tree.shape.children(node))
     if count > 2:
         return tuple(f"branch {position + 1}" for position in range(count))
-    return ("no", "yes") if question(ensemble, tree, node).yes else ("yes", "no")
+    return ("no", "yes") if (asked or question(ensemble, tree, node)).yes else ("yes", "no")
 
 
 def branch_label(ensemble: Ensemble, tree: Snapshot, child: int) -> str:

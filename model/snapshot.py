@@ -3,7 +3,10 @@
 import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
 from enum import StrEnum
+from statistics import mean as mean_of
+from statistics import pvariance
 from typing import Any, TypeVar
 
 import numpy as np
@@ -12,6 +15,7 @@ from sapwood.model.arrays import Array, Floats, Ints, Mask, ratio
 from sapwood.model.shape import Shape
 
 Result = TypeVar("Result")
+_LAST_BITS = 1e-15  # a relative difference this small is left over from rounding
 
 
 class Statistics(StrEnum):
@@ -45,7 +49,7 @@ class Node:
     output: tuple[float, ...] = ()  # only where it does not follow from counts or mean
 
 
-COLUMNS = {column.name: column.default for column in fields(Node)}
+COLUMNS: dict[str, Any] = {column.name: column.default for column in fields(Node)}
 VECTORS = ("counts", "mean", "output")
 NO_SPLIT = {
     name: COLUMNS[name]
@@ -177,16 +181,20 @@ class Snapshot:
 
     def leaf_means(self, values: Floats) -> Floats:
         """The leaves' values, with their weighted mean at each split."""
-        # Averaging distances from one leaf keeps the digits that a large offset would swallow.
-        anchor = values[self.shape.leaves[self.weight[self.shape.leaves].argmax()]]
-        weight = self.weight[:, None]
-        means = anchor + ratio(self.shape.leaf_totals((values - anchor) * weight), weight)
-        return np.where(self.shape.is_split[:, None], means, values)
+        means, shares = values.copy(), ratio(self.weight, self.weight[self.shape.parent])[:, None]
+        for nodes, starts, parents in self.shape.generations:
+            # Averaging distances from the first child keeps the digits that a large offset would swallow.
+            anchor = means[parents] = means[parents + 1]
+            distances = means[nodes] - means[self.shape.parent[nodes]]
+            mean = anchor + np.add.reduceat(distances * shares[nodes], starts)
+            means[parents] = np.where(np.abs(mean) <= _LAST_BITS * np.abs(anchor), 0, mean)
+        return means
 
     def spread_of_children(self) -> Floats:
         """Σ N_c (ȳ_c − ȳ_t)², which is N_t times the drop in variance, exact under any offset."""
-        gaps = ((self.mean - self.mean[self.shape.parent]) ** 2).mean(axis=1)
-        return self.shape.child_totals(self.weight * gaps)
+        gaps = self.mean - self.mean[self.shape.parent]
+        gaps[np.abs(gaps) <= _LAST_BITS * np.abs(self.mean)] = 0
+        return self.shape.child_totals(self.weight * (gaps**2).mean(axis=1))
 
     def _inherit(self, values: Floats) -> Floats:
         """A node that no sample reached predicts what its parent does."""
@@ -197,5 +205,7 @@ class Snapshot:
 
 def moments_of(values: Sequence[float]) -> dict[str, Any]:
     """The fields of a leaf that holds these target values."""
-    mean, variance = (float(np.mean(values)), float(np.var(values))) if len(values) else (0.0, 0.0)
+    # In decimals, as they were typed, so that 0.1, 0.2 and −0.3 have a mean of exactly 0.
+    exact = [Decimal(repr(float(value))) for value in values] or [Decimal(0)]
+    mean, variance = float(mean_of(exact)), float(pvariance(exact))
     return {"values": tuple(values), "weight": float(len(values)), "mean": (mean,), "impurity": variance}

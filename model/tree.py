@@ -38,7 +38,8 @@ class Tree:
     def add_leaf(self, parent: int, **figures: Any) -> int:
         """Add a last child that is like its parent but for the figures given."""
         leaf_id, self._next_id = self._next_id, self._next_id + 1
-        leaf = replace(self.node(parent), id=leaf_id, **(NO_SPLIT | {"rows": np.nan} | figures))
+        figures = {**NO_SPLIT, "rows": np.nan, **figures}
+        leaf = replace(self.node(parent), id=leaf_id, **figures)
         self.graph.add_node(leaf_id, node=leaf)
         self.graph.add_edge(parent, leaf_id)
         return leaf_id

@@ -1,11 +1,11 @@
 """What must hold of any ensemble, whether it was typed, edited or read from a library's file."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 
 from sapwood.model import limits
-from sapwood.model.arrays import Mask
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError
 from sapwood.model.snapshot import Snapshot, Statistics
@@ -28,12 +28,14 @@ def validate(ensemble: Ensemble) -> Ensemble:
         try:
             validate_tree(ensemble, tree)
         except SapwoodError as error:
-            raise SapwoodError(f"Tree {number}: {error}" if len(ensemble.trees) > 1 else str(error)) from error
+            raise SapwoodError(
+                f"Tree {number}: {error}" if len(ensemble.trees) > 1 else str(error)
+            ) from error
     return ensemble
 
 
 def validate_tree(ensemble: Ensemble, tree: Snapshot) -> None:
-    def require(holds: Mask, problem: str) -> None:
+    def require(holds: Any, problem: str) -> None:
         if not holds.all():
             raise SapwoodError(f"Node {tree.id[holds.argmin()]} {problem}.")
 
@@ -44,7 +46,11 @@ def validate_tree(ensemble: Ensemble, tree: Snapshot) -> None:
     require((tree.counts >= 0).all(axis=1), "has a negative count")
     require(np.isfinite(tree.predictions).all(axis=1), "has an output that is not a finite number")
     width = tree.predictions.shape[1]
-    fits = tree.slot + width <= ensemble.outputs if ensemble.base else (tree.slot, width) == (0, ensemble.outputs)
+    fits = (
+        tree.slot + width <= ensemble.outputs
+        if ensemble.base
+        else (tree.slot, width) == (0, ensemble.outputs)
+    )
     if not fits or tree.slot < 0 or not 0 <= tree.vote < np.inf:
         raise SapwoodError("Its outputs do not match the model's.")
     if tree.statistics is Statistics.COUNTS and tree.counts.shape[1] != len(ensemble.classes):

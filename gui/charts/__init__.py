@@ -1,0 +1,1 @@
+"""The importance chart, and the other charts of a model."""

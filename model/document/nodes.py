@@ -124,7 +124,9 @@ class TreeBuilder:
             "is a leaf and needs “counts”, “values” or “samples”",
         )
         names = ("gain", "cover") if statistics is Statistics.GAINS else ("impurity", "decrease")
-        return columns | {name: _numbers(nodes, name) for name in names} | {"weight": _numbers(nodes, "samples")}
+        return (
+            columns | {name: _numbers(nodes, name) for name in names} | {"weight": _numbers(nodes, "samples")}
+        )
 
 
 def _in_preorder(nodes: list[NodeRecord]) -> tuple[list[NodeRecord], Shape]:
@@ -136,7 +138,9 @@ def _in_preorder(nodes: list[NodeRecord]) -> tuple[list[NodeRecord], Shape]:
         children = [[positions[child] for child in node.children] if node.children else () for node in nodes]
     except KeyError as error:
         (lost,) = error.args
-        _refuse(next(n for n in nodes if lost in n.children), f"has the child {lost}, but no node has that id")
+        _refuse(
+            next(n for n in nodes if lost in n.children), f"has the child {lost}, but no node has that id"
+        )
     order, shape = walk(children, lambda position: nodes[position].id)
     if len(order) < len(nodes):
         stray = nodes[np.setdiff1d(np.arange(len(nodes)), order)[0]]
@@ -174,7 +178,11 @@ def _moments(nodes: list[NodeRecord]) -> dict[str, Any]:
                 _refuse(node, "is a split, so its values follow from its leaves. Remove them from it")
         elif node.values is not None and not summarised:
             leaf = moments_of(node.values)
-            weight[position], means[position], variance[position] = leaf["weight"], leaf["mean"], leaf["impurity"]
+            weight[position], means[position], variance[position] = (
+                leaf["weight"],
+                leaf["mean"],
+                leaf["impurity"],
+            )
         elif node.values is not None or node.samples is None or node.variance is None or not means[position]:
             _refuse(node, "is a leaf and needs either “values”, or “samples”, “mean” and “variance”")
         elif node.variance < 0:

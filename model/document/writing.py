@@ -30,7 +30,9 @@ def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
         slope=ensemble.slope,
         origin=ensemble.origin,
     )
-    lines = [b'  "%s": %s,\n' % (key.encode(), _line(value)) for key, value in msgspec.to_builtins(header).items()]
+    lines = [
+        b'  "%s": %s,\n' % (key.encode(), _line(value)) for key, value in msgspec.to_builtins(header).items()
+    ]
     trees = b",\n".join(_tree(ensemble, tree) for tree in tracked(ensemble.trees, progress))
     return b'{\n%s  "trees": [\n%s\n  ]\n}\n' % (b"".join(lines), trees)
 

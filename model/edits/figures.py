@@ -52,7 +52,9 @@ def set_count(ensemble: Ensemble, place: Place, class_index: int, count: float) 
 
 def set_values(ensemble: Ensemble, place: Place, values: Sequence[float]) -> Ensemble:
     _require_leaf(ensemble, place)
-    return edit_node(ensemble, place, lambda tree, node: tree.update(node, rows=math.nan, **moments_of(values)))
+    return edit_node(
+        ensemble, place, lambda tree, node: tree.update(node, rows=math.nan, **moments_of(values))
+    )
 
 
 def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -> Ensemble:
@@ -68,7 +70,9 @@ def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -
     return edit_node(ensemble, place, lambda tree, node: tree.update(node, **changes))
 
 
-def movable(ensemble: Ensemble, place: Place, pair: tuple[int, int], class_index: int = 0) -> tuple[float, float]:
+def movable(
+    ensemble: Ensemble, place: Place, pair: tuple[int, int], class_index: int = 0
+) -> tuple[float, float]:
     """How many samples the first of two sibling leaves holds, and how many both do."""
     tree = ensemble.trees[place.tree]
     held = tree.counts[:, class_index] if tree.statistics is Statistics.COUNTS else tree.weight
@@ -113,7 +117,9 @@ def set_threshold(ensemble: Ensemble, place: Place, threshold: float) -> Ensembl
     """Give a typed split a condition, or take it away with NaN."""
     if len(ensemble.trees[place.tree].shape.children(place.node)) != 2:
         raise SapwoodError("A threshold makes two branches. Remove the others first.")
-    return edit_node(ensemble, place, lambda tree, node: tree.update(node, threshold=threshold, categories=None))
+    return edit_node(
+        ensemble, place, lambda tree, node: tree.update(node, threshold=threshold, categories=None)
+    )
 
 
 def why_not_criterion(ensemble: Ensemble, criterion: Criterion) -> str:
@@ -153,7 +159,8 @@ def remove_class(ensemble: Ensemble, class_index: int) -> Ensemble:
     if len(ensemble.classes) <= 2:
         raise SapwoodError("A classification tree keeps at least two classes.")
     trees = tuple(
-        replace(tree, counts=np.delete(tree.counts, class_index, axis=1)).totalled() for tree in ensemble.trees
+        replace(tree, counts=np.delete(tree.counts, class_index, axis=1)).totalled()
+        for tree in ensemble.trees
     )
     classes = ensemble.classes[:class_index] + ensemble.classes[class_index + 1 :]
     return replace(ensemble, trees=trees, classes=classes)

@@ -38,7 +38,9 @@ def rename_feature(ensemble: Ensemble, position: int, name: str) -> Ensemble:
     old = ensemble.features[position]
     name = _checked(name, "feature", _without(ensemble.feature_names, position))
     features = list(ensemble.features)
-    features[position] = structs.replace(old, name=name, column=old.column if ensemble.typed else old.input_name)
+    features[position] = structs.replace(
+        old, name=name, column=old.column if ensemble.typed else old.input_name
+    )
     return replace(ensemble, features=tuple(features))
 
 

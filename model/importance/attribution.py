@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sapwood.model.arrays import Floats, Ints, ratio
+from sapwood.model.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.ensemble import CRITERION_NAMES, Ensemble
 from sapwood.model.errors import SapwoodError
 from sapwood.model.importance.impurity import contributions
@@ -62,14 +62,22 @@ def has_class_trees(ensemble: Ensemble) -> bool:
     return any(tree.slot for tree in ensemble.trees)
 
 
-def attribute(ensemble: Ensemble, method: str, options: Options = Options()) -> "Attribution":  # noqa: B008
+def attribute(ensemble: Ensemble, method: str, options: Options = Options()) -> "Attribution":
     if reason := why_not_method(ensemble, method):
         raise SapwoodError(f"{reason} Use one of {', '.join(available_methods(ensemble))}.")
     if options.convention not in CONVENTIONS:
         raise SapwoodError(f"There is no convention “{options.convention}”. Use library or textbook.")
     if options.output is not None and not has_class_trees(ensemble):
         raise SapwoodError("Every tree of this model serves all classes, so its splits have no class.")
-    return Attribution(ensemble, method, options, [split_scores(ensemble, t, method) for t in ensemble.trees])
+    scores = [split_scores(ensemble, tree, method) for tree in ensemble.trees]
+    return Attribution(ensemble, method, options, scores, bars_of(ensemble, options))
+
+
+def bars_of(ensemble: Ensemble, options: Options) -> tuple[tuple[str, ...], Ints]:
+    """The names of the bars, and each feature's bar."""
+    if options.merge_one_hot:
+        return one_hot_bars(ensemble)
+    return tuple(ensemble.feature_names), np.arange(len(ensemble.features))
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,21 +88,16 @@ class Attribution:
     method: str
     options: Options
     scores: Sequence[Floats]
+    bars: tuple[tuple[str, ...], Ints]
     notes: tuple[str, ...] = ()
-
-    @cached_property
-    def _bars(self) -> tuple[tuple[str, ...], Ints]:
-        if self.options.merge_one_hot:
-            return one_hot_bars(self.ensemble)
-        return tuple(self.ensemble.feature_names), np.arange(len(self.ensemble.features))
 
     @property
     def names(self) -> tuple[str, ...]:
-        return self._bars[0]
+        return self.bars[0]
 
     @property
     def bar_of_feature(self) -> Ints:
-        return self._bars[1]
+        return self.bars[1]
 
     @cached_property
     def _splits(self) -> tuple[Splits, Ints]:
@@ -109,7 +112,7 @@ class Attribution:
         return splits, self.bar_of_feature[features[keep]]
 
     @cached_property
-    def included(self) -> Ints:
+    def included(self) -> Mask:
         return np.array([self.options.output in (None, tree.slot) for tree in self.ensemble.trees])
 
     @cached_property
@@ -118,7 +121,9 @@ class Attribution:
 
     @property
     def normalises_trees(self) -> bool:
-        return self.method == "mdi" and self.options.convention == "library" and has_conventions(self.ensemble)
+        return (
+            self.method == "mdi" and self.options.convention == "library" and has_conventions(self.ensemble)
+        )
 
     @property
     def averages_trees(self) -> bool:
@@ -155,7 +160,9 @@ class Attribution:
     @cached_property
     def importance(self) -> Importance:
         values = np.bincount(self._splits[1], self._values, len(self.names)).astype(float)
-        return Importance(self.method, self.names, values, self._label(), self.notes + self._provenance())
+        return Importance(
+            self.method, self.names, values, self._label(), self.notes + self._provenance(), attribution=self
+        )
 
     def splits_of(self, bar: int) -> Splits:
         """The bar's splits, strongest first."""

@@ -53,4 +53,6 @@ def arrival_weights(tree: Snapshot) -> Floats:
 
 
 def contributions(tree: Snapshot, criterion: Criterion) -> Floats:
-    return tree.remember(("contribution", criterion), lambda: arrival_weights(tree) * decreases(tree, criterion))
+    return tree.remember(
+        ("contribution", criterion), lambda: arrival_weights(tree) * decreases(tree, criterion)
+    )

@@ -22,10 +22,16 @@ class Method:
 METHODS = {
     method.key: method
     for method in (
-        Method("mdi", "Mean decrease in impurity", "How much a feature's splits cleaned up the training samples."),
+        Method(
+            "mdi", "Mean decrease in impurity", "How much a feature's splits cleaned up the training samples."
+        ),
         Method("total_gain", "Total gain", "How much a feature's splits lowered the training loss in all."),
-        Method("gain", "Gain", "How much one split on the feature lowered the training loss, on average.", True),
-        Method("total_cover", "Total cover", "How much sample weight passed through a feature's splits in all."),
+        Method(
+            "gain", "Gain", "How much one split on the feature lowered the training loss, on average.", True
+        ),
+        Method(
+            "total_cover", "Total cover", "How much sample weight passed through a feature's splits in all."
+        ),
         Method("cover", "Cover", "How much sample weight one split on the feature saw, on average.", True),
         Method("frequency", "Frequency", "How many splits use the feature, however little they help."),
         Method(

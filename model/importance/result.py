@@ -1,13 +1,17 @@
 """An importance for each feature, with what a reader needs to know about it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sapwood.model.arrays import Floats, Ints, ratio
 from sapwood.model.importance.methods import METHODS
+
+if TYPE_CHECKING:
+    from sapwood.model.importance.attribution import Attribution
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +23,7 @@ class Importance:
     notes: tuple[str, ...] = ()
     low: Floats | None = None  # an interval, in the units of `values`
     high: Floats | None = None
+    attribution: "Attribution | None" = field(default=None, repr=False)  # for a sum over splits
 
     @property
     def raw(self) -> dict[str, float]:
@@ -28,6 +33,12 @@ class Importance:
     def shares(self) -> dict[str, float] | None:
         """They sum to 1, or are all zero. None for a method whose values can be negative."""
         return None if self.signed else dict(zip(self.names, self.share_values.tolist(), strict=True))
+
+    @cached_property
+    def titles(self) -> tuple[str, ...]:
+        """The names without a pipeline's prefixes, such as "num__", where that leaves them distinct."""
+        short = tuple(name.partition("__")[2] for name in self.names)
+        return short if all(short) and len(set(short)) == len(short) else self.names
 
     @property
     def signed(self) -> bool:

@@ -14,7 +14,12 @@ from sapwood.model.snapshot import NO_SPLIT, Snapshot, Statistics, make_column
 
 
 def binary_tree(
-    statistics: Statistics, left: Array, right: Array, columns: Mapping[str, Any], slot: int = 0, vote: float = 1
+    statistics: Statistics,
+    left: Array,
+    right: Array,
+    columns: Mapping[str, Any],
+    slot: int = 0,
+    vote: float = 1,
 ) -> Snapshot:
     """Node 0 is the root, and a negative `left` marks a leaf. Nodes keep their index as their id."""
     pairs = zip(left.tolist(), right.tolist(), strict=True)

@@ -18,8 +18,7 @@ from sapwood.model.readers.records import Record, texts
 from sapwood.model.snapshot import Snapshot, Statistics
 
 BINARY = (
-    "This is CatBoost's binary format. Load it in CatBoost and call "
-    'save_model("model.json", format="json").'
+    'This is CatBoost\'s binary format. Load it in CatBoost and call save_model("model.json", format="json").'
 )
 _NOT_NUMERIC = (
     "This CatBoost model has categorical or text features, which it stores only as hashes and statistics. "
@@ -123,5 +122,7 @@ def _nested(root: Saved, scale: float) -> Snapshot:
     tree = with_mean_outputs(binary_tree(Statistics.GAINS, left, left + 1, columns))
     first = tree.shape.splits + 1
     second, gain = tree.shape.end[first], np.full(len(tree), np.nan)
-    gain[first - 1] = _change((tree.weight[first], tree.weight[second]), (tree.output[first], tree.output[second]))
+    gain[first - 1] = _change(
+        (tree.weight[first], tree.weight[second]), (tree.output[first], tree.output[second])
+    )
     return replace(tree, gain=gain)

@@ -62,7 +62,9 @@ def read_lightgbm(text: str, progress: Progress) -> Ensemble:
     objective, *settings = header.get("objective", "custom").split()
     outputs = len(numbered("{}", int(header["num_tree_per_iteration"])))
     names = header["feature_names"].split(" ")
-    features, coded_rows = _features(names, header["feature_infos"].split(" "), tail, _zeros_as_missing(saved))
+    features, coded_rows = _features(
+        names, header["feature_infos"].split(" "), tail, _zeros_as_missing(saved)
+    )
 
     def trees() -> Iterator[Snapshot]:
         for position, fields in enumerate(tracked(saved, progress)):
@@ -126,7 +128,10 @@ def _features(names: list[str], infos: list[str], tail: str, zeros: set[int]) ->
         for position, (name, info) in enumerate(zip(names, infos, strict=True))
     ]
     if owners is None or not zeros.isdisjoint(labels):
-        plain = [structs.replace(f, labels=None, steps=(Swap(0.0, within=_ZERO),) * (p in zeros)) for p, f in enumerate(features)]
+        plain = [
+            structs.replace(f, labels=None, steps=(Swap(0.0, within=_ZERO),) * (p in zeros))
+            for p, f in enumerate(features)
+        ]
         return plain, "LightGBM's file does not say how its category labels map to columns"
     return features, ""
 
@@ -147,15 +152,23 @@ def _owners(lists: list[tuple[str, ...]], infos: list[str]) -> list[int] | None:
     def earliest(wanted: Sequence[tuple[str, ...]], positions: Iterator[int]) -> list[int]:
         return [next((p for p in positions if fits(labels, infos[p])), -1) for labels in wanted]
 
-    if len(declared) == len(lists) and all(fits(each, infos[p]) for each, p in zip(lists, declared, strict=True)):
+    if len(declared) == len(lists) and all(
+        fits(each, infos[p]) for each, p in zip(lists, declared, strict=True)
+    ):
         return declared
     forward = earliest(lists, iter(range(len(infos))))
-    return forward if -1 not in forward and forward == earliest(lists[::-1], reversed(range(len(infos))))[::-1] else None
+    return (
+        forward
+        if -1 not in forward and forward == earliest(lists[::-1], reversed(range(len(infos))))[::-1]
+        else None
+    )
 
 
 def _tree(fields: Fields, features: list[Feature], slot: int) -> Snapshot:
     if fields.get("is_linear", "0") != "0":
-        raise SapwoodError("This model has linear leaves, which Sapwood cannot show. Train it without linear_tree.")
+        raise SapwoodError(
+            "This model has linear leaves, which Sapwood cannot show. Train it without linear_tree."
+        )
     output, threshold = _column(fields, "leaf_value"), _column(fields, "threshold")
     decision, feature = _column(fields, "decision_type", int), _column(fields, "split_feature", int)
     splits = len(output) - 1
@@ -192,4 +205,6 @@ def _tree(fields: Fields, features: list[Feature], slot: int) -> Snapshot:
         "gain": on_splits(_column(fields, "split_gain")),
         "output": np.append(np.zeros(splits), output),
     }
-    return with_mean_outputs(binary_tree(Statistics.GAINS, children("left_child"), children("right_child"), columns, slot))
+    return with_mean_outputs(
+        binary_tree(Statistics.GAINS, children("left_child"), children("right_child"), columns, slot)
+    )

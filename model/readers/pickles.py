@@ -160,7 +160,9 @@ def _call(kind: Any, arguments: tuple[Any, ...]) -> Any:
     if kind.name == "_reconstructor" and isinstance(arguments[0], Global):
         return Record(arguments[0])  # how protocols 0 and 1 make an instance
     if kind.module.startswith("joblib") and kind.name in ("NDArrayWrapper", "ZNDArrayWrapper"):
-        raise SapwoodError("This file was written by a joblib older than 0.10. Save it again with a newer one.")
+        raise SapwoodError(
+            "This file was written by a joblib older than 0.10. Save it again with a newer one."
+        )
     return Record(kind, arguments)
 
 

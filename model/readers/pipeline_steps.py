@@ -52,14 +52,18 @@ def _impute(step: Record, flows: list[Flow]) -> list[Flow]:
         if is_missing(value):
             continue  # a column with no value at all is dropped
         if isinstance(value, str):
-            filled.append(replace(flow, fill_label=value, marker=None if is_missing(marker) else text(marker)))
+            filled.append(
+                replace(flow, fill_label=value, marker=None if is_missing(marker) else text(marker))
+            )
         else:
             fill = Fill(float(value)) if is_missing(marker) else Swap(float(marker), float(value))
             filled.append(flow.then(fill))
     if "indicator_" in step:
         flag = Lookup((), (), 0.0, 1.0) if is_missing(marker) else Lookup((text(marker),), (1.0,), 0.0, 0.0)
         for position in as_array(view(step["indicator_"])["features_"]):
-            filled.append(replace(flows[position].then(flag), name=f"missingindicator_{flows[position].name}"))
+            filled.append(
+                replace(flows[position].then(flag), name=f"missingindicator_{flows[position].name}")
+            )
     return filled
 
 
@@ -77,7 +81,9 @@ class _Coding:
         categories = list(step["categories_"][position])
         if any(is_missing(value) and "time" in view(value).name.lower() for value in categories):
             raise UnknownStep(f"{step.name} on dates")
-        merged = step["_default_to_infrequent_mappings"][position] if step.get("_infrequent_enabled") else None
+        merged = (
+            step["_default_to_infrequent_mappings"][position] if step.get("_infrequent_enabled") else None
+        )
         numbers = list(range(len(categories))) if merged is None else as_array(merged).tolist()
         names, codes, missing = dict.fromkeys(sorted(numbers), ""), {}, None
         for value, number in zip(categories, numbers, strict=True):
@@ -96,7 +102,12 @@ class _Coding:
 
 
 def _looked_up(
-    flow: Flow, known: dict[str, float], other: float | None, missing: float | None, strict: bool, complete: bool
+    flow: Flow,
+    known: dict[str, float],
+    other: float | None,
+    missing: float | None,
+    strict: bool,
+    complete: bool,
 ) -> Flow:
     other, missing = (None if value is None or np.isnan(value) else value for value in (other, missing))
     lookup = Lookup(tuple(known), tuple(known.values()), other, None if complete else missing, strict)
@@ -120,7 +131,9 @@ def _one_hot(step: Record, flows: list[Flow]) -> list[Flow]:
             strict = unknown == "error" and number == kept[0]
             zeros = dict.fromkeys(coding.codes, 0.0) if strict or number == others else {}
             known, complete = zeros | members[number], strict and coding.missing is None
-            column = _looked_up(flow, known, float(number == others), float(number == missing), strict, complete)
+            column = _looked_up(
+                flow, known, float(number == others), float(number == missing), strict, complete
+            )
             result.append(replace(column, name=f"{flow.name}_{coding.names[number]}", sparse=sparse))
     return result
 
@@ -145,7 +158,11 @@ def _target_encode(step: Record, flows: list[Flow]) -> list[Flow]:
     for position, flow in enumerate(flows):
         coding, means = _Coding.of(step, position, flow), floats(step["encodings_"][position]).tolist()
         known = {label: means[code] for label, code in coding.codes.items()}
-        result.append(_looked_up(flow, known, other, other if coding.missing is None else means[coding.missing], False, False))
+        result.append(
+            _looked_up(
+                flow, known, other, other if coding.missing is None else means[coding.missing], False, False
+            )
+        )
     return result
 
 
@@ -170,5 +187,7 @@ STEPS: dict[str, Callable[[Record, list[Flow]], list[Flow]]] = {
     "TargetEncoder": _target_encode,
     "SelectKBest": _selector(_best_k),
     "VarianceThreshold": _selector(lambda step: floats(step["variances_"]) > float(step["threshold"])),
-    **dict.fromkeys(("RFE", "RFECV", "SequentialFeatureSelector"), _selector(lambda step: as_array(step["support_"]))),
+    **dict.fromkeys(
+        ("RFE", "RFECV", "SequentialFeatureSelector"), _selector(lambda step: as_array(step["support_"]))
+    ),
 }

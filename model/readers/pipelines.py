@@ -39,11 +39,15 @@ def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
             raise UnknownStep(view(steps[-1]).name)
     except UnknownStep as step:
         reason = f"Sapwood does not know the pipeline's step {step}"
-        origin = structs.replace(ensemble.origin, coded_rows=reason, raw_inputs=tuple(names or ()), unnamed=True)
+        origin = structs.replace(
+            ensemble.origin, coded_rows=reason, raw_inputs=tuple(names or ()), unnamed=True
+        )
         return replace(ensemble, origin=origin)
     # XGBoost reads the zeros that a sparse matrix leaves out as missing values.
     gaps = (Swap(0.0),) if ensemble.origin.library == "XGBoost" and flows[0].sparse else ()
-    features = map(_joined, distinct([flow.name for flow in flows]), flows, ensemble.features, [gaps] * len(flows))
+    features = map(
+        _joined, distinct([flow.name for flow in flows]), flows, ensemble.features, [gaps] * len(flows)
+    )
     origin = structs.replace(ensemble.origin, unnamed=names is None)
     return replace(ensemble, features=tuple(features), inputs=tuple(inputs), origin=origin)
 
@@ -63,7 +67,10 @@ def _does_nothing(step: Any) -> bool:
         return True
     record = view(step)
     # imbalanced-learn's samplers act on training rows only.
-    is_sampler = record.kind.module.startswith("imblearn.") and record.name not in ("Pipeline", "FunctionSampler")
+    is_sampler = record.kind.module.startswith("imblearn.") and record.name not in (
+        "Pipeline",
+        "FunctionSampler",
+    )
     return is_sampler or (record.name == "FunctionTransformer" and "func" not in record)
 
 

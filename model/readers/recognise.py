@@ -45,16 +45,24 @@ _DUMP = "a printout that leaves out part of the model"
 _REFUSED = {
     r"CBM1": catboost.BINARY,
     r"binf|CONFIG-offset": xgboost.LEGACY,
-    r"\s*(strict\s+)?digraph": f"This is a Graphviz drawing, {_DUMP}. Save the model itself, with joblib.dump.",
-    r"\s*\|-+ ": f"This is export_text's output, {_DUMP}. Save the model itself, with joblib.dump.",
-    r'booster\[0\]|0:\[|\[\s*\{\s*"nodeid"': f'This is an XGBoost dump, {_DUMP}. Call save_model("model.json").',
+    r"\s*(strict\s+)?digraph": f"This is a Graphviz drawing, {_DUMP}. Save the model with joblib.dump.",
+    r"\s*\|-+ ": f"This is export_text's output, {_DUMP}. Save the model with joblib.dump.",
+    r'booster\[0\]|0:\[|\[\s*\{\s*"nodeid"': f'This is an XGBoost dump, {_DUMP}. Call save_model("m.json").',
     r'\{\s*"name":\s*"tree"': f'This is a LightGBM dump, {_DUMP}. Call save_model("model.txt").',
     r'\x04"M\x18': "This joblib file is compressed with LZ4. Save it again with compress=3.",
 }
 # What a damaged file makes its parser, or the reader that trusts its fields, raise.
 _DAMAGE = (
     *(ArithmeticError, AttributeError, EOFError, LookupError, MemoryError, OSError, RuntimeError, TypeError),
-    *(ValueError, SyntaxError, lzma.LZMAError, pickle.UnpicklingError, struct.error, zipfile.BadZipFile, zlib.error),
+    *(
+        ValueError,
+        SyntaxError,
+        lzma.LZMAError,
+        pickle.UnpicklingError,
+        struct.error,
+        zipfile.BadZipFile,
+        zlib.error,
+    ),
 )
 
 

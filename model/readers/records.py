@@ -60,7 +60,9 @@ def view(source: Any) -> Record:
         return source
     own = type(source)
     known = (kind for kind in own.__mro__ if kind.__module__.startswith(_LIBRARIES))
-    kind = next((k for k in known if not k.__name__.startswith(("Base", "_")) and "Mixin" not in k.__name__), own)
+    kind = next(
+        (k for k in known if not k.__name__.startswith(("Base", "_")) and "Mixin" not in k.__name__), own
+    )
     if kind is not own and any(name in vars(own) for name in ("transform", "predict", "predict_proba")):
         kind = own  # it no longer does what its parent does
     state = source.__getstate__() if kind.__module__.startswith(_LIBRARIES) else None

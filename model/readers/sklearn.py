@@ -27,7 +27,9 @@ def read_averaged(estimator: Record, progress: Progress) -> Ensemble:
     """A single tree, a forest, or bagging."""
     members = [estimator] if estimator.name in TREES else estimator["estimators_"]
     first, classes = FittedTree.of(members[0]), classes_of(estimator)
-    routes_missing = first.routes_missing and ("Extra" not in first.estimator.name or version_of(estimator) >= (1, 6))
+    routes_missing = first.routes_missing and (
+        "Extra" not in first.estimator.name or version_of(estimator) >= (1, 6)
+    )
     features = features_of(estimator, float32=True, refuse_missing=not routes_missing)
     subsets, rounded = estimator.get("estimators_features_"), []
 
@@ -35,7 +37,9 @@ def read_averaged(estimator: Record, progress: Progress) -> Ensemble:
         for position, member in enumerate(tracked(members, progress)):
             fitted = FittedTree.of(member)
             subset = None if subsets is None else as_array(subsets[position])
-            tree = fitted.snapshot(features, first.statistics(), _for_all_classes(fitted, classes), subset=subset)
+            tree = fitted.snapshot(
+                features, first.statistics(), _for_all_classes(fitted, classes), subset=subset
+            )
             rounded.append(fitted.disagrees_with(tree))
             yield tree
 
@@ -68,7 +72,9 @@ def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
     def trees() -> Iterator[Snapshot]:
         for position, member in enumerate(tracked(list(stages.ravel()), progress)):
             fitted, slot = FittedTree.of(member), position % stages.shape[1]
-            yield with_mean_outputs(fitted.snapshot(features, Statistics.STATED, fitted.outputs * rate, slot=slot))
+            yield with_mean_outputs(
+                fitted.snapshot(features, Statistics.STATED, fitted.outputs * rate, slot=slot)
+            )
 
     return Ensemble(
         collect(trees()),
@@ -99,7 +105,7 @@ def _start(estimator: Record, outputs: int) -> Floats:
         )
     logs = np.log(floats(start["class_prior_"]))
     if outputs == 1:
-        return logs[1:] - logs[0]
+        return np.diff(logs)
     return logs - logs.mean() if version_of(estimator) >= (1, 4) else logs
 
 
@@ -114,7 +120,9 @@ def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
             tree = fitted.snapshot(features, first.statistics(), fitted.outputs, vote=vote)
             if classes:
                 cast = _votes(fitted.outputs[tree.id], vote, estimator.get("algorithm")) / votes.sum()
-                tree = with_mean_outputs(replace(tree, output=cast[:, 1:] - cast[:, :1] if len(classes) == 2 else cast))
+                tree = with_mean_outputs(
+                    replace(tree, output=cast[:, 1:] - cast[:, :1] if len(classes) == 2 else cast)
+                )
             yield tree
 
     built = collect(trees())

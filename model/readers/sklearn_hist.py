@@ -48,7 +48,9 @@ def read_hist(estimator: Record, progress: Progress) -> Ensemble:
     )
 
 
-def _tree(predictor: Record, features: list[Feature], columns: Ints, codes: dict[int, list[float]], slot: int) -> Snapshot:
+def _tree(
+    predictor: Record, features: list[Feature], columns: Ints, codes: dict[int, list[float]], slot: int
+) -> Snapshot:
     nodes = as_array(predictor["nodes"])
     is_leaf, feature = nodes["is_leaf"] > 0, columns[nodes["feature_idx"]]
     categories: list[tuple[int, ...] | None] = [None] * len(nodes)

@@ -101,7 +101,9 @@ class FittedTree:
         if statistics is Statistics.COUNTS:
             counts = outputs * weight[:, None]
             # Shares times the weight miss whole counts by the last bit.
-            columns["counts"] = np.where(np.abs(counts - counts.round()) <= 1e-12 * counts, counts.round(), counts)
+            columns["counts"] = np.where(
+                np.abs(counts - counts.round()) <= 1e-12 * counts, counts.round(), counts
+            )
         elif statistics is Statistics.MOMENTS:
             columns |= {"weight": weight, "mean": outputs, "impurity": np.maximum(nodes["impurity"], 0)}
         else:

@@ -20,7 +20,7 @@ from sapwood.model.readers.records import Record, texts, view
 from sapwood.model.readers.ubjson import is_ubjson, parse_ubjson
 from sapwood.model.snapshot import Snapshot, Statistics
 
-LEGACY = "This is XGBoost's old binary format. Load it in XGBoost and call save_model(\"model.json\")."
+LEGACY = 'This is XGBoost\'s old binary format. Load it in XGBoost and call save_model("model.json").'
 
 _CALLS = {
     method: f'get_score(importance_type="{"weight" if method == "frequency" else method}")'
@@ -54,7 +54,7 @@ def read_xgboost(saved: dict[str, Any], progress: Progress) -> Ensemble:
     learner = saved["learner"]
     booster, parameters = learner["gradient_booster"], learner["learner_model_param"]
     if booster["name"] == "gblinear":
-        raise SapwoodError("This XGBoost model is linear and has no trees. Train it with booster=\"gbtree\".")
+        raise SapwoodError('This XGBoost model is linear and has no trees. Train it with booster="gbtree".')
     model = booster.get("gbtree", booster)["model"]
     scales = booster.get("weight_drop", model.get("weight_drop", [1] * len(model["trees"])))
     objective, class_count = learner["objective"]["name"], int(parameters["num_class"])
@@ -64,7 +64,9 @@ def read_xgboost(saved: dict[str, Any], progress: Progress) -> Ensemble:
     features = _features(learner, model, version)
 
     def trees() -> Iterator[Snapshot]:
-        for tree, slot, scale in zip(tracked(model["trees"], progress), model["tree_info"], scales, strict=True):
+        for tree, slot, scale in zip(
+            tracked(model["trees"], progress), model["tree_info"], scales, strict=True
+        ):
             yield _tree(tree, features, int(slot), float(np.float32(scale)))
 
     built = collect(trees())
@@ -97,13 +99,25 @@ def _float32(values: Any) -> Floats:
 
 def _start(base_score: str, objective: str) -> Floats:
     score = _float32(base_score.strip("[]").split(","))
-    return np.log(score / (1 - score)) if objective in _LOGISTIC else np.log(score) if objective in _LOG else score
+    return (
+        np.log(score / (1 - score))
+        if objective in _LOGISTIC
+        else np.log(score)
+        if objective in _LOG
+        else score
+    )
 
 
 def _link(objective: str, class_count: int) -> Link:
     if class_count > 1:
         return "softmax"
-    return "logistic" if objective.startswith(("binary:", *_LOGISTIC)) else "exp" if objective in _LOG else "identity"
+    return (
+        "logistic"
+        if objective.startswith(("binary:", *_LOGISTIC))
+        else "exp"
+        if objective in _LOG
+        else "identity"
+    )
 
 
 def _best_trees(learner: dict[str, Any], model: dict[str, Any], outputs: int) -> int:
@@ -123,7 +137,9 @@ def _features(learner: dict[str, Any], model: dict[str, Any], version: tuple[int
     for position, name in enumerate(names):
         labels = _labels(encodings[position], version) if len(encodings) else None
         coded = labels is None and len(kinds) > 0 and kinds[position] == "c"
-        features.append(Feature(name, labels=labels, coded=coded, refuse_unseen=bool(labels), float32=True, strict=True))
+        features.append(
+            Feature(name, labels=labels, coded=coded, refuse_unseen=bool(labels), float32=True, strict=True)
+        )
     return features
 
 
@@ -154,7 +170,9 @@ def _tree(saved: dict[str, Any], features: list[Feature], slot: int, scale: floa
             continue
         labels = features[saved["split_indices"][node]].labels
         limit = limits.CATEGORY_CODE if labels is None else len(labels)
-        categories[node] = tuple(int(code) for code in saved["categories"][start : start + size] if 0 <= code < limit)
+        categories[node] = tuple(
+            int(code) for code in saved["categories"][start : start + size] if 0 <= code < limit
+        )
         # XGBoost sends the listed categories right, and Sapwood left.
         left[node], right[node], missing_left[node] = right[node], left[node], not missing_left[node]
     cover = _float32(saved["sum_hessian"])

@@ -33,13 +33,20 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
         line = Line(Math("H", "H"), float(tree.cover[node]), Math("Σ h", r"\sum{h}"), numbers)
         steps.append(Step("cover", "Cover", "the loss's curvature, summed over the rows here", (line,)))
     if not children:
-        lines = tuple(Line(_VALUE, value, label=name) for value, name in zip(tree.output[node].tolist(), names, strict=False))
-        remark = "The learning rate is included. The prediction is the start value plus one leaf of each tree."
+        lines = tuple(
+            Line(_VALUE, value, label=name)
+            for value, name in zip(tree.output[node].tolist(), names, strict=False)
+        )
+        remark = (
+            "The learning rate is included. The prediction is the start value plus one leaf of each tree."
+        )
         return (*steps, Step("prediction", "Leaf weight", "what this leaf adds to the margin", lines, remark))
 
     if ensemble.origin and ensemble.origin.library == "CatBoost":
         line = Line(Math("change", r"\mathrm{change}"), float(tree.gain[node]), _CHANGE)
-        steps.append(Step("gain", "Change in prediction", "over pairs of leaves that this split parts", (line,)))
+        steps.append(
+            Step("gain", "Change in prediction", "over pairs of leaves that this split parts", (line,))
+        )
     else:
         remark = "G sums the rows' gradients and λ is the penalty. The file stores the gain, not G."
         line = Line(Math("gain", r"\mathrm{gain}"), float(tree.gain[node]), _GAIN)
@@ -47,7 +54,9 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
 
     if tree.output.shape[1] == 1 and tree.weight[node]:
         values, labels = tree.output[:, 0], branch_labels(ensemble, tree, node)
-        sides = [Line(_VALUE, float(values[c]), label=label) for c, label in zip(children, labels, strict=True)]
+        sides = [
+            Line(_VALUE, float(values[c]), label=label) for c, label in zip(children, labels, strict=True)
+        ]
         terms = tuple(Product(over(tree.weight[c], tree.weight[node]), Number(values[c])) for c in children)
         merged = Line(_VALUE, float(values[node]), None, Sum(terms), label="if pruned")
         steps.append(Step("output", "Leaf weights", "the mean output on each side", (*sides, merged)))

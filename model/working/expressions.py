@@ -49,7 +49,9 @@ def _operand(expression: Expression, extra: int) -> Written:
 
 def _bracketed(part: Written) -> Written:
     tall = "\\frac" in part.latex
-    return Written(f"({part.text})", f"\\left({part.latex}\\right)" if tall else f"({part.latex})", part.value)
+    return Written(
+        f"({part.text})", f"\\left({part.latex}\\right)" if tall else f"({part.latex})", part.value
+    )
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,9 @@ def ensemble_step(attribution: Attribution, place: Place) -> Step:
         own = over(score, attribution.tree_totals[place.tree])
         why = "library: its share of this tree, then the mean over trees"
     numbers = Product(own, over(1, trees) if np.isclose(weight * trees, 1) else Number(weight))
-    line = Line(Math("adds", r"\mathrm{adds}"), score * float(attribution.tree_factors[place.tree]), None, numbers)
+    line = Line(
+        Math("adds", r"\mathrm{adds}"), score * float(attribution.tree_factors[place.tree]), None, numbers
+    )
     return Step("ensemble", "In the ensemble", why, (line,))
 
 
@@ -68,7 +70,9 @@ def _sum_over_splits(attribution: Attribution, bar: int) -> Step:
     total, remark = _plain_sum(values.tolist(), "splits")
     if attribution.method == "prediction_values_change":
         remark += " Each is scaled so that all features total 100."
-    return Step("raw", "Raw importance", "the sum over its splits", (Line(_RAW, raw, None, total),), remark.strip())
+    return Step(
+        "raw", "Raw importance", "the sum over its splits", (Line(_RAW, raw, None, total),), remark.strip()
+    )
 
 
 def _mean_over_trees(attribution: Attribution, bar: int) -> Step:
@@ -77,7 +81,9 @@ def _mean_over_trees(attribution: Attribution, bar: int) -> Step:
     terms: list[Expression] = [Number(value) for value in sums[:_MOST_TERMS]]
     why, values = "its sum in each tree, then the mean", sums
     if attribution.normalises_trees:
-        terms = [over(*pair) for pair in zip(sums[:_MOST_TERMS], attribution.tree_totals[trees], strict=False)]
+        terms = [
+            over(*pair) for pair in zip(sums[:_MOST_TERMS], attribution.tree_totals[trees], strict=False)
+        ]
         why, values = "its share of each tree, then the mean", attribution.tree_shares(bar)[trees]
     raw = float(attribution.importance.values[bar])
     if len(trees) and np.ptp(weights) > 1e-12:
@@ -104,7 +110,9 @@ def _other_convention(attribution: Attribution, bar: int) -> str:
 
 def normalisation(result: Importance, bar: int) -> tuple[Step, ...]:
     if result.signed:
-        return (Step("signed", "No share", "", (), "These values can be negative, so they are not scaled to 1."),)
+        return (
+            Step("signed", "No share", "", (), "These values can be negative, so they are not scaled to 1."),
+        )
     values = result.values[result.ranking]
     total, remark = _plain_sum(values[values != 0].tolist(), "features")
     added = Line(Math("Σ I", r"\sum{I}"), result.total, None, total)

@@ -28,18 +28,23 @@ _SMALL_COUNT = 200
 
 
 def prediction_text(ensemble: Ensemble, tree: Snapshot, node: int) -> str:
-    outputs = tree.predictions[node]
-    if not len(outputs):
+    outputs: list[float] = tree.predictions[node].tolist()
+    if not outputs:
         return "Leaf"
     if ensemble.typed and not tree.weight[node]:
         return "Empty leaf"
-    if tree.statistics is Statistics.COUNTS and not ensemble.boosted:
-        tied = np.flatnonzero(outputs == outputs.max())
-        return ensemble.classes[tied[0]] + (" (tie)" if len(tied) > 1 else "")
     if ensemble.classes and not ensemble.boosted and ensemble.targets == 1:
-        return ensemble.classes[outputs.argmax()]
+        return ensemble.classes[outputs.index(max(outputs))] + (
+            " (tie)" if outputs.count(max(outputs)) > 1 else ""
+        )
+    return outputs_text(ensemble, tree, node)
+
+
+def outputs_text(ensemble: Ensemble, tree: Snapshot, node: int) -> str:
     sign = "+" if ensemble.combine == "sum" else ""
-    return " | ".join((sign if value > 0 else "") + figure(value) for value in outputs[:8])
+    return " | ".join(
+        (sign if value > 0 else "") + figure(value) for value in tree.predictions[node, :8].tolist()
+    )
 
 
 def node_working(attribution: Attribution, place: Place) -> Working:
@@ -53,10 +58,14 @@ def node_working(attribution: Attribution, place: Place) -> Working:
         steps = _NodeWorking(ensemble, tree, node).leaf_steps()
     if not tree.shape.is_split[node]:
         title = prediction_text(ensemble, tree, node)
-        return Working(title if title.endswith("eaf") else f"Leaf: {title}", _arrivals(ensemble, tree, node), steps)
+        return Working(
+            title if title.endswith("eaf") else f"Leaf: {title}", _arrivals(ensemble, tree, node), steps
+        )
     if len(ensemble.trees) > 1 and attribution.method == "mdi":
         steps = (*steps, ensemble_step(attribution, place))
-    return Working(f"Split on {question(ensemble, tree, node).text()}", _arrivals(ensemble, tree, node), steps)
+    return Working(
+        f"Split on {question(ensemble, tree, node).text()}", _arrivals(ensemble, tree, node), steps
+    )
 
 
 def weight_name(ensemble: Ensemble, tree: Snapshot) -> str:
@@ -74,7 +83,8 @@ def _arrivals(ensemble: Ensemble, tree: Snapshot, node: int) -> str:
         return f"{here} of {everywhere} samples arrive here" if tree.weight[0] else "No samples yet"
     if name == "cover":
         return f"Cover {here} of {everywhere} arrives here"
-    return f"Weight {here} of {everywhere} arrives here, from {amount(tree.rows[node])} distinct rows. Nₜ is the weight."
+    rows = amount(tree.rows[node])
+    return f"Weight {here} of {everywhere} arrives here, from {rows} distinct rows. Nₜ is the weight."
 
 
 class _NodeWorking:
@@ -84,7 +94,9 @@ class _NodeWorking:
         self.impurities = impurity.impurities(tree, self.criterion)
         weights = tree.weight[[0, node]]
         self.small = bool(weights[0] <= _SMALL_COUNT and (weights == np.round(weights)).all())
-        self.rational = self.small and self.criterion != "entropy" and tree.statistics is not Statistics.STATED
+        self.rational = (
+            self.small and self.criterion != "entropy" and tree.statistics is not Statistics.STATED
+        )
 
     def leaf_steps(self) -> tuple[Step, ...]:
         tree, node = self.tree, self.node
@@ -103,7 +115,11 @@ class _NodeWorking:
             weighted = float(impurity.child_impurities(tree, self.impurities)[node])
             difference = Sum((Number(self.impurities[node]),), (Number(weighted),))
             line = Line(symbol, decrease, Math("i(t) − ī", r"i(t) - \bar{i}"), difference, self.rational)
-            steps = [self._own_impurity(), *self._children(weighted), Step("decrease", "Impurity decrease", why, (line,))]
+            steps = [
+                self._own_impurity(),
+                *self._children(weighted),
+                Step("decrease", "Impurity decrease", why, (line,)),
+            ]
         else:
             remark = "It is stated, so there are no impurities to work it out from."
             steps = [Step("decrease", "Impurity decrease", why, (Line(symbol, decrease),), remark)]
@@ -116,7 +132,9 @@ class _NodeWorking:
         title = f"Impurity of this node ({CRITERION_NAMES[self.criterion]})"
         return Step("impurity", title, "how mixed it is", lines, remark)
 
-    def _impurity(self, node: int, name: str, label: str = "", formula: Math | None = None) -> tuple[Line, ...]:
+    def _impurity(
+        self, node: int, name: str, label: str = "", formula: Math | None = None
+    ) -> tuple[Line, ...]:
         tree, lines = self.tree, []
         total, numbers = float(tree.weight[node]), None
         if tree.statistics is Statistics.COUNTS and total:
@@ -160,7 +178,9 @@ class _NodeWorking:
         tree, node = self.tree, self.node
         contributions = impurity.contributions(tree, self.criterion)
         numbers = Product(Number(impurity.arrival_weights(tree)[node]), Number(decrease))
-        line = Line(Math("w × Δi", r"w \times \Delta i"), float(contributions[node]), None, numbers, self.rational)
+        line = Line(
+            Math("w × Δi", r"w \times \Delta i"), float(contributions[node]), None, numbers, self.rational
+        )
         share = percent(float(ratio(contributions[node], contributions.sum())))
         why = f"{share} of {'total' if len(self.ensemble.trees) == 1 else 'this tree'}"
         name = self.ensemble.features[tree.feature[node]].name
@@ -173,7 +193,11 @@ class _NodeWorking:
         shown = np.sort(np.argsort(-np.abs(outputs), kind="stable")[:8])
         if tree.output.shape[1]:
             lines = [Line(Math("v", "v"), float(outputs[k]), label=names[k]) for k in shown]
-            why = "what this leaf adds to the prediction" if ensemble.combine == "sum" else "as the model stores it"
+            why = (
+                "what this leaf adds to the prediction"
+                if ensemble.combine == "sum"
+                else "as the model stores it"
+            )
         elif tree.statistics is Statistics.COUNTS:
             shares = {k: over(tree.counts[node, k], tree.weight[node]) for k in shown if outputs[k]}
             lines = [Line(Math("p", "p"), float(outputs[k]), None, shares[k], label=names[k]) for k in shares]
@@ -181,7 +205,9 @@ class _NodeWorking:
         else:
             values = tree.values[node]
             numbers = _mean_of(values) if values and len(values) <= _MOST_VALUES_SHOWN else None
-            lines = [Line(Math("ȳ", r"\bar{y}"), float(outputs[k]), None, numbers, label=names[k]) for k in shown]
+            lines = [
+                Line(Math("ȳ", r"\bar{y}"), float(outputs[k]), None, numbers, label=names[k]) for k in shown
+            ]
             why = "the mean of its targets"
         title = f"Prediction: {prediction_text(ensemble, tree, node)}"
         return Step("prediction", title, why, tuple(lines))

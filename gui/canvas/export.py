@@ -1,0 +1,52 @@
+"""A tree as a figure."""
+
+from collections.abc import Sequence
+
+from sapwood.gui.canvas.layout import Folding, lay_out
+from sapwood.gui.canvas.painting import Viewport, draw_tree
+from sapwood.gui.canvas.scene import Scene
+from sapwood.gui.drawing.figure import Figure
+from sapwood.gui.drawing.surface import Surface
+from sapwood.gui.drawing.text import SMALL, elide, width_of
+from sapwood.gui.drawing.theme import Theme, class_colour
+from sapwood.model.importance.attribution import Attribution
+
+LEGEND_LINE = 20
+
+
+def legend_places(classes: Sequence[str], width: float) -> list[tuple[float, int, str]]:
+    """The x, line and words of each class's entry."""
+    places, x, line = [], 0.0, 0
+    for name in classes:
+        words = elide(name, SMALL, 200)
+        room = width_of(words, SMALL) * 1.05 + 30
+        if x and x + room > width:
+            x, line = 0.0, line + 1
+        places.append((x, line, words))
+        x += room
+    return places
+
+
+def draw_legend(surface: Surface, places: Sequence[tuple[float, int, str]], theme: Theme) -> None:
+    for position, (x, line, words) in enumerate(places):
+        surface.box(x, line * LEGEND_LINE + 5, 10, 10, class_colour(position), 3)
+        surface.text(x + 15, line * LEGEND_LINE + 10, words, SMALL, theme.muted)
+
+
+def tree_figure(attribution: Attribution, tree_index: int, folding: Folding, conceal: bool = False) -> Figure:
+    ensemble = attribution.ensemble
+    scene = Scene(attribution, tree_index, lay_out(ensemble.trees[tree_index], folding), conceal)
+    layout, width = scene.layout, max(scene.layout.width + 4, 440)
+    legend = legend_places(ensemble.classes if scene.class_shares.shape[1] else (), width)
+    top = (legend[-1][1] + 1) * LEGEND_LINE + 10 if legend else 2
+
+    def draw(surface: Surface, width: float, height: float, theme: Theme) -> None:
+        draw_legend(surface, legend, theme)
+        draw_tree(surface, scene, Viewport(width, height, 1, (width - layout.width) / 2, top), theme)
+
+    title = ensemble.title or "Decision tree"
+    if len(ensemble.trees) > 1:
+        title += f": tree {tree_index + 1} of {len(ensemble.trees)}"
+    caption = f"Each split shows what it adds to its feature. Method: {attribution.importance.label}. "
+    caption += "An edge is as wide as the share of samples that take it."
+    return Figure(title, caption, draw, width, top + layout.height + 2)

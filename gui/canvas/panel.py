@@ -1,0 +1,147 @@
+"""The canvas with what surrounds it: breadcrumb, legend, find and zoom."""
+
+import html
+
+import numpy as np
+from PySide6.QtCore import QStringListModel, Qt
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy, QWidget
+
+from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
+from sapwood.gui.canvas.overview import Overview
+from sapwood.gui.canvas.view import Canvas
+from sapwood.gui.drawing.surface import QtSurface
+from sapwood.gui.drawing.text import BODY, elide, tooltip, width_of
+from sapwood.gui.session import Session
+from sapwood.gui.widgets import button, column, label, row
+from sapwood.model.questions import arrival
+
+_MOST_LEGEND_LINES = 3
+
+
+class Breadcrumb(QLabel):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("breadcrumb")
+        self.setAccessibleName("Path to the selected node")
+        self.setTextFormat(Qt.TextFormat.RichText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._session = session
+        self.linkActivated.connect(self._go)
+        session.selection_changed.connect(self._refresh)
+
+    def _go(self, node: str) -> None:
+        self._session.select_node(int(node))
+
+    def _refresh(self) -> None:
+        session, crumbs = self._session, []
+        path = session.tree.shape.path(session.node or 0)
+        root = "Root" if len(session.ensemble.trees) == 1 else f"Tree {session.tree_index + 1}"
+        room = self.width() - width_of(f"{root}  ›  …", BODY)
+        for node in path[:0:-1]:
+            words = elide(arrival(session.ensemble, session.tree, node), BODY, 220)
+            room -= width_of(f"  ›  {words}", BODY)
+            crumbs.append((node, words if room > 0 else "…"))
+            if room <= 0:
+                break
+        style = f"color:{session.theme.muted};text-decoration:none"
+        links = (f'<a href="{n}" style="{style}">{html.escape(w)}</a>' for n, w in [(0, root), *crumbs[::-1]])
+        self.setText("&nbsp; › &nbsp;".join(links))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refresh()
+
+
+class Legend(QWidget):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self.setAccessibleName("Class colours")
+        self._canvas = canvas
+        self._places: list[tuple[float, int, str]] = []
+        canvas.session.changed.connect(self._arrange)
+
+    def _arrange(self) -> None:
+        scene = self._canvas.scene
+        classes = scene.ensemble.classes[:200] if scene.class_shares.shape[1] else ()
+        self._places = [
+            place for place in legend_places(classes, self.width()) if place[1] < _MOST_LEGEND_LINES
+        ]
+        self.setFixedHeight(LEGEND_LINE * (self._places[-1][1] + 1 if self._places else 1))
+        self.setToolTip(tooltip(*classes[:40]) if classes else "")
+        self.update()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            draw_legend(QtSurface(painter), self._places, self._canvas.session.theme)
+
+
+class Finder(QLineEdit):
+    """Each Enter goes to the next split on a matching feature, strongest first."""
+
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__()
+        self.setObjectName("find")
+        self.setPlaceholderText("Find a feature")
+        self.setAccessibleName("Find a feature")
+        self.setFixedWidth(170)
+        self._canvas, self._session = canvas, canvas.session
+        self._names = QStringListModel(self)
+        completer = QCompleter(self._names, self)
+        completer.setFilterMode(Qt.MatchFlag.MatchContains)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setCompleter(completer)
+        self.textEdited.connect(self._light_up)
+        self.returnPressed.connect(self._next)
+        self._session.opened.connect(self.clear)
+
+    def _match(self) -> int | None:
+        wanted, attribution = self.text().strip().casefold(), self._session.attribution
+        names = [name.casefold() for name in attribution.names]
+        if wanted in names:
+            return names.index(wanted)
+        return next(
+            (int(bar) for bar in attribution.importance.ranking if wanted and wanted in names[bar]), None
+        )
+
+    def _light_up(self) -> None:
+        names, bar = list(self._session.attribution.names), self._match()
+        if self._names.stringList() != names:
+            self._names.setStringList(names)
+        self._session.select_bar(None if bar is None else names[bar])
+
+    def _next(self) -> None:
+        session, bar = self._session, self._match()
+        splits = None if bar is None else session.attribution.splits_of(bar)
+        if bar is None or splits is None or not len(splits.node):
+            session.said.emit(f"No split uses a feature named like “{self.text()}”.")
+            return
+        current = np.flatnonzero((splits.tree == session.tree_index) & (splits.node == session.node))
+        turn = (int(current[0]) + 1) % len(splits.node) if len(current) else 0
+        session.select_node(int(splits.node[turn]), int(splits.tree[turn]), session.attribution.names[bar])
+        session.said.emit(f"Split {turn + 1:,} of {len(splits.node):,}. Press Enter for the next.")
+
+
+class CanvasPanel(QFrame):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setProperty("role", "ground")
+        self.canvas = canvas = Canvas(session)
+        self.overview, self.finder = Overview(canvas), Finder(canvas)
+        self._zoom = label("", "muted")
+        controls = (
+            button("−", lambda: canvas.zoom_by(0.8), "Zoom out"),
+            self._zoom,
+            button("+", lambda: canvas.zoom_by(1.25), "Zoom in"),
+            button("Fit", canvas.fit, "Fit the tree to the view"),
+        )
+        header = row(Breadcrumb(session), self.finder, margins=(20, 8, 12, 0), stretch=0)
+        footer = row(Legend(canvas), *controls, margins=(20, 0, 8, 4), stretch=0, spacing=2)
+        self.setLayout(column(header, canvas, footer, spacing=0, stretch=1))
+        canvas.view_changed.connect(self._show_zoom)
+
+    def _show_zoom(self) -> None:
+        zoom = self.canvas.view.zoom
+        self._zoom.setText(f"{zoom:.0%}" if zoom >= 0.01 else "<1%")

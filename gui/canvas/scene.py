@@ -1,0 +1,173 @@
+"""What each card and edge of a laid-out tree says."""
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from sapwood.gui.canvas.layout import Layout
+from sapwood.model.arrays import Floats, Ints, ratio
+from sapwood.model.ensemble import CRITERION_NAMES, Ensemble
+from sapwood.model.importance.attribution import Attribution
+from sapwood.model.importance.impurity import arrival_weights, impurities
+from sapwood.model.importance.methods import METHODS
+from sapwood.model.numerals import amount, counted, figure, percent
+from sapwood.model.questions import branch_labels, question
+from sapwood.model.snapshot import Snapshot, Statistics
+from sapwood.model.working.nodes import outputs_text, prediction_text, weight_name
+
+_SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
+
+
+class Card(NamedTuple):
+    subject: str
+    condition: str  # kept whole when a long subject is cut
+    impurity: str
+    shares: list[float]  # empty where the node has no classes
+    mean: str
+    samples: str
+    counts: str
+    arrival: str
+    score: str
+    share: str
+    hides: str
+    branches: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return self.subject + self.condition
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    attribution: Attribution
+    tree_index: int
+    layout: Layout
+    conceal: bool = False  # practice hides the answers
+    _cards: dict[int, Card] = field(default_factory=dict)
+
+    @cached_property
+    def ensemble(self) -> Ensemble:
+        return self.attribution.ensemble
+
+    @cached_property
+    def tree(self) -> Snapshot:
+        return self.ensemble.trees[self.tree_index]
+
+    @cached_property
+    def scores(self) -> Floats:
+        return self.attribution.scores[self.tree_index]
+
+    @cached_property
+    def arrivals(self) -> Floats:
+        return arrival_weights(self.tree)[self.layout.nodes]
+
+    @cached_property
+    def class_shares(self) -> Floats:
+        """(nodes, classes), with no columns where shares would have to be invented."""
+        tree = self.tree
+        if tree.statistics is Statistics.COUNTS:
+            return ratio(tree.counts, tree.weight[:, None])
+        stores_shares = self.ensemble.classes and not self.ensemble.boosted and self.ensemble.targets == 1
+        return tree.output if stores_shares else np.zeros((len(tree), 0))
+
+    @cached_property
+    def majority(self) -> Ints:
+        """Each slot's largest class, or -1."""
+        if not self.class_shares.shape[1]:
+            return np.full(len(self.layout.nodes), -1)
+        return np.asarray(self.class_shares.argmax(axis=1))[self.layout.nodes]
+
+    @cached_property
+    def sibling_ranks(self) -> Ints:
+        ranks = np.zeros(len(self.layout.nodes), int)
+        for nodes, starts, _ in self.layout.shape.generations:
+            ranks[nodes] = np.arange(len(nodes)) - np.repeat(starts, np.diff(starts, append=len(nodes)))
+        return ranks
+
+    @cached_property
+    def arrivals_before(self) -> Floats:
+        """The arrival weight of each slot's elder siblings, which is where its edge starts."""
+        shape = self.layout.shape
+        ended = np.cumsum(np.where(shape.is_split, 0, self.arrivals))
+        passed = np.append(0, ended[:-1])
+        before: Floats = passed - passed[shape.parent]
+        return before
+
+    def memorises(self, slot: int) -> bool:
+        """Whether the split did nothing for held-out rows."""
+        return self.attribution.method == "heldout_mdi" and self.scores[self.layout.nodes[slot]] <= 0
+
+    def card(self, slot: int) -> Card:
+        if slot not in self._cards:
+            self._cards[slot] = self._describe(slot)
+        return self._cards[slot]
+
+    @cached_property
+    def _impurities(self) -> Floats:
+        return impurities(self.tree, self.ensemble.criterion)
+
+    @cached_property
+    def _weight_name(self) -> str:
+        return weight_name(self.ensemble, self.tree)
+
+    def _describe(self, slot: int) -> Card:
+        ensemble, tree, node = self.ensemble, self.tree, self.layout.nodes.item(slot)
+        shares, impurity = self.class_shares[node].tolist(), self._impurities.item(node)
+        condition = score = share = hides = mean = ""
+        branches: tuple[str, ...] = ()
+        if self.layout.has_children[slot]:
+            asked = question(ensemble, tree, node)
+            subject, condition = asked.subject, asked.text().removeprefix(asked.subject)
+            branches = branch_labels(ensemble, tree, node, asked)
+            score, share = self._score(self.scores.item(node))
+        else:
+            subject = prediction_text(ensemble, tree, node)
+        if not shares and tree.weight[node] and tree.predictions.shape[1]:
+            kind = "mean" if tree.statistics is Statistics.MOMENTS else "output"
+            mean = f"{kind} {outputs_text(ensemble, tree, node)}"
+        if self.layout.folded[slot]:
+            below = self.scores[node + 1 : tree.shape.end[node]]
+            hidden = self._score(float(below.sum()))[1].split(" of ")[0] or figure(below.sum())
+            hides = f"+{len(below):,} nodes · {hidden}"
+        known = not math.isnan(impurity) and not (self.conceal and tree.statistics is not Statistics.STATED)
+        return Card(
+            subject,
+            condition,
+            f"{CRITERION_NAMES[ensemble.criterion]} {figure(impurity)}" if known else "",
+            shares,
+            mean,
+            self._samples(node),
+            self._counts(node),
+            "" if self.conceal else percent(self.arrivals.item(slot)),
+            score,
+            share,
+            hides,
+            branches,
+        )
+
+    def _score(self, score: float) -> tuple[str, str]:
+        if self.conceal:
+            return "adds ?", "?"
+        method, total = METHODS[self.attribution.method], self.attribution.tree_totals.item(self.tree_index)
+        words = f"{_SCORE_WORDS.get(method.key, 'adds')} {figure(score)}"
+        if method.signed:
+            return words, ""
+        whole = "total" if len(self.ensemble.trees) == 1 else "tree"
+        return words, f"{percent(score / total if total else 0)} of {whole}"
+
+    def _samples(self, node: int) -> str:
+        weight, rows = self.tree.weight.item(node), self.tree.rows.item(node)
+        if self._weight_name == "samples":
+            return counted(weight, "sample")
+        return f"{self._weight_name} {amount(weight)}" + (
+            "" if math.isnan(rows) else f" · {counted(rows, 'row')}"
+        )
+
+    def _counts(self, node: int) -> str:
+        if values := self.tree.values[node]:
+            return ", ".join(map(amount, values)) if len(values) <= 6 else ""
+        counts = self.tree.counts[node].tolist()
+        return " | ".join(map(amount, counts)) if len(counts) <= 6 else ""

@@ -1,0 +1,304 @@
+"""The canvas widget: the open tree, and moving around it."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import (
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip, QWidget
+
+from sapwood.gui.canvas.layout import (
+    CARD_WIDTH,
+    FOLD_TAB,
+    PITCH,
+    SPLIT_HEIGHT,
+    Folding,
+    lay_out,
+    readable_depth,
+)
+from sapwood.gui.canvas.painting import FULL_CARDS, SMALL_CARDS, Marks, Viewport, draw_tree, fitted
+from sapwood.gui.canvas.scene import Scene
+from sapwood.gui.drawing.surface import QtSurface
+from sapwood.gui.drawing.text import tooltip
+from sapwood.gui.session import Session
+
+_MARGIN = 20
+_MOST_ZOOM = 3.0
+_READABLE_ZOOM = 0.5
+
+
+class Canvas(QWidget):
+    view_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("canvas")
+        self.setAccessibleName("Tree")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(280, 160)
+        self.session = session
+        self.view = Viewport(self.width(), self.height())
+        self._foldings: dict[int, Folding] = {}
+        self._follows_tree = True  # refit on every change, until the user moves the view
+        self._press: QPointF | None = None
+        self._dragged = False
+        self.scene = self._new_scene()
+        self.marks = Marks()
+        session.opened.connect(self._start_over)
+        session.changed.connect(self._rebuild)
+        session.selection_changed.connect(self._show_selection)
+
+    @property
+    def folding(self) -> Folding:
+        if self.session.tree_index in self._foldings:
+            return self._foldings[self.session.tree_index]
+        return Folding(
+            readable_depth(self.session.tree.shape, max(4, int(self.width() / PITCH / _READABLE_ZOOM)))
+        )
+
+    def set_folding(self, folding: Folding) -> None:
+        self._foldings[self.session.tree_index] = folding
+        self._rebuild()
+
+    def toggle_fold(self, node: int) -> None:
+        node_id, folding = int(self.session.tree.id[node]), self.folding
+        is_folded = self.scene.layout.folded[self.scene.layout.slot_of(node)]
+        self.set_folding(folding.opening(node_id) if is_folded else folding.closing(node_id))
+
+    def fold_all(self, folded: bool) -> None:
+        self._foldings.pop(self.session.tree_index, None)
+        self.set_folding(self.folding if folded else Folding())
+        self.fit()
+
+    def fit(self) -> None:
+        self._set_view(fitted(self.scene.layout, self.width(), self.height(), _MARGIN), follows_tree=True)
+
+    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
+        """Zoom so that what is under the anchor stays there."""
+        view, anchor = self.view, QPointF(self.rect().center()) if anchor is None else anchor
+        least = min(SMALL_CARDS, fitted(self.scene.layout, self.width(), self.height(), _MARGIN).zoom / 2)
+        new = replace(view, zoom=min(_MOST_ZOOM, max(least, view.zoom * factor)))
+        left = anchor.x() - (anchor.x() - view.left) * new.zoom / view.zoom
+        self._set_view(
+            replace(new, left=left, top=anchor.y() - (anchor.y() - view.top) * new.zoom_y / view.zoom_y)
+        )
+
+    def pan_by(self, across: float, down: float) -> None:
+        self._set_view(replace(self.view, left=self.view.left + across, top=self.view.top + down))
+
+    def centre_on(self, x: float, y: float) -> None:
+        view = self.view
+        self._set_view(
+            replace(view, left=view.width / 2 - x * view.zoom, top=view.height / 2 - y * view.zoom_y)
+        )
+
+    def position_of(self, node: int) -> QPointF:
+        """Where the middle of a node's card is in the widget."""
+        layout, view = self.scene.layout, self.view
+        slot = layout.slot_of(node)
+        y = layout.y[slot] * view.zoom_y + layout.heights[slot] * view.zoom / 2
+        return QPointF(layout.x[slot] * view.zoom + view.left, y + view.top)
+
+    def slot_at(self, point: QPointF) -> int | None:
+        layout, view = self.scene.layout, self.view
+        across = np.abs(layout.x * view.zoom + view.left - point.x())
+        down = point.y() - layout.y * view.zoom_y - view.top
+        reach = (layout.heights + FOLD_TAB * layout.folded) * view.zoom
+        hits = np.flatnonzero(
+            (across <= max(4, CARD_WIDTH / 2 * view.zoom)) & (down >= -3) & (down <= reach + 3)
+        )
+        return int(hits[across[hits].argmin()]) if len(hits) else None
+
+    def _new_scene(self) -> Scene:
+        session = self.session
+        return Scene(
+            session.attribution, session.tree_index, lay_out(session.tree, self.folding), session.conceal
+        )
+
+    def _set_view(self, view: Viewport, follows_tree: bool = False) -> None:
+        self.view, self._follows_tree = view, follows_tree
+        self.update()
+        self.view_changed.emit()
+
+    def _start_over(self) -> None:
+        self._foldings.clear()
+        self.scene = self._new_scene()
+        self.fit()
+
+    def _rebuild(self) -> None:
+        """Lay the tree out again, keeping the selected card where it was on screen."""
+        session, before = self.session, self.scene
+        node = session.node or 0
+        old_node = (
+            before.tree.find(int(session.tree.id[node])) if before.tree_index == session.tree_index else None
+        )
+        if (
+            old_node is not None
+            and session.tree.shape.is_split[node]
+            and not before.tree.shape.is_split[old_node]
+        ):
+            self._foldings[session.tree_index] = self.folding.opening(int(session.tree.id[node]))
+        anchor = None if old_node is None else self.position_of(old_node)
+        self.scene = self._new_scene()
+        self._mark()
+        whole = fitted(self.scene.layout, self.width(), self.height(), _MARGIN)
+        if anchor is None or (self._follows_tree and whole.zoom >= min(0.4, self.view.zoom)):
+            self.fit()
+        else:
+            self.view = replace(self.view, least_zoom_y=whole.least_zoom_y)
+            shift = anchor - self.position_of(node)
+            self.pan_by(shift.x(), shift.y())
+
+    def _mark(self) -> None:
+        session, layout = self.session, self.scene.layout
+        node, bar, route = session.node, session.bar, session.route
+        lit = None
+        if bar is not None:
+            lit = np.append(session.features_of_bar(bar), False)[session.tree.feature[layout.nodes]]
+        on_route = None if route is None else np.isin(layout.nodes, route)
+        self.marks = Marks(None if node is None else layout.slot_of(node), lit, on_route)
+        self.setAccessibleDescription("" if node is None else ", ".join(self._words(layout.slot_of(node))))
+
+    def _show_selection(self) -> None:
+        session, layout = self.session, self.scene.layout
+        node = session.node if session.route is None else session.route[-1]
+        if node is not None and layout.nodes[layout.slot_of(node)] != node:
+            self.set_folding(
+                self.folding.opening(*session.tree.id[session.tree.shape.path(node)[:-1]].tolist())
+            )
+        self._mark()
+        self.update()
+        if (
+            node is not None
+            and self._press is None
+            and not self.rect().adjusted(40, 20, -40, -20).contains(self.position_of(node).toPoint())
+        ):
+            self.bring_into_view(node)
+
+    def bring_into_view(self, node: int) -> None:
+        layout = self.scene.layout
+        self.view = replace(self.view, zoom=self.view.zoom if self.view.zoom >= SMALL_CARDS else FULL_CARDS)
+        self.centre_on(layout.x[layout.slot_of(node)], layout.y[layout.slot_of(node)] + SPLIT_HEIGHT / 2)
+
+    def _words(self, slot: int) -> list[str]:
+        card = self.scene.card(slot)
+        samples = f"{card.samples} ({card.counts})" if card.counts else card.samples
+        lines = (
+            card.title,
+            card.impurity,
+            card.mean,
+            samples,
+            f"{card.score} {card.share}".strip(),
+            card.hides,
+        )
+        return [line for line in lines if line]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            surface, theme = QtSurface(painter), self.session.theme
+            surface.box(0, 0, self.width(), self.height(), theme.ground)
+            draw_tree(surface, self.scene, self.view, theme, self.marks)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        shift = (self.width() - self.view.width) / 2
+        self.view = replace(self.view, width=self.width(), height=self.height(), left=self.view.left + shift)
+        if self._follows_tree and self.session.tree_index not in self._foldings:
+            self.scene = self._new_scene()
+            self._mark()
+        if self._follows_tree:
+            self.fit()
+        self.view_changed.emit()
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            slot = self.slot_at(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), "" if slot is None else tooltip(*self._words(slot)), self)
+            return True
+        if (
+            isinstance(event, QNativeGestureEvent)
+            and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture
+        ):
+            self.zoom_by(1 + event.value(), event.position())
+            return True
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        is_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase and not event.pixelDelta().isNull()
+        if is_touchpad and not event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            self.pan_by(event.pixelDelta().x(), event.pixelDelta().y())
+        else:
+            self.zoom_by(1.0018 ** event.angleDelta().y(), event.position())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._press, self._dragged = event.position(), False
+        slot = self.slot_at(event.position())
+        if event.button() == Qt.MouseButton.RightButton and slot is not None:
+            self.session.select_node(int(self.scene.layout.nodes[slot]))
+            self._press = None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if self._press is not None and (
+            self._dragged or (event.position() - self._press).manhattanLength() > 5
+        ):
+            step, self._press, self._dragged = event.position() - self._press, event.position(), True
+            self.setCursor(Qt.CursorShape.ClosedHandCursor)
+            self.pan_by(step.x(), step.y())
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.unsetCursor()
+        if self._press is not None and not self._dragged and event.button() == Qt.MouseButton.LeftButton:
+            slot = self.slot_at(event.position())
+            node = None if slot is None else int(self.scene.layout.nodes[slot])
+            self.session.select_node(node)
+            if (
+                node is not None
+                and event.position().y() > self.position_of(node).y() + SPLIT_HEIGHT / 2 * self.view.zoom + 3
+            ):
+                self.toggle_fold(node)
+        self._press = None
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        slot = self.slot_at(event.position())
+        if slot is not None and self.scene.layout.has_children[slot]:
+            self.toggle_fold(int(self.scene.layout.nodes[slot]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        steps = {
+            Qt.Key.Key_Left: (-1, 0),
+            Qt.Key.Key_Right: (1, 0),
+            Qt.Key.Key_Up: (0, -1),
+            Qt.Key.Key_Down: (0, 1),
+        }
+        key, node = Qt.Key(event.key()), self.session.node
+        if key in steps and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.pan_by(-60 * steps[key][0], -60 * steps[key][1])
+        elif key == Qt.Key.Key_Home or (key in steps and node is None):
+            self.session.select_node(0)
+        elif key in steps and node is not None:
+            self.session.select_node(self._neighbour(node, *steps[key]))
+        elif key == Qt.Key.Key_Escape:
+            self.session.select_node(None)
+        else:
+            super().keyPressEvent(event)
+
+    def _neighbour(self, node: int, across: int, down: int) -> int:
+        shape = self.session.tree.shape
+        if down:
+            return max(0, int(shape.parent[node])) if down < 0 else node + int(shape.is_split[node])
+        visible = self.scene.layout.nodes
+        level = visible[shape.depth[visible] == shape.depth[node]]
+        return (
+            int(level[np.clip(np.searchsorted(level, node) + across, 0, len(level) - 1)])
+            if len(level)
+            else node
+        )

@@ -1,0 +1,66 @@
+"""The charts beside the main one. Each has a tab for as long as it applies."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import NamedTuple
+
+from PySide6.QtWidgets import QTabWidget, QWidget
+
+from sapwood.gui.charts.bar_view import BarView
+from sapwood.gui.charts.bars import Bars, importance_figure
+from sapwood.gui.charts.heat_map import HeatMapView
+from sapwood.gui.drawing.figure import Figure
+from sapwood.gui.export_dialog import export_buttons
+from sapwood.gui.session import Session
+from sapwood.gui.widgets import holder, row
+from sapwood.model.importance.attribution import Attribution
+
+
+class Page(NamedTuple):
+    widget: QWidget
+    title: str
+    applies: Callable[[], bool]
+    figure: Callable[[], Figure | None]
+
+
+class Companion(QTabWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("companion")
+        self.tabBar().setAccessibleName("More charts")
+        self._session = session
+        self._pages: list[Page] = []
+        self.own_tree = BarView(session, "tree_chart", "Importance in the open tree")
+        self.heat_map = HeatMapView(session)
+        self.add_page(Page(self.own_tree, "This tree", self._has_trees, self._own_figure))
+        self.add_page(Page(self.heat_map, "By tree", self._has_trees, self.heat_map.figure))
+        buttons = export_buttons(
+            session, self, lambda _: self._pages[self.currentIndex()].figure(), "this chart"
+        )
+        self.setCornerWidget(holder(row(*buttons, spacing=0, margins=(0, 0, 6, 2))))
+        session.changed.connect(self._refresh)
+
+    def add_page(self, page: Page) -> None:
+        self._pages.append(page)
+        self.addTab(page.widget, page.title)
+
+    def _has_trees(self) -> bool:
+        return len(self._session.ensemble.trees) > 1
+
+    def _own_figure(self) -> Figure | None:
+        bars = self.own_tree.bars
+        return importance_figure(bars, f"tree {self._session.tree_index + 1}") if bars else None
+
+    def _refresh(self) -> None:
+        session = self._session
+        applying = [page.applies() and not session.conceal for page in self._pages]
+        for position, applies in enumerate(applying):
+            self.setTabVisible(position, applies)
+        self.setVisible(any(applying))
+        if self._has_trees():
+            whole, index = session.attribution, session.tree_index
+            alone = replace(session.ensemble, trees=(session.tree,), origin=None)
+            own = Attribution(
+                alone, whole.method, replace(whole.options, output=None), [whole.scores[index]], whole.bars
+            )
+            self.own_tree.show_bars(Bars(own.importance, session.shows_raw, first_tree=index))

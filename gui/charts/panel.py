@@ -1,0 +1,80 @@
+"""The importance chart with its controls."""
+
+from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
+
+from sapwood.gui.charts.bar_view import BarView
+from sapwood.gui.charts.bars import Bars, importance_figure
+from sapwood.gui.charts.method_menu import MethodMenu
+from sapwood.gui.drawing.figure import Figure
+from sapwood.gui.drawing.text import tooltip
+from sapwood.gui.export_dialog import export_buttons
+from sapwood.gui.session import Session
+from sapwood.gui.widgets import OneLine, Segmented, allow, button, column, menu_text, row
+from sapwood.model.importance.methods import METHODS
+
+_HINT = "Each segment of a bar is one split: click it to find it in the tree."
+CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to see it."
+
+
+class ChartPanel(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.view = BarView(session, "importance_chart", "Feature importance chart")
+        self.method_menu = MethodMenu(session, self)
+        self._method = button("", name="Importance method")
+        self._method.setProperty("role", "heading")
+        self._method.setMenu(self.method_menu)
+        self._method.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self._method.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self._method.setMinimumWidth(120)
+        self.scale = Segmented("Share", "Raw")
+        self.scale.chosen.connect(self._choose_scale)
+        self.footer = OneLine()
+        header = row(
+            self._method,
+            None,
+            self.scale,
+            *export_buttons(session, self, self.figure, "chart", True),
+            spacing=2,
+        )
+        self.setLayout(
+            column(
+                header,
+                self.view,
+                row(self.footer, margins=(8, 0, 0, 0)),
+                margins=(12, 6, 8, 6),
+                spacing=4,
+                stretch=1,
+            )
+        )
+        session.changed.connect(self._refresh)
+
+    def figure(self, most_bars: int = 25) -> Figure | None:
+        bars = self.view.bars
+        return importance_figure(bars, self._session.ensemble.title, most_bars) if bars else None
+
+    def _choose_scale(self, position: int) -> None:
+        self._session.shows_raw = bool(position)
+        self._session.announce()
+
+    def _refresh(self) -> None:
+        session, attribution = self._session, self._session.attribution
+        method, importance = METHODS[session.method], attribution.importance
+        bars = Bars(importance, session.shows_raw, session.ghost)
+        if session.conceal:
+            self.view.show_bars(None, CONCEALED)
+        elif not importance.names:
+            self.view.show_bars(None, "No splits yet. Select a leaf and press Split to give the chart a bar.")
+        else:
+            self.view.show_bars(bars)
+        self._method.setText(menu_text(importance.label) + "  ▾")
+        self._method.setToolTip(tooltip(method.measures))
+        self.scale.show_choice(int(session.shows_raw or method.signed))
+        allow(self.scale.buttons[0], "These values can be negative, so they have no shares." * method.signed)
+        notes = (
+            (*importance.notes[::-1], bars.whisker_note, method.measures)
+            if importance.notes
+            else (_HINT, method.measures)
+        )
+        self.footer.setText(" ".join(notes))

@@ -1,0 +1,148 @@
+"""Commands that change the document."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtGui import QGuiApplication
+
+from sapwood.gui.commands.command import Command, Entry
+from sapwood.gui.inspector.panel import Inspector
+from sapwood.gui.session import Session
+from sapwood.model.document import document_bytes, parse_document
+from sapwood.model.edits import figures, structure
+from sapwood.model.edits.core import Place
+from sapwood.model.ensemble import CRITERION_NAMES, Criterion, Ensemble
+from sapwood.model.errors import SapwoodError
+
+CRITERIA: tuple[Criterion, ...] = ("gini", "entropy", "variance")
+
+
+def on_node(session: Session, why_not: Callable[[Ensemble, Place], str] = lambda *_: "") -> Callable[[], str]:
+    return lambda: (
+        "Select a node first." if session.place is None else why_not(session.ensemble, session.place)
+    )
+
+
+class Editing:
+    def __init__(self, session: Session, inspector: Inspector) -> None:
+        self._session, self._inspector = session, inspector
+
+    def edit_entries(self) -> list[Entry]:
+        session, stack = self._session, self._session.undo_stack
+        return [
+            Command(
+                "undo", "Undo", stack.undo, ("Ctrl+Z",), lambda: "" if stack.canUndo() else "Nothing to undo."
+            ),
+            Command(
+                "redo",
+                "Redo",
+                stack.redo,
+                ("Ctrl+Shift+Z", "Ctrl+Y"),
+                lambda: "" if stack.canRedo() else "Nothing to redo.",
+            ),
+            None,
+            Command("split", "Split", self.split, ("S",), on_node(session, structure.why_not_split)),
+            self._on_node("prune", "Prune", structure.prune, structure.why_not_prune, "Del", "Backspace"),
+            self._on_node("add_branch", "Add branch", structure.add_branch, structure.why_not_add_branch),
+            self._on_node(
+                "remove_branch", "Remove branch", structure.remove_branch, structure.why_not_remove_branch
+            ),
+            Command("type", "Type in the inspector", self._inspector.focus_first_field, ("F2",)),
+            None,
+            Command("copy", "Copy branch", self._copy, ("Ctrl+C",), on_node(session)),
+            Command(
+                "paste", "Paste branch", self._paste, ("Ctrl+V",), on_node(session, structure.why_not_paste)
+            ),
+            Command(
+                "copy_working", "Copy working as text", self._inspector.copy_text, (), self._why_no_working
+            ),
+            Command(
+                "copy_latex", "Copy working as LaTeX", self._inspector.copy_latex, (), self._why_no_working
+            ),
+            None,
+            Command(
+                "add_tree",
+                "Add tree",
+                self._add_tree,
+                (),
+                lambda: structure.why_not_add_tree(session.ensemble),
+            ),
+            Command(
+                "remove_tree",
+                "Remove tree",
+                self._remove_tree,
+                (),
+                lambda: structure.why_not_remove_tree(session.ensemble),
+            ),
+            Command(
+                "stop_early",
+                "Apply early stopping",
+                self._stop_early,
+                (),
+                lambda: structure.why_not_stop_early(session.ensemble),
+            ),
+            None,
+            *map(self._criterion_command, CRITERIA),
+        ]
+
+    def _on_node(
+        self,
+        name: str,
+        text: str,
+        edit: Callable[[Ensemble, Place], Ensemble],
+        why_not: Callable[[Ensemble, Place], str],
+        *shortcuts: str,
+    ) -> Command:
+        return Command(
+            name, text, partial(self._apply, text, edit), shortcuts, on_node(self._session, why_not)
+        )
+
+    def _apply(self, text: str, edit: Callable[[Ensemble, Place], Ensemble]) -> None:
+        if place := self._session.place:
+            self._session.edit(text, edit(self._session.ensemble, place))
+
+    def _criterion_command(self, criterion: Criterion) -> Command:
+        session = self._session
+
+        def choose() -> None:
+            if criterion != session.ensemble.criterion:
+                session.edit("Switch criterion", figures.set_criterion(session.ensemble, criterion))
+
+        return Command(
+            criterion,
+            CRITERION_NAMES[criterion],
+            choose,
+            why_not=lambda: figures.why_not_criterion(session.ensemble, criterion),
+            checked=lambda: session.ensemble.criterion == criterion,
+        )
+
+    def split(self) -> None:
+        self._apply("Split", structure.split_leaf)
+        self._inspector.focus_first_field()
+
+    def _why_no_working(self) -> str:
+        return "" if self._inspector.working.steps else "Select a node or a feature first."
+
+    def _copy(self) -> None:
+        if place := self._session.place:
+            branch = structure.copy_branch(self._session.ensemble, place)
+            QGuiApplication.clipboard().setText(document_bytes(branch).decode())
+            self._session.said.emit("Copied the branch. Select a node and paste to replace it.")
+
+    def _paste(self) -> None:
+        try:
+            copied = parse_document(QGuiApplication.clipboard().text().encode())
+        except SapwoodError as error:
+            raise SapwoodError("The clipboard holds no branch. Select a node and copy it first.") from error
+        self._apply("Paste branch", partial(structure.paste_branch, copied=copied))
+
+    def _add_tree(self) -> None:
+        ensemble = structure.add_tree(self._session.ensemble)
+        self._session.edit("Add tree", ensemble, Place(len(ensemble.trees) - 1, 0))
+
+    def _remove_tree(self) -> None:
+        ensemble = structure.remove_tree(self._session.ensemble, self._session.tree_index)
+        self._session.edit("Remove tree", ensemble, Place(max(0, self._session.tree_index - 1), 0))
+
+    def _stop_early(self) -> None:
+        self._session.edit("Apply early stopping", structure.stop_early(self._session.ensemble))

@@ -1,0 +1,97 @@
+"""A figure as the bytes of a PNG, SVG, PDF or CSV file."""
+
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
+
+from sapwood.gui.drawing.figure import Figure
+from sapwood.gui.drawing.surface import QtSurface
+from sapwood.gui.drawing.svg import SvgSurface
+from sapwood.gui.drawing.theme import LIGHT, Theme
+from sapwood.model.errors import SapwoodError
+from sapwood.model.files import write_file
+from sapwood.model.spreadsheet import csv_bytes
+
+DPI = 96
+MOST_PIXELS_A_SIDE = 32_000  # Qt's raster engine stops at 32,767
+_MOST_PIXELS = 250_000_000
+_MOST_PDF_POINTS = 14_400  # the largest page that PDF readers must open
+
+
+def largest_png_width(figure: Figure) -> int:
+    aspect = figure.width / figure.height
+    return int(min(MOST_PIXELS_A_SIDE * min(1, aspect), math.sqrt(_MOST_PIXELS * aspect)))
+
+
+def default_png_width(figure: Figure) -> int:
+    return max(1, min(round(2 * figure.width), largest_png_width(figure)))
+
+
+def image_of(figure: Figure, theme: Theme = LIGHT, width: int | None = None) -> QImage:
+    if width is None and largest_png_width(figure) < figure.width / 2:
+        raise SapwoodError("The picture is too large to read as a PNG. Export fewer levels, or as SVG.")
+    width = default_png_width(figure) if width is None else width
+    if not 0 < width <= largest_png_width(figure):
+        raise SapwoodError(f"This picture can be 1 to {largest_png_width(figure):,} pixels wide.")
+    scale = width / figure.width
+    image = QImage(width, max(1, round(figure.height * scale)), QImage.Format.Format_RGB32)
+    with QPainter(image) as painter:
+        painter.scale(scale, scale)
+        figure.draw(QtSurface(painter), theme)
+    image.setDotsPerMeterX(round(DPI * scale / 0.0254))
+    image.setDotsPerMeterY(image.dotsPerMeterX())
+    return image
+
+
+def png_bytes(image: QImage) -> bytes:
+    buffer = QBuffer()
+    image.save(buffer, "PNG")  # type: ignore[call-overload]
+    return bytes(buffer.data().data())
+
+
+def svg_text(figure: Figure, theme: Theme = LIGHT) -> str:
+    surface = SvgSurface()
+    figure.draw(surface, theme)
+    return surface.document(figure.width, figure.height, figure.title)
+
+
+@contextmanager
+def pdf_pages(buffer: QBuffer, page: QPageSize, title: str) -> Iterator[tuple[QPdfWriter, QtSurface]]:
+    """Draw into a PDF in screen pixels."""
+    buffer.open(QIODevice.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setResolution(DPI)
+    writer.setPageSize(page)
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(title)
+    writer.setCreator("Sapwood")
+    with QPainter(writer) as painter:
+        yield writer, QtSurface(painter)
+
+
+def pdf_bytes(figure: Figure, theme: Theme = LIGHT) -> bytes:
+    points = min(72 / DPI, _MOST_PDF_POINTS / max(figure.width, figure.height))
+    size = QSizeF(math.ceil(figure.width * points), math.ceil(figure.height * points))
+    buffer, page = QBuffer(), QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    with pdf_pages(buffer, page, figure.title) as (_, surface), surface.moved(0, 0, points * DPI / 72):
+        figure.draw(surface, theme)
+    return bytes(buffer.data().data())
+
+
+def export_figure(figure: Figure, path: Path, theme: Theme = LIGHT, png_width: int | None = None) -> None:
+    match path.suffix.lower():
+        case ".png":
+            data = png_bytes(image_of(figure, theme, png_width))
+        case ".svg":
+            data = svg_text(figure, theme).encode()
+        case ".pdf":
+            data = pdf_bytes(figure, theme)
+        case ".csv" if figure.table:
+            data = csv_bytes(figure.table())
+        case _:
+            raise SapwoodError(f"Cannot tell the format of {path.name}. End the name in .png, .svg or .pdf.")
+    write_file(path, data)

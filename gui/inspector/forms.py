@@ -1,0 +1,67 @@
+"""What the inspector's editors share: fields that apply edits, and a place to explain a refusal."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from sapwood.gui.session import Session
+from sapwood.gui.widgets import Field, column, label, say
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import SapwoodError
+
+
+class Form(QWidget):
+    """Built for one selection, and refreshed in place so that typing and dragging survive each edit."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.fields: list[Field] = []
+        self.problem = label("", "problem", wraps=True)
+        self.problem.setObjectName("problem")
+        self.body = column()
+        self.setLayout(column(self.body, self.problem))
+        self.problem.hide()
+        self.live = True
+
+    def field(
+        self,
+        name: str,
+        undo_text: str,
+        read: Callable[[], str],
+        edited: Callable[[str], Ensemble],
+        role: str = "",
+    ) -> Field:
+        def write(text: str) -> None:
+            if self.live and text != read():
+                self.session.edit(undo_text, edited(text))
+
+        field = Field(name, read, write, role)
+        field.judged.connect(self.explain)
+        if role == "number":
+            field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.fields.append(field)
+        return field
+
+    def attempt(self, undo_text: str, edited: Callable[[], Ensemble]) -> None:
+        try:
+            self.session.edit(undo_text, edited())
+        except SapwoodError as error:
+            self.explain(str(error))
+
+    def explain(self, problem: str) -> None:
+        say(self.problem, problem)
+
+    def refresh(self) -> None:
+        self.explain("")
+        for field in self.fields:
+            if not field.isModified():
+                field.refresh()
+
+    def order_tabs(self) -> None:
+        """Numbers before names, so that a tree can be typed without a stop."""
+        ordered = sorted(self.fields, key=lambda field: field.property("role") == "name")
+        for first, second in pairwise(ordered):
+            self.setTabOrder(first, second)

@@ -1,0 +1,52 @@
+"""Typeset mathematics, one term at a time so that terms are shared and long lines can wrap."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QRectF
+from PySide6.QtGui import QPainter
+from PySide6.QtSvg import QSvgRenderer
+
+SIZE = 15
+_MOST_KEPT = 3000
+
+
+@dataclass(frozen=True)
+class Formula:
+    renderer: QSvgRenderer
+    box: QRectF  # around the start of the baseline
+
+    def draw(self, painter: QPainter, x: float, baseline: float, scale: float = 1) -> None:
+        box = self.box
+        self.renderer.render(
+            painter, QRectF(x, baseline + box.top() * scale, box.width() * scale, box.height() * scale)
+        )
+
+
+_typeset: dict[tuple[str, str], Formula] = {}
+
+
+def typesetter() -> Any:
+    """Loading it and its font takes a quarter of a second, so the window does that on a worker."""
+    import ziamath
+
+    ziamath.config.svg2 = False  # Qt draws nothing for SVG 2's shared symbols
+    ziamath.config.precision = 2
+    return ziamath
+
+
+def ready_formula(latex: str, colour: str) -> Formula | None:
+    return _typeset.get((latex, colour))
+
+
+def formula(latex: str, colour: str) -> Formula:
+    if (latex, colour) not in _typeset:
+        if len(_typeset) >= _MOST_KEPT:
+            del _typeset[next(iter(_typeset))]
+        # An empty first operand gives a leading sign the spacing that it has within a line.
+        source = f"\\mathrm{{}}{latex}" if latex[0] in "+-" else latex
+        renderer = QSvgRenderer(
+            QByteArray(typesetter().Latex(source, size=SIZE, color=colour).svg().encode())
+        )
+        _typeset[latex, colour] = Formula(renderer, renderer.viewBoxF())
+    return _typeset[latex, colour]

@@ -1,0 +1,252 @@
+"""Editing the selected node: its feature, its branches, and the figures in its leaves."""
+
+import math
+from collections.abc import Callable, Hashable
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCompleter, QGridLayout, QMenu, QWidget
+
+from sapwood.gui.inspector.forms import Form
+from sapwood.gui.inspector.mover import Mover, movable_pairs
+from sapwood.gui.session import Session
+from sapwood.gui.widgets import Field, button, label, menu_text, row
+from sapwood.model.edits import figures, names, structure
+from sapwood.model.edits.core import Place
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.numerals import parse_number, parse_numbers, typed
+from sapwood.model.questions import branch_labels
+from sapwood.model.snapshot import Statistics
+
+_MOST_FITTED_CLASSES = 40
+
+
+class Quantity(NamedTuple):
+    """One column of the table. `read` and `write` take a node's position."""
+
+    name: str
+    read: Callable[[int], str]
+    write: Callable[[Place, str], Ensemble]
+    on_splits: bool = False
+
+
+def form_key(session: Session) -> Hashable:
+    """What must be the same for a form to stay in use."""
+    tree, node = session.tree, session.node or 0
+    members = [node, *tree.shape.children(node)]
+    kinds = tuple((int(tree.id[m]), bool(tree.shape.is_split[m]), tree.values[m] is None) for m in members)
+    ensemble = session.ensemble
+    return (
+        session.tree_index,
+        kinds,
+        len(ensemble.classes),
+        ensemble.typed,
+        figures.why_not_change_figures(ensemble),
+    )
+
+
+def _optional_number(text: str) -> float:
+    return parse_number(text) if text.strip() else math.nan
+
+
+def _short(value: float) -> str:
+    return typed(value if value == int(value) else float(f"{value:.6g}")) if math.isfinite(value) else ""
+
+
+class NodeForm(Form):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._is_split = bool(session.tree.shape.is_split[self._place.node])
+        self._mover: Mover | None = None
+        ensemble = session.ensemble
+        if self._is_split and ensemble.typed:
+            self._add_question()
+        too_wide = not ensemble.typed and len(ensemble.classes) > _MOST_FITTED_CLASSES
+        if not figures.why_not_change_figures(ensemble) and not too_wide:
+            self._add_table()
+            if pairs := movable_pairs(ensemble, self._place):
+                self._mover = Mover(self, pairs)
+                self.body.addWidget(self._mover)
+        if ensemble.typed:
+            self._add_buttons()
+
+    @property
+    def _place(self) -> Place:
+        return Place(self.session.tree_index, self.session.node or 0)
+
+    def _member(self, rank: int | None) -> int:
+        """A child by its rank, or with None the node itself."""
+        node = self._place.node
+        return node if rank is None else self.session.tree.shape.children(node)[rank]
+
+    def refresh(self) -> None:
+        super().refresh()
+        if self._mover:
+            self._mover.refresh()
+
+    def _add_question(self) -> None:
+        session = self.session
+        feature = self.field(
+            "Feature",
+            "Choose feature",
+            lambda: session.ensemble.features[session.tree.feature[self._place.node]].name,
+            lambda text: names.choose_feature(session.ensemble, self._place, text),
+        )
+        completer = QCompleter(session.ensemble.feature_names, feature)
+        completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        feature.setCompleter(completer)
+        parts: list[QWidget] = [label("Feature", "muted"), feature]
+        if len(session.tree.shape.children(self._place.node)) == 2:
+            threshold = self.field(
+                "Threshold",
+                "Set threshold",
+                lambda: typed(session.tree.threshold[self._place.node]),
+                lambda text: figures.set_threshold(session.ensemble, self._place, _optional_number(text)),
+                "name",
+            )
+            threshold.setPlaceholderText("optional")
+            threshold.setFixedWidth(76)
+            parts += [label("≤", "muted"), threshold]
+        self.body.addLayout(row(*parts, stretch=1))
+
+    def _quantities(self, members: list[int]) -> list[Quantity]:
+        session, statistics = self.session, self.session.ensemble.statistics
+
+        def count(k: int) -> Quantity:
+            return Quantity(
+                session.ensemble.classes[k],
+                lambda node: _short(session.tree.counts[node, k]),
+                lambda place, text: figures.set_count(
+                    session.ensemble, place, k, parse_number(text.strip() or "0")
+                ),
+            )
+
+        def stored(name: str, figure: figures.Figure, optional: bool = False) -> Quantity:
+            parse = _optional_number if optional else parse_number
+            return Quantity(
+                name,
+                lambda node: _short(getattr(session.tree, figure)[node].item()),
+                lambda place, text: figures.set_figure(session.ensemble, place, figure, parse(text)),
+                optional,
+            )
+
+        if statistics is Statistics.COUNTS:
+            return [count(k) for k in range(len(session.ensemble.classes))]
+        if statistics is Statistics.STATED:
+            stated = [stored("samples", "weight"), stored("impurity", "impurity", True)]
+            return [*stated, stored("decrease", "decrease", True)] if self._is_split else stated
+        if any(structure.values_below(session.tree, node) is None for node in members):
+            return [stored("samples", "weight"), stored("mean", "mean"), stored("variance", "impurity")]
+        values = Quantity(
+            "target values, such as 2, 4, 4.5",
+            lambda node: ", ".join(map(typed, structure.values_below(session.tree, node) or ())),
+            lambda place, text: figures.set_values(session.ensemble, place, parse_numbers(text)),
+        )
+        return [values]
+
+    def _add_table(self) -> None:
+        session, ensemble = self.session, self.session.ensemble
+        ranks: list[int | None] = list(range(len(session.tree.shape.children(self._place.node))))
+        if not ranks or ensemble.statistics is Statistics.STATED:
+            ranks.insert(0, None)
+        quantities = self._quantities([self._member(rank) for rank in ranks])
+        grid = QGridLayout()
+        grid.setSpacing(4)
+
+        def put(widget: QWidget, line: int, place: int) -> None:
+            """Many classes go down the side, where there is room for them."""
+            grid.addWidget(widget, *((place, line) if len(quantities) > 4 else (line, place)))
+
+        for place, quantity in enumerate(quantities, 1):
+            put(
+                self._class_field(place - 1)
+                if ensemble.statistics is Statistics.COUNTS
+                else label(quantity.name, "muted"),
+                0,
+                place,
+            )
+        for line, rank in enumerate(ranks, 1):
+            header = label("this node", "muted") if rank is None else self._branch_field(rank)
+            header.setMaximumWidth(110)
+            put(header, line, 0)
+            for place, quantity in enumerate(quantities, 1):
+                if (
+                    quantity.name != "decrease"
+                    or ensemble.statistics is Statistics.COUNTS
+                    or session.tree.shape.is_split[self._member(rank)]
+                ):
+                    put(self._cell(quantity, rank, header.text()), line, place)
+        self.body.addLayout(grid)
+
+    def _cell(self, quantity: Quantity, rank: int | None, header: str) -> Field:
+        field = self.field(
+            f"{header}: {quantity.name}",
+            "Edit figures",
+            lambda: quantity.read(self._member(rank)),
+            lambda text: quantity.write(Place(self.session.tree_index, self._member(rank)), text),
+            "number",
+        )
+        if self.session.tree.shape.is_split[self._member(rank)] and not quantity.on_splits:
+            field.setEnabled(False)
+            field.setToolTip("A split holds the sum of its leaves. Select it to change them.")
+        return field
+
+    def _class_field(self, position: int) -> Field:
+        field = self.field(
+            f"Name of class {position + 1}",
+            "Rename class",
+            lambda: self.session.ensemble.classes[position],
+            lambda text: names.rename_class(self.session.ensemble, position, text),
+            "name",
+        )
+        if len(self.session.ensemble.classes) <= 4:
+            field.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        field.setToolTip("Click to rename this class")
+        return field
+
+    def _branch_field(self, rank: int) -> Field:
+        session = self.session
+        field = self.field(
+            f"Label of branch {rank + 1}",
+            "Rename branch",
+            lambda: branch_labels(session.ensemble, session.tree, self._place.node)[rank],
+            lambda text: names.rename_branch(session.ensemble, self._place, rank, text),
+            "name",
+        )
+        field.setToolTip("Click to rename this branch")
+        return field
+
+    def _add_buttons(self) -> None:
+        session, parts = self.session, []
+        if not structure.why_not_add_branch(session.ensemble, self._place):
+            parts.append(
+                button(
+                    "Add branch",
+                    lambda: self.attempt(
+                        "Add branch", lambda: structure.add_branch(session.ensemble, self._place)
+                    ),
+                )
+            )
+        if not figures.why_not_change_classes(session.ensemble):
+            parts.append(
+                button(
+                    "Add class",
+                    lambda: self.attempt("Add class", lambda: figures.add_class(session.ensemble)),
+                )
+            )
+        if len(session.ensemble.classes) > 2:
+            remove = button("Remove class")
+            remove.setPopupMode(remove.ToolButtonPopupMode.InstantPopup)
+            remove.setMenu(QMenu(remove))
+            remove.menu().aboutToShow.connect(partial(self._list_classes, remove.menu()))
+            parts.append(remove)
+        for part in parts:
+            part.setProperty("role", "quiet")
+        self.body.addLayout(row(*parts, None, spacing=0))
+
+    def _list_classes(self, menu: QMenu) -> None:
+        menu.clear()
+        for position, name in enumerate(self.session.ensemble.classes):
+            removed = partial(figures.remove_class, self.session.ensemble, position)
+            menu.addAction(menu_text(name), partial(self.attempt, "Remove class", removed))

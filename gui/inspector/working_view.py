@@ -1,0 +1,85 @@
+"""The widget that shows a working. It typesets between events, so a drag never waits for it."""
+
+import time
+from collections.abc import Sequence
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from sapwood.gui.drawing.surface import QtSurface
+from sapwood.gui.inspector.formulas import formula, ready_formula, typesetter
+from sapwood.gui.inspector.working_layout import StepLayout
+from sapwood.gui.session import Session
+from sapwood.model.working.steps import Step
+
+_SLICE = 0.008  # seconds of typesetting at a stretch
+_REST = 90  # milliseconds without a change before a drag's numbers are typeset
+
+
+class WorkingView(QWidget):
+    _typesetter_loaded = False
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setAccessibleName("Working")
+        self._session = session
+        self._steps: Sequence[Step] = ()
+        self._layouts: list[StepLayout] = []
+        self._missing: list[str] = []
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._typeset_some)
+
+    @property
+    def settled(self) -> bool:
+        return not self._missing or not self.isVisible()
+
+    def show_steps(self, steps: Sequence[Step]) -> None:
+        self._steps = steps
+        self.setAccessibleDescription(
+            " ".join(f"{s.title}: {'; '.join(line.text for line in s.lines)}." for s in steps)
+        )
+        self._arrange()
+
+    def _arrange(self) -> None:
+        theme, number = self._session.theme, 0
+        self._layouts = [
+            StepLayout(step, number := number + (not step.conclusion), self.width(), theme, ready_formula)
+            for step in self._steps
+        ]
+        self._missing = [latex for layout in self._layouts for latex in layout.missing][::-1]
+        self.setFixedHeight(round(sum(layout.height for layout in self._layouts)))
+        self.update()
+
+    def _loaded(self, _: object) -> None:
+        WorkingView._typesetter_loaded = True
+
+    def _typeset_some(self) -> None:
+        jobs = self._session.jobs
+        if not self._typesetter_loaded:
+            if not jobs.is_running("typesetter"):
+                jobs.start("typesetter", "", lambda _: typesetter(), self._loaded)
+            self._timer.start(20)
+            return
+        deadline = time.perf_counter() + _SLICE
+        while self._missing and time.perf_counter() < deadline:
+            formula(self._missing.pop(), self._session.theme.text)
+        if self._missing:
+            self._timer.start(0)
+        else:
+            self._arrange()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._arrange()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._missing:
+            self._timer.start(0 if self._session.ghost is None else _REST)
+        with QPainter(self) as painter:
+            surface, y = QtSurface(painter), 0.0
+            for layout in self._layouts:
+                if y <= event.rect().bottom() and y + layout.height >= event.rect().top():
+                    with surface.moved(0, y):
+                        layout.draw(surface)
+                y += layout.height

@@ -1,0 +1,183 @@
+"""The open document, its undo history and the one selection that all panels share."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from sapwood.gui.drawing.theme import LIGHT, Theme
+from sapwood.gui.jobs import Jobs
+from sapwood.model.arrays import Mask
+from sapwood.model.edits.core import Place
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.importance.attribution import Attribution, Options, attribute, has_class_trees
+from sapwood.model.importance.methods import METHODS, default_method, why_not_method
+from sapwood.model.importance.result import Importance
+from sapwood.model.model import Model
+from sapwood.model.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class State:
+    """What undo brings back."""
+
+    ensemble: Ensemble
+    tree_index: int = 0
+    node_id: int | None = None
+    bar: str | None = None
+
+
+class Edit(QUndoCommand):
+    def __init__(self, session: "Session", text: str, after: State, gesture: int) -> None:
+        super().__init__(text)
+        self._restore, self._before, self._after, self._gesture = (
+            session.restore,
+            session.state,
+            after,
+            gesture,
+        )
+
+    def redo(self) -> None:
+        self._restore(self._after)
+
+    def undo(self) -> None:
+        self._restore(self._before)
+
+    def id(self) -> int:
+        """Qt merges neighbouring commands of one id, which makes a whole drag one step."""
+        return self._gesture
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if isinstance(other, Edit):
+            self._after = other._after
+        return True
+
+
+class Session(QObject):
+    opened = Signal()  # another document; `changed` follows
+    changed = Signal()  # the trees, the open tree, or how they are measured; `selection_changed` follows
+    selection_changed = Signal()
+    said = Signal(str)  # a passing remark for the status bar
+
+    def __init__(self, model: Model, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.jobs, self.undo_stack = Jobs(self), QUndoStack(self)
+        self.theme: Theme = LIGHT
+        self.shows_raw = False
+        self._gestures = 0
+        self.node: int | None = None  # the selected node's position in the open tree
+        self._attribution: Attribution | None = None
+        self.open(model)
+
+    def open(self, model: Model) -> None:
+        self.path: Path | None = model.path
+        self.method, self.options = default_method(model.ensemble), Options()
+        self.conceal = False
+        self.ghost: Importance | None = None
+        self.route: list[int] | None = None
+        self._gesture = -1
+        self._set(State(model.ensemble, 0, int(model.ensemble.trees[0].id[0])))
+        self.undo_stack.clear()
+        self.opened.emit()
+        self.announce()
+
+    @property
+    def ensemble(self) -> Ensemble:
+        return self.state.ensemble
+
+    @property
+    def model(self) -> Model:
+        return Model(self.ensemble, self.path)
+
+    @property
+    def tree_index(self) -> int:
+        return self.state.tree_index
+
+    @property
+    def tree(self) -> Snapshot:
+        return self.ensemble.trees[self.tree_index]
+
+    @property
+    def place(self) -> Place | None:
+        return None if self.node is None else Place(self.tree_index, self.node)
+
+    @property
+    def bar(self) -> str | None:
+        return self.state.bar
+
+    @property
+    def attribution(self) -> Attribution:
+        """The split-by-split figures on the cards. Methods that have none leave the default in place."""
+        if self._attribution is None:
+            method = default_method(self.ensemble) if METHODS[self.method].needs_rows else self.method
+            self._attribution = attribute(self.ensemble, method, self.options)
+        return self._attribution
+
+    @property
+    def shows_one_output(self) -> bool:
+        """Whether the method can be narrowed to one class."""
+        return has_class_trees(self.ensemble)
+
+    def why_not_method(self, key: str) -> str:
+        return why_not_method(self.ensemble, key)
+
+    def features_of_bar(self, name: str) -> Mask:
+        names = self.attribution.names
+        if name in names:
+            return np.asarray(self.attribution.bar_of_feature == names.index(name))
+        return np.array([feature.input_name == name for feature in self.ensemble.features], bool)
+
+    def edit(
+        self, text: str, ensemble: Ensemble, select: Place | None = None, bar: str | None = None
+    ) -> None:
+        """Make an edited ensemble the current one, as one step that can be undone."""
+        after = replace(self.state, ensemble=ensemble, bar=bar or self.bar)
+        if select is not None:
+            after = State(ensemble, select.tree, int(ensemble.trees[select.tree].id[select.node]))
+        self.undo_stack.push(Edit(self, text, after, self._gesture))
+
+    def begin_drag(self) -> None:
+        self._gestures += 1
+        self._gesture, self.ghost = self._gestures, self.attribution.importance
+
+    def end_drag(self) -> None:
+        self._gesture, self.ghost = -1, None
+        self.announce()
+
+    def restore(self, state: State) -> None:
+        self._set(state)
+        self.announce()
+
+    def announce(self) -> None:
+        self.changed.emit()
+        self.selection_changed.emit()
+
+    def measure_by(self, method: str, options: Options) -> None:
+        self.method, self.options = method, options
+        self.restore(self.state)
+
+    def select_node(self, node: int | None, tree_index: int | None = None, bar: str | None = None) -> None:
+        tree_index = self.tree_index if tree_index is None else tree_index
+        node_id = None if node is None else int(self.ensemble.trees[tree_index].id[node])
+        switched = tree_index != self.tree_index
+        self.state, self.node = State(self.ensemble, tree_index, node_id, bar), node
+        if switched:
+            self.route = None
+            self.changed.emit()
+        self.selection_changed.emit()
+
+    def select_bar(self, name: str | None) -> None:
+        self.select_node(None, bar=name)
+
+    def _set(self, state: State) -> None:
+        ensemble = state.ensemble
+        if why_not_method(ensemble, self.method):
+            self.method = default_method(ensemble)
+        if not has_class_trees(ensemble):
+            self.options = replace(self.options, output=None)
+        tree_index = min(state.tree_index, len(ensemble.trees) - 1)
+        self.state = replace(state, tree_index=tree_index)
+        self.node = None if state.node_id is None else self.tree.find(state.node_id)
+        self.route = self._attribution = None

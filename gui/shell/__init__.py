@@ -1,0 +1,1 @@
+"""The frame around the panels: menus, toolbar, status, notices and look."""

@@ -1,0 +1,100 @@
+"""A copy of unsaved work, kept so that it survives a crash."""
+
+import threading
+import uuid
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
+
+from sapwood.gui.session import Session
+from sapwood.gui.shell.banner import Banner
+from sapwood.model.errors import SapwoodError
+from sapwood.model.folders import user_folder
+from sapwood.model.loading import load
+from sapwood.model.model import Model
+from sapwood.model.progress import Progress
+
+_DELAY = 800  # milliseconds from a change to its copy
+
+
+def _lock_of(draft: Path) -> QLockFile:
+    lock = QLockFile(str(draft.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only the death of its process frees it, never its age
+    return lock
+
+
+class Recovery(QObject):
+    def __init__(self, session: Session, banner: Banner, reopen: Callable[[Model], bool]) -> None:
+        super().__init__(session)
+        self._session, self._banner, self._reopen = session, banner, reopen
+        self.draft = user_folder("state") / "recovery" / f"{uuid.uuid4().hex}.sapwood"
+        self._lock, self._writing = _lock_of(self.draft), threading.Lock()
+        self._claimed: list[QLockFile] = []
+        self._timer = QTimer(self, singleShot=True, interval=_DELAY)
+        self._timer.timeout.connect(self.keep)
+        session.undo_stack.indexChanged.connect(self._schedule)
+        session.undo_stack.cleanChanged.connect(self._schedule)
+
+    def _schedule(self) -> None:
+        if self._session.undo_stack.isClean():
+            self.discard()
+        elif not self._timer.isActive():
+            self._timer.start()
+
+    def keep(self, then: Callable[[], object] = str) -> None:
+        if self._session.jobs.is_running("recovery"):
+            self._timer.start()
+        elif not self._session.undo_stack.isClean():
+            write = partial(self._write, self._session.model)
+            self._session.jobs.start("recovery", "", write, lambda _: then(), self._warn)
+
+    def _write(self, model: Model, progress: Progress) -> None:
+        with self._writing:
+            try:
+                self.draft.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            except OSError as error:
+                raise SapwoodError(f"Cannot make {self.draft.parent}: {error.strerror}.") from error
+            self._lock.tryLock(0)
+            model.save(self.draft, progress)
+
+    def _warn(self, problem: str) -> None:
+        self._banner.tell(
+            "recovery",
+            f"Your work is not protected against a crash, so save it soon. {problem}",
+            role="refusal",
+        )
+
+    def discard(self) -> None:
+        self._timer.stop()
+        self._session.jobs.cancel("recovery")
+        with self._writing:
+            if self._lock.isLocked():
+                self.draft.unlink(missing_ok=True)
+                self._lock.unlock()
+
+    def close(self) -> None:
+        self.discard()
+        for lock in self._claimed:
+            lock.unlock()
+
+    def offer(self) -> None:
+        """Offer each copy that no running Sapwood owns."""
+        for draft in sorted(self.draft.parent.glob("*.sapwood")):
+            lock = _lock_of(draft)
+            if draft != self.draft and lock.tryLock(0):
+                self._claimed.append(lock)
+                when = QDateTime.fromSecsSinceEpoch(int(draft.stat().st_mtime)).toString("d MMMM, hh:mm")
+                choices = {
+                    "Recover": partial(self._recover, draft),
+                    "Discard": partial(draft.unlink, missing_ok=True),
+                }
+                self._banner.tell(draft.name, f"Sapwood stopped with unsaved work from {when}.", choices)
+
+    def _recover(self, draft: Path) -> None:
+        def loaded(model: Model) -> None:
+            if self._reopen(Model(model.ensemble)):
+                self.keep(then=partial(draft.unlink, missing_ok=True))
+
+        self._session.jobs.start("open", "Recovering", partial(load, draft), loaded)

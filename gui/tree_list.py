@@ -1,0 +1,77 @@
+"""The list of an ensemble's trees."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from sapwood.gui.session import Session
+from sapwood.gui.tables import Column, Table
+from sapwood.gui.widgets import column, label, push_button, say
+from sapwood.model.edits.structure import why_not_stop_early
+from sapwood.model.importance.attribution import has_class_trees
+from sapwood.model.numerals import figure
+
+
+class TreeList(QWidget):
+    def __init__(self, session: Session, stop_early: Callable[[], object]) -> None:
+        super().__init__()
+        self._session = session
+        self.table = Table("tree_list", "Trees")
+        self.table.setFrameShape(Table.Shape.NoFrame)
+        self.table.chosen.connect(self._open)
+        self._stopping = label("", "note", wraps=True)
+        self.stop_button = push_button("Apply early stopping", stop_early)
+        self.setLayout(column(self.table, self._stopping, self.stop_button, margins=(6, 6, 6, 6), stretch=0))
+        self.setMinimumWidth(150)
+        session.changed.connect(self._refresh)
+
+    def _open(self, tree: int) -> None:
+        self._session.select_node(0, tree)
+
+    def _refresh(self) -> None:
+        session, ensemble = self._session, self._session.ensemble
+        trees, attribution = ensemble.trees, session.attribution
+        self.setVisible(len(trees) > 1)
+        best = ensemble.origin.best_trees if ensemble.origin and not why_not_stop_early(ensemble) else 0
+        say(
+            self._stopping,
+            f"Early stopping found the first {best:,} trees best. Later ones are marked *." * bool(best),
+        )
+        self.stop_button.setVisible(bool(best))
+
+        @cache
+        def leader(tree: int) -> str:
+            splits = trees[tree].shape.splits
+            totals = np.bincount(trees[tree].feature[splits], attribution.scores[tree][splits])
+            return ensemble.features[totals.argmax()].name if len(splits) and not session.conceal else ""
+
+        def measured(title: str, width: int, value: Callable[[int], float]) -> Column:
+            return Column(
+                title,
+                lambda t: figure(value(t)),
+                width,
+                True,
+                lambda: np.array(list(map(value, range(len(trees))))),
+            )
+
+        def named(title: str, width: int, text: Callable[[int], str]) -> Column:
+            return Column(title, text, width, keys=lambda: np.array(list(map(text, range(len(trees))))))
+
+        columns = [
+            Column(
+                "Tree", lambda t: f"{t + 1}{'*' * (0 < best <= t)}", 46, keys=lambda: np.arange(len(trees))
+            )
+        ]
+        if has_class_trees(ensemble):
+            columns.append(named("Class", 52, lambda t: ensemble.output_names[trees[t].slot]))
+        columns.append(measured("Nodes", 54, lambda t: len(trees[t])))
+        if not session.conceal:
+            columns += [
+                measured("Total", 68, lambda t: attribution.tree_totals[t]),
+                named("Top feature", 120, leader),
+            ]
+        columns.append(measured("Depth", 54, lambda t: int(trees[t].shape.depth.max())))
+        self.table.fill(columns, len(trees))
+        self.table.mark(session.tree_index)

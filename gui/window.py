@@ -1,0 +1,154 @@
+"""The main window. It wires the parts together and does nothing else."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+
+from sapwood.gui.canvas.panel import CanvasPanel
+from sapwood.gui.charts.companion import Companion
+from sapwood.gui.charts.panel import ChartPanel
+from sapwood.gui.commands.command import Command, Entry
+from sapwood.gui.commands.documents import Documents
+from sapwood.gui.commands.editing import Editing
+from sapwood.gui.commands.help import help_entries
+from sapwood.gui.commands.viewing import Viewing
+from sapwood.gui.drawing.theme import Theme
+from sapwood.gui.inspector.panel import Inspector
+from sapwood.gui.session import Session
+from sapwood.gui.settings import settings
+from sapwood.gui.shell.actions import Actions, commit_typing
+from sapwood.gui.shell.banner import Banner
+from sapwood.gui.shell.recovery import Recovery
+from sapwood.gui.shell.status import Status
+from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
+from sapwood.gui.tree_list import TreeList
+from sapwood.gui.widgets import column, holder
+from sapwood.model.model import Model
+
+_SIZE = QSize(1440, 900)
+
+
+def _splitter(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int], growing: int) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    splitter.setObjectName(name)
+    for widget in sizes:
+        splitter.addWidget(widget)
+    splitter.setStretchFactor(growing, 1)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.session = session = Session(model, self)
+        session.theme = system_theme()
+        self.setStyleSheet(style_sheet(session.theme))
+        self.banner, self.status = Banner(), Status(session)
+        self.canvas_panel, self.inspector = CanvasPanel(session), Inspector(session)
+        self.canvas = self.canvas_panel.canvas
+        self.chart, self.companion = ChartPanel(session), Companion(session)
+        self.tree_list = TreeList(session, lambda: self.commands["stop_early"].trigger())
+        self.documents = Documents(session, self)
+        self.recovery = Recovery(session, self.banner, partial(self.documents.replace_with, unsaved=True))
+        self.commands = Actions(session, self, self._menus())
+        self._arrange()
+        self._connect()
+        self.set_theme(session.theme)
+        self.canvas.setFocus()
+
+    def _menus(self) -> dict[str, list[Entry]]:
+        viewing = Viewing(self.session, self.canvas_panel, self.chart, self.inspector)
+        close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
+        return {
+            "&File": [*self.documents.entries(), None, *viewing.export_entries(), None, close],
+            "&Edit": Editing(self.session, self.inspector).edit_entries(),
+            "&View": viewing.view_entries(),
+            "E&xamples": self.documents.example_entries(),
+            "&Help": help_entries(self),
+        }
+
+    def _arrange(self) -> None:
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        trees = _splitter("trees", across, {self.tree_list: 184, self.canvas_panel: 770}, 1)
+        charts = _splitter("charts", across, {self.chart: 560, self.companion: 400}, 0)
+        left = _splitter("left", down, {trees: 500, charts: 280}, 0)
+        whole = _splitter("whole", across, {left: 960, self.inspector: 470}, 0)
+        self.setCentralWidget(holder(column(self.banner, whole, spacing=0, stretch=1)))
+        self.setStatusBar(self.status)
+        self.setWindowIcon(icon("sapwood", size=128))
+        self.setAcceptDrops(True)
+        has_screen = QGuiApplication.platformName() != "offscreen"
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() if has_screen else _SIZE))
+        for part in (self, *self.findChildren(QSplitter)):
+            if isinstance(stored := settings().value(f"layout/{part.objectName() or 'window'}"), QByteArray):
+                (part.restoreState if isinstance(part, QSplitter) else self.restoreGeometry)(stored)
+
+    def _connect(self) -> None:
+        session = self.session
+        session.jobs.refused.connect(self.banner.refuse)
+        session.changed.connect(self._show_title)
+        session.undo_stack.cleanChanged.connect(self._show_title)
+        session.undo_stack.indexChanged.connect(self._forget_refusal)
+        session.opened.connect(self._forget_refusal)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self._node_menu = self.commands.context_menu(
+            "split", "prune", "fold", "add_branch", "remove_branch", "copy", "paste"
+        )
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.canvas.customContextMenuRequested.connect(self._show_node_menu)
+
+    def set_theme(self, theme: Theme) -> None:
+        if theme != self.session.theme:
+            self.setStyleSheet(style_sheet(theme))
+        self.session.theme = theme
+        self.setPalette(palette_of(theme))
+        self.commands.paint_icons(theme)
+        self.session.announce()
+
+    @property
+    def settled(self) -> bool:
+        """Whether everything that was asked for is on screen."""
+        return self.session.jobs.idle and self.inspector.view.settled
+
+    def _follow_system(self) -> None:
+        self.set_theme(system_theme())
+
+    def _forget_refusal(self) -> None:
+        self.banner.drop("refusal")
+
+    def _show_node_menu(self, point: QPoint) -> None:
+        self._node_menu.popup(self.canvas.mapToGlobal(point))
+
+    def _show_title(self) -> None:
+        session = self.session
+        name = session.path.name if session.path else session.ensemble.title or "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Sapwood")
+        self.setWindowModified(not session.undo_stack.isClean())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.documents.open_path(
+            next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        commit_typing(self)
+        if not self.documents.may_discard():
+            event.ignore()
+            return
+        self.session.jobs.cancel_all()
+        self.recovery.close()
+        settings().setValue("layout/window", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            settings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        # A stack that is destroyed announces that it is empty, to panels that are gone by then.
+        self.session.undo_stack.blockSignals(True)
+        self.closed.emit()

@@ -1,0 +1,114 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from helpers.trees import CORPUS
+from sapwood.cli import main
+from sapwood.resources import example_path
+
+TWO_LEVELS = str(example_path("two-levels"))
+
+
+def run(*arguments, code="from sapwood.cli import main; raise SystemExit(main())", **variables):
+    """In a process of its own, with no display."""
+    environment = {
+        k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    }
+    return subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)],
+        env=environment | variables,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+def test_importance_prints_json(capsys):
+    assert main(["importance", TWO_LEVELS, "--json"]) == 0
+    assert json.loads(capsys.readouterr().out) == {
+        "method": "mdi",
+        "raw": {"F1": 9 / 32, "F2": 1 / 64},
+        "shares": {"F1": 18 / 19, "F2": 1 / 19},
+    }
+
+
+def test_importance_prints_a_table(capsys):
+    assert main(["importance", TWO_LEVELS]) == 0
+    assert capsys.readouterr().out.splitlines()[2].split() == ["94.7%", "0.2813", "F1"]
+
+
+@pytest.mark.parametrize(
+    "command", [["importance", TWO_LEVELS, "-o"], ["draw", TWO_LEVELS, "-o"], ["--screenshot"]]
+)
+def test_pictures_need_no_display(tmp_path, command):
+    result = run(*command, tmp_path / "out.png")
+    assert result.returncode == 0, result.stderr
+    assert QImage(str(tmp_path / "out.png")).width() > 1000
+
+
+def test_draw_folds_at_a_depth(tmp_path, qapp):
+    assert main(["draw", TWO_LEVELS, "--depth", "1", "-o", str(tmp_path / "t.svg")]) == 0
+    assert "+2 nodes" in (tmp_path / "t.svg").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["importance", "absent.sapwood"], "Cannot open"),
+        (["importance", TWO_LEVELS, "--method", "gain"], "stores no gains"),
+        (["importance", TWO_LEVELS, "-o", "out.bmp"], "End the name in"),
+        (["draw", TWO_LEVELS, "--tree", "3", "-o", "t.svg"], "numbered 1 to 1"),
+        (["draw", TWO_LEVELS], "-o"),
+        (["importance", str(CORPUS / "cat_multiclass" / "model.cbm")], "save_model"),
+    ],
+)
+def test_a_refusal_is_a_plain_line_and_status_two(arguments, cause, capsys, qapp):
+    assert main(arguments) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_without_a_display_the_window_says_what_to_do():
+    result = run()
+    assert result.returncode == 2
+    assert "xvfb-run" in result.stderr
+
+
+def test_without_qt_libraries_the_window_says_what_to_install():
+    result = run(
+        code="import sys; sys.modules['PySide6.QtGui'] = None; from sapwood.cli import main; sys.exit(main())"
+    )
+    assert result.returncode == 2
+    assert "apt install libegl1" in result.stderr
+
+
+def test_files_open_without_qt_or_their_libraries():
+    code = (
+        "import sys, sapwood\n"
+        "for path in sys.argv[1:]: sapwood.load(path).importance()\n"
+        "print(*{'PySide6', 'sklearn', 'joblib', 'xgboost', 'lightgbm', 'numba'} & set(sys.modules))"
+    )
+    files = (
+        "sk_pipeline/model.joblib",
+        "sk_extratrees/model.skops",
+        "xgb_wrapper_pickle/model.pkl",
+        "lgb_multiclass/model.txt",
+    )
+    result = run(*(CORPUS / name for name in files), code=code)
+    assert (result.returncode, result.stdout) == (0, "\n")
+
+
+def test_show_blocks_a_script_until_the_window_closes():
+    code = (
+        "import sys, sapwood\n"
+        "from PySide6.QtCore import QTimer\n"
+        "from PySide6.QtWidgets import QApplication\n"
+        "app = QApplication([]); QTimer.singleShot(0, app.closeAllWindows)\n"
+        "print(sapwood.show(sys.argv[1]).isVisible())"
+    )
+    assert run(TWO_LEVELS, code=code, QT_QPA_PLATFORM="offscreen").stdout == "False\n"

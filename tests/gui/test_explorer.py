@@ -1,0 +1,177 @@
+import csv
+
+import joblib
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QGuiApplication, QWheelEvent
+from sklearn.datasets import load_breast_cancer
+from sklearn.tree import DecisionTreeClassifier
+
+from helpers.driver import LEFT
+from helpers.trees import chain
+
+Key = Qt.Key
+
+
+def test_a_fitted_tree_from_file_to_exported_chart(app, tmp_path):
+    X, y = load_breast_cancer(return_X_y=True, as_frame=True)
+    fitted = DecisionTreeClassifier(random_state=0).fit(X, y)
+    library = dict(zip(X.columns, fitted.feature_importances_, strict=True))
+    joblib.dump(fitted, tmp_path / "cancer.joblib")
+    app.do("open", tmp_path / "cancer.joblib")
+
+    app.click_node(1)
+    assert f"Split on {X.columns[fitted.tree_.feature[1]]} ≤" in app.working
+    assert f"{fitted.tree_.n_node_samples[1]} of 569 samples" in app.working
+    app.do("prune")
+    assert app.shares[X.columns[fitted.tree_.feature[0]]] > max(library.values()) + 0.01
+    app.do("undo")
+    assert app.shares == pytest.approx(library, abs=1e-12)
+
+    with app.export(tmp_path / "chart.csv").open(encoding="utf-8-sig") as stream:
+        assert {row["feature"]: float(row["share"]) for row in csv.DictReader(stream)} == pytest.approx(
+            library, abs=1e-12
+        )
+    assert "Mean decrease in impurity (Gini)" in app.export(tmp_path / "chart.svg").read_text("utf-8")
+
+
+def test_two_levels_can_be_typed_from_an_empty_document(app):
+    app.do("new")
+    app.keys("s", Key.Key_Tab, Key.Key_Tab, Key.Key_Tab, "1", Key.Key_Tab, "7", Key.Key_Return)
+    app.click_node(1)
+    app.keys("s", Key.Key_Tab, "4", Key.Key_Tab, Key.Key_Tab, "3", Key.Key_Tab, "1", Key.Key_Return)
+    assert app.raw == {"F1": 0.28125, "F2": 0.015625}
+
+
+def test_a_regression_tree_is_typed_from_values(app):
+    app.do("new_regression")
+    app.do("split")
+    app.type("yes: target values, such as 2, 4, 4.5", "2, 4")
+    app.type("no: target values, such as 2, 4, 4.5", "6 8")
+    assert app.raw == {"F1": 4}
+
+
+def test_a_textbook_problem_is_typed_from_stated_figures(start):
+    app = start("arrival-weight")
+    app.click_node(2)
+    app.type("this node: decrease", "1/2")
+    assert app.raw["X2"] == pytest.approx(0.15)
+
+
+def test_an_impossible_entry_is_explained_in_place_and_changes_nothing(app):
+    app.type("no: class 0", "-3")
+    assert "cannot be negative" in app.widget("problem").text()
+    assert app.session.undo_stack.count() == 0
+    app.keys(Key.Key_Escape)
+    assert app.widget("no: class 0").text() == "1"
+
+
+def test_a_whole_drag_of_the_slider_is_one_step(app):
+    app.click_node(1)
+    slider = app.widget("move_samples")
+    middle = slider.height() // 2
+    app.drag(slider, *(QPoint(round(slider.width() * share), middle) for share in (3 / 7, 0.6, 0.8, 1)))
+    assert app.session.tree.counts[1:4].tolist() == [[7, 1], [0, 0], [7, 1]]
+    assert (app.raw["F2"], app.session.undo_stack.count()) == (0, 1)
+    app.do("undo")
+    assert app.raw["F2"] == 1 / 64
+
+
+def test_names_can_be_changed(app):
+    app.type("Name of class 1", "cat")
+    app.type("Label of branch 2", "large")
+    app.type("Feature", "F2")
+    assert app.raw == {"F2": 19 / 64}
+    app.click_bar("F2")
+    app.type("Feature name", "size")
+    assert (list(app.raw), app.session.ensemble.classes[0]) == (["size"], "cat")
+    assert app.window.canvas.scene.card(0).branches == ("yes", "large")
+
+
+def test_a_branch_is_copied_and_pasted(app):
+    app.click_node(1)
+    app.do("copy")
+    app.click_node(4)
+    app.do("paste")
+    assert app.raw == {"F1": 0, "F2": 1 / 32}
+
+
+def test_a_second_tree_is_averaged_in(app):
+    app.do("add_tree")
+    assert app.raw == {"F1": 9 / 64, "F2": 1 / 128}
+    app.do("remove_tree")
+    assert app.raw == {"F1": 9 / 32, "F2": 1 / 64}
+
+
+def test_the_criterion_switches_and_a_disabled_action_says_why(app):
+    app.click("Entropy")
+    assert app.raw["F1"] == pytest.approx(1 + 7 / 8 * np.log2(7 / 8) - 3 / 8)
+    assert not app.action("variance").isEnabled()
+    assert "numeric targets" in app.action("variance").toolTip()
+    assert "split already" in app.action("split").toolTip()
+
+
+def test_chart_canvas_and_inspector_share_one_selection(app):
+    app.click_bar("F2", segment=0)
+    assert app.window.canvas.marks.selected == 1
+    assert "Split on F2" in app.working
+    app.click_bar("F1")
+    assert app.window.canvas.marks.lit.tolist() == [True, False, False, False, False]
+    assert "0.28125/0.296875" in app.working
+
+
+def test_raw_values_replace_shares(app):
+    app.click("Raw")
+    assert app.window.chart.view.bars.words(0) == ("0.2813", "94.7%")
+
+
+def test_the_working_is_copied(app):
+    app.do("copy_latex")
+    assert r"\frac{9}{32}" in QGuiApplication.clipboard().text()
+    app.do("copy_working")
+    assert "0.5 − 0.21875 = 9/32" in QGuiApplication.clipboard().text()
+
+
+def test_the_keyboard_walks_and_folds_the_tree(app):
+    app.keys(Key.Key_Down, Key.Key_Down, Key.Key_Right)
+    assert app.session.node == 3
+    assert "F2: no" in app.widget("breadcrumb").text()
+    app.keys(Key.Key_Up, "f")
+    assert app.window.canvas.scene.card(1).hides == "+2 nodes · 0%"
+    app.keys(Key.Key_Down)
+    assert len(app.window.canvas.scene.layout.nodes) == 5
+
+
+def test_zoom_keeps_the_point_under_the_cursor_and_a_drag_pans(app):
+    canvas = app.window.canvas
+    point = canvas.position_of(3)
+    wheel = QWheelEvent(
+        point,
+        point,
+        QPoint(),
+        QPoint(0, 480),
+        Qt.MouseButton.NoButton,
+        Qt.KeyboardModifier.NoModifier,
+        Qt.ScrollPhase.NoScrollPhase,
+        False,
+    )
+    QGuiApplication.sendEvent(canvas, wheel)
+    assert canvas.view.zoom > 2
+    assert (canvas.position_of(3) - point).manhattanLength() < 1e-6
+    app.drag(canvas, QPoint(5, 5), QPoint(45, 25))
+    assert (canvas.position_of(3) - point - QPointF(40, 20)).manhattanLength() < 1e-6
+    app.qtbot.mouseClick(app.widget("overview"), LEFT, pos=QPoint(104, 18))
+    assert canvas.rect().contains(canvas.position_of(0).toPoint())
+    app.do("fit")
+    assert not app.window.canvas_panel.overview.isVisible()
+
+
+def test_find_reaches_a_split_that_was_folded_away(start):
+    app = start(chain(40))
+    assert len(app.window.canvas.scene.layout.nodes) < 20
+    app.type("Find a feature", "X4")
+    node = app.session.node
+    assert app.session.ensemble.feature_names[app.session.tree.feature[node]] == "x4"
+    assert app.window.canvas.slot_at(app.window.canvas.position_of(node)) == app.window.canvas.marks.selected
+    assert node in app.window.canvas.scene.layout.nodes
