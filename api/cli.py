@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from sapwood import subcommands
+from sapwood.model.data.scores import METRICS
 from sapwood.model.errors import SapwoodError
 from sapwood.model.importance.methods import METHODS
 from sapwood.terminal import printable
@@ -46,8 +47,125 @@ def _picture_options(parser: _Parser, formats: str, required: bool) -> None:
     parser.add_argument("--dark", action="store_true", help="use dark colours")
 
 
+def _data_options(parser: _Parser) -> None:
+    parser.add_argument(
+        "--data",
+        type=Path,
+        metavar="TABLE",
+        help="held-out rows: CSV, TSV, Excel or Parquet (default: those that the document links to)",
+    )
+    parser.add_argument(
+        "--target",
+        action="append",
+        metavar="COLUMN",
+        help="the true values; repeat it for a model with several targets",
+    )
+    _reading_options(parser)
+
+
+def _reading_options(parser: _Parser) -> None:
+    parser.add_argument("--weight", default="", metavar="COLUMN", help="each row's weight")
+    parser.add_argument(
+        "--decimal",
+        choices=(".", ","),
+        default="",
+        metavar="MARK",
+        help="the decimal mark, . or , where the table leaves it open",
+    )
+    parser.add_argument(
+        "--dates",
+        choices=("day-first", "month-first"),
+        help="the order in dates, where the table leaves it open",
+    )
+    parser.add_argument(
+        "--sheet", default="", metavar="NAME", help="the sheet of a workbook (default: the largest)"
+    )
+
+
+def _shuffling_options(parser: _Parser) -> None:
+    parser.add_argument(
+        "--metric",
+        choices=METRICS,
+        metavar="NAME",
+        help=f"for permutation: {', '.join(METRICS)} (default: brier or squared_error)",
+    )
+    parser.add_argument(
+        "--repeats", type=_whole(1, 1000), default=5, metavar="N", help="shuffles of each column (default: 5)"
+    )
+    parser.add_argument(
+        "--seed", type=_whole(0), default=0, metavar="S", help="for the shuffles (default: 0)"
+    )
+
+
+def _fit(parser: _Parser) -> None:
+    parser.add_argument("file", type=Path, metavar="TABLE", help="CSV, TSV, Excel or Parquet")
+    parser.add_argument("--target", required=True, metavar="COLUMN", help="the column to predict")
+    parser.add_argument(
+        "--kind", choices=("tree", "forest", "boosting"), default="tree", help="default: tree"
+    )
+    parser.add_argument(
+        "--seed",
+        type=_whole(0),
+        default=0,
+        metavar="S",
+        help="for the held-out rows and the training (default: 0)",
+    )
+    parser.add_argument(
+        "--held-out",
+        default="25",
+        metavar="PERCENT|TABLE",
+        help="a share of the rows, or another table (default: 25)",
+    )
+    parser.add_argument(
+        "--leave-out",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column not to split on; may be repeated",
+    )
+    parser.add_argument(
+        "--type",
+        action="append",
+        default=[],
+        metavar="COLUMN=TYPE",
+        help="number, category, date, or loose_number, which takes text as missing; may be repeated",
+    )
+    parser.add_argument(
+        "--trees",
+        type=_whole(1, 100_000),
+        default=0,
+        metavar="N",
+        help="trees or boosting rounds (default: 100)",
+    )
+    parser.add_argument(
+        "--depth",
+        type=_whole(1, 100_000),
+        default=0,
+        metavar="D",
+        help="the most levels (default: 4 for one tree, otherwise any)",
+    )
+    parser.add_argument(
+        "--leaf-rows", type=_whole(1), default=0, metavar="N", help="the fewest rows in a leaf"
+    )
+    _reading_options(parser)
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT.sapwood", help="the document to write"
+    )
+
+
+def _audit(parser: _Parser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=_FILE)
+    _data_options(parser)
+    _shuffling_options(parser)
+    parser.add_argument("--json", action="store_true", help="print JSON in place of sentences")
+    parser.add_argument("-o", "--output", type=Path, metavar="OUT.html|pdf", help="write a report")
+
+
 def _window(parser: _Parser) -> None:
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help=_FILE)
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help=f"{_FILE}; or a table to grow from"
+    )
+    _data_options(parser)
     parser.add_argument(
         "--screenshot", type=Path, metavar="OUT.png", help="save a picture of the window and exit"
     )
@@ -77,6 +195,8 @@ def _importance(parser: _Parser) -> None:
         default="library",
         help="how MDI is averaged over trees",
     )
+    _data_options(parser)
+    _shuffling_options(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
     parser.add_argument(
         "--top", type=_whole(1), default=25, metavar="N", help="the most bars in a picture (default: 25)"
@@ -101,6 +221,8 @@ _WINDOW: Command = ("Open the window, on FILE or on an example.", _window, subco
 _COMMANDS: dict[str, Command] = {
     "importance": ("Print or chart a model's feature importance.", _importance, subcommands.importance),
     "draw": ("Draw one tree.", _draw, subcommands.draw),
+    "fit": ("Train a tree, a forest or a booster on a table.", _fit, subcommands.fit),
+    "audit": ("Say which features to believe, from held-out rows.", _audit, subcommands.audit),
 }
 
 

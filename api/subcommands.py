@@ -1,66 +1,134 @@
 """What each command of the command line does. Qt is imported only by those that draw."""
 
 import json
+import re
+import sys
 from argparse import Namespace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, get_args
 
-from sapwood.model.errors import SapwoodError
+from sapwood.model import loading
+from sapwood.model.data.dataset import Dataset, attached
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import NotAModel, SapwoodError
 from sapwood.model.files import write_file
+from sapwood.model.importance import leakage
 from sapwood.model.importance.attribution import attribute
 from sapwood.model.importance.methods import default_method
 from sapwood.model.importance.result import Importance
-from sapwood.model.loading import load
+from sapwood.model.link import Kind, Reading
 from sapwood.model.model import Model
 from sapwood.model.numerals import figure, percent
+from sapwood.model.progress import Progress
 from sapwood.model.spreadsheet import csv_bytes
 from sapwood.qt_setup import application
 from sapwood.resources import example_path
-from sapwood.terminal import printable, progress_line
+from sapwood.terminal import confirmed, printable, progress_line
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
 
 if TYPE_CHECKING:
     from sapwood.gui.drawing.figure import Figure
+    from sapwood.model.data.table import Table
 
 _MOST_PNG_LEAVES = 64  # side by side, before the picture is too wide to open comfortably
-_QUICK_BYTES = 2_000_000  # a smaller file loads before anyone could miss the window
+_QUICK_BYTES = 2_000_000
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
+
+
+def _protect_inputs(arguments: Namespace) -> None:
+    output = getattr(arguments, "output", None) or getattr(arguments, "screenshot", None)
+    for path in (arguments.file, getattr(arguments, "data", None), getattr(arguments, "held_out", None)):
+        if output and path and output.resolve() == Path(path).resolve():
+            raise SapwoodError(f"{output} is an input, which Sapwood never overwrites. Choose another name.")
 
 
 def _load(arguments: Namespace) -> Model:
-    output = getattr(arguments, "output", None)
-    if output and output.resolve() == arguments.file.resolve():
-        raise SapwoodError(f"{output} is the input, which Sapwood never overwrites. Choose another name.")
+    _protect_inputs(arguments)
     with progress_line("Opening") as progress:
-        return load(arguments.file, progress)
+        return loading.load(arguments.file, progress)
+
+
+def _reading(arguments: Namespace, known: Reading = Reading()) -> Reading:
+    day_first = known.day_first if arguments.dates is None else arguments.dates == "day-first"
+    return Reading(arguments.decimal or known.decimal, day_first, arguments.sheet or known.sheet, known.kinds)
+
+
+def _table(arguments: Namespace, ensemble: Ensemble) -> "Table | None":
+    if arguments.data is None:
+        return None
+    from sapwood.model.data.table_files import read_table
+
+    with progress_line("Reading") as progress:
+        return read_table(
+            arguments.data,
+            _reading(arguments, ensemble.data.reading if ensemble.data else Reading()),
+            progress,
+        )
 
 
 def window(arguments: Namespace) -> None:
-    path, screenshot = arguments.file, arguments.screenshot
-    later = path and not screenshot and path.is_file() and path.stat().st_size > _QUICK_BYTES
-    model = _load(arguments) if path and not later else Model(load(example_path("two-levels")).ensemble)
-    shown = open_window(model, needs_display=not screenshot)
-    if later:
-        shown.documents.open_path(path)
-    elif path:
+    path, screenshot, model = arguments.file, arguments.screenshot, None
+    # A small file loads before anyone could miss the window, and its refusal belongs in the terminal.
+    if path and (screenshot or not path.is_file() or path.stat().st_size <= _QUICK_BYTES):
+        try:
+            model = _load(arguments)
+        except NotAModel:
+            if path.suffix.lower() not in _TABLE_SUFFIXES:
+                raise
+    shown = open_window(model or Model(loading.load(example_path("two-levels")).ensemble), not screenshot)
+
+    def match(ensemble: Ensemble, progress: Progress) -> tuple[Ensemble, Dataset]:
+        table = _table(arguments, ensemble)
+        targets = arguments.target or (ensemble.data.targets if ensemble.data else ())
+        if table is None or not targets:
+            raise SapwoodError("--data needs --target COLUMN, which names the true values.")
+        return attached(ensemble, None, table, tuple(targets), arguments.weight, progress=progress)
+
+    def attach() -> None:
+        if arguments.data:
+            shown.data.attach_in_background(match)
+
+    if model:
         shown.documents.note_source(path, model)
+        attach()
+    elif path and path.suffix.lower() not in _TABLE_SUFFIXES:
+        shown.documents.open_path(path, attach)
+    elif path or arguments.data:
+        shown.data.preview(path or arguments.data, arguments.sheet, (arguments.target or [""])[0])
     if screenshot:
         save_screenshot(shown, screenshot)
     else:
         wait_until_closed(shown)
 
 
+def _suffix(arguments: Namespace) -> str:
+    return str(arguments.output.suffix).lower().lstrip(".")
+
+
 def _export(figure: "Figure", arguments: Namespace) -> None:
-    from sapwood.gui.drawing.output import export_figure
+    from sapwood.gui.drawing.output import figure_bytes
     from sapwood.gui.drawing.theme import DARK, LIGHT
 
-    export_figure(figure, arguments.output, DARK if arguments.dark else LIGHT, arguments.width)
+    write_file(
+        arguments.output,
+        figure_bytes(figure, _suffix(arguments), DARK if arguments.dark else LIGHT, arguments.width),
+    )
 
 
 def importance(arguments: Namespace) -> None:
     model = _load(arguments)
-    result = model.importance(
-        arguments.method, criterion=arguments.criterion, convention=arguments.convention
-    )
-    if arguments.output and arguments.output.suffix.lower() == ".csv":
+    table = _table(arguments, model.ensemble)
+    with progress_line("Measuring") as progress:
+        result = model.importance(
+            arguments.method,
+            table,
+            arguments.target,
+            criterion=arguments.criterion,
+            convention=arguments.convention,
+            **_measuring(arguments),
+            progress=progress,
+        )
+    if arguments.output and _suffix(arguments) == "csv":
         write_file(arguments.output, csv_bytes(result.table()))
     elif arguments.output:
         application(needs_display=False)
@@ -69,7 +137,9 @@ def importance(arguments: Namespace) -> None:
         _export(importance_figure(Bars(result), model.ensemble.title, arguments.top), arguments)
     if arguments.json:
         print(json.dumps({"method": result.method, "raw": result.raw, "shares": result.shares}))
-    elif not arguments.output:
+    if arguments.json and leakage.TRAINING_ROWS in result.notes:
+        print(leakage.TRAINING_ROWS, file=sys.stderr)
+    if not arguments.json and not arguments.output:
         print(printable(_importance_table(result)))
 
 
@@ -98,9 +168,78 @@ def draw(arguments: Namespace) -> None:
 
     depth, shape = arguments.depth, ensemble.trees[arguments.tree - 1].shape
     if depth is None:
-        is_png = arguments.output.suffix.lower() == ".png"
+        is_png = _suffix(arguments) == "png"
         depth = readable_depth(shape, _MOST_PNG_LEAVES, most_levels=60) if is_png else UNLIMITED
     _export(
         tree_figure(attribute(ensemble, default_method(ensemble)), arguments.tree - 1, Folding(depth)),
         arguments,
     )
+
+
+def fit(arguments: Namespace) -> None:
+    _protect_inputs(arguments)
+    if _suffix(arguments) != "sapwood":
+        raise SapwoodError("The model is written as a Sapwood document. End the name in .sapwood.")
+    kinds = {
+        name: kind.strip().lower() for name, _, kind in (each.rpartition("=") for each in arguments.type)
+    }
+    if "" in kinds or not set(kinds.values()) <= set(get_args(Kind)):
+        raise SapwoodError(f"--type takes COLUMN=TYPE, where TYPE is one of {', '.join(get_args(Kind))}.")
+    heldout = arguments.held_out
+    if re.fullmatch(r"\d*\.?\d+%?", heldout):
+        heldout = float(heldout.rstrip("%"))
+        heldout = heldout if heldout < 1 and "%" not in arguments.held_out else heldout / 100
+    notes: list[str] = []
+    with progress_line("Training") as progress:
+        model = loading.fit(
+            arguments.file,
+            arguments.target,
+            arguments.kind,
+            seed=arguments.seed,
+            heldout=heldout,
+            weight=arguments.weight,
+            leave_out=arguments.leave_out,
+            trees=arguments.trees,
+            depth=arguments.depth,
+            leaf_rows=arguments.leaf_rows,
+            reading=_reading(arguments, Reading(kinds=kinds)),
+            progress=progress,
+            report=notes.append,
+        )
+        model.save(arguments.output)
+    print(printable("\n".join(notes)))
+
+
+def audit(arguments: Namespace) -> None:
+    if arguments.output and _suffix(arguments) not in ("html", "pdf"):
+        raise SapwoodError("A report is written as HTML or PDF. End the name in .html or .pdf.")
+    model = _load(arguments)
+    table = _table(arguments, model.ensemble)
+    if not leakage.can_check(model.ensemble) and not confirmed(f"{leakage.UNCHECKED} Were they?"):
+        raise SapwoodError(leakage.TRAINING_ROWS)
+    with progress_line("Auditing") as progress:
+        result = model.audit(table, arguments.target, **_measuring(arguments), progress=progress)
+    if arguments.output:
+        application(needs_display=False)
+        from sapwood.gui.reports.audit_report import audit_report
+        from sapwood.gui.reports.report import report_bytes
+
+        write_file(arguments.output, report_bytes(audit_report(result), _suffix(arguments)))
+    if arguments.json:
+        print(json.dumps(result.as_json()))
+    else:
+        lines = [f"{finding.verdict:<12} {finding.name}: {finding.reason}" for finding in result.features]
+        print(
+            printable(
+                "\n".join([*lines, f"Held-out {result.score}, on {result.rows:,} rows.", *result.notes])
+            )
+        )
+
+
+def _measuring(arguments: Namespace) -> dict[str, Any]:
+    return {
+        "weight": arguments.weight or None,
+        "repeats": arguments.repeats,
+        "seed": arguments.seed,
+        "metric": arguments.metric,
+    }

@@ -36,3 +36,11 @@ def progress_line(label: str) -> Iterator[Progress]:
     finally:
         if shown:
             print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr, flush=True)
+
+
+def confirmed(question: str) -> bool:
+    """Ask, if a person is there to answer. A script is taken to mean yes."""
+    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+        return True
+    print(f"{question} [y/n] ", end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower().startswith("y")

@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from sapwood.model.data.dataset import with_rows
 from sapwood.model.loading import load
 from sapwood.model.model import Model
 from sapwood.qt_setup import application
@@ -17,13 +18,17 @@ if TYPE_CHECKING:
 _open_windows: set["Window"] = set()  # a window that nothing refers to would be collected
 
 
-def show(source: object, *, block: bool | None = None) -> "Window":
+def show(source: object, X: object = None, y: object = None, *, block: bool | None = None) -> "Window":
     """Open the window on a model, or on anything that `load` takes, and return it.
 
-    By default a script waits until the window is closed, while IPython and Jupyter carry on.
+    `X` and `y` are attached as held-out rows. By default a script waits until the window is closed,
+    while IPython and Jupyter carry on.
     """
     model = load(source)
+    rows = None if X is None else with_rows(model.ensemble, X, y)
     window = open_window(model)
+    if rows:
+        window.data.attach_in_background(lambda *_: rows)
     if isinstance(source, str | os.PathLike):
         window.documents.note_source(Path(source), model)
     shell = _ipython()
@@ -88,4 +93,4 @@ def save_screenshot(window: "Window", path: Path) -> None:
         time.sleep(0.002)
     app.processEvents()
     write_file(path, png_bytes(window.grab().toImage()))
-    window.session.jobs.cancel_all()
+    window.session.jobs.wind_up()

@@ -9,11 +9,13 @@ from PySide6.QtGui import QGuiApplication, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QToolButton, QWidget
 
 from sapwood.gui.drawing.figure import Figure
-from sapwood.gui.drawing.output import default_png_width, export_figure, image_of, largest_png_width
+from sapwood.gui.drawing.output import default_png_width, figure_bytes, image_of, largest_png_width
 from sapwood.gui.drawing.theme import DARK, LIGHT, Theme
 from sapwood.gui.file_dialogs import ask_save_path
 from sapwood.gui.session import Session
 from sapwood.gui.widgets import Segmented, allow, button, column, label, push_button, row, spinner
+from sapwood.model.files import write_file
+from sapwood.model.progress import Progress
 
 MakeFigure = Callable[[int], Figure | None]  # from the number of bars to show, for a chart that has bars
 _FORMATS = ("png", "svg", "pdf", "csv")
@@ -54,6 +56,22 @@ def export_buttons(
     for each in buttons:
         each.setProperty("role", "quiet")
     return buttons
+
+
+def save_bytes(
+    session: Session, parent: QWidget, stem: str, suffix: str, make: Callable[[Progress], bytes]
+) -> bool:
+    """Ask where, then make and write a file in the background."""
+    path = ask_save_path(parent, "Export", Path(stem), suffix)
+    if path:
+        session.jobs.start(
+            f"write {path}",
+            "Exporting",
+            lambda progress: write_file(path, make(progress)),
+            lambda _: session.said.emit(f"Exported {path.name}."),
+            patience=0.05,
+        )
+    return path is not None
 
 
 def file_stem(title: str) -> str:
@@ -128,12 +146,11 @@ class ExportDialog(QDialog):
     def _save(self) -> None:
         suffix, session = _FORMATS[self.format.current], self._session
         figure, theme, width = self._figure, self._theme, self.pixels.value()
-        if path := ask_save_path(self, "Export", Path(file_stem(figure.title)), suffix):
-            session.jobs.start(
-                f"write {path}",
-                "Exporting",
-                lambda _: export_figure(figure, path, theme, width),
-                lambda _: session.said.emit(f"Exported {path.name}."),
-                patience=0.05,
-            )
+        if save_bytes(
+            session,
+            self,
+            file_stem(figure.title),
+            suffix,
+            lambda _: figure_bytes(figure, suffix, theme, width),
+        ):
             self.accept()

@@ -93,9 +93,10 @@ class Jobs(QObject):
                     job.failed("Cancelled.")
         self.changed.emit()
 
-    def cancel_all(self) -> None:
+    def wind_up(self) -> None:
+        """Let files that are being written finish, and cancel the rest."""
         for key in list(self._running):
-            self.cancel(key)
+            (self.finish if key.startswith("write ") else self.cancel)(key)
 
     def finish(self, key: str) -> None:
         """Wait for a job that must not be lost, such as a save."""

@@ -10,13 +10,25 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from sapwood.gui.drawing.theme import LIGHT, Theme
 from sapwood.gui.jobs import Jobs
 from sapwood.model.arrays import Mask
+from sapwood.model.data.dataset import Dataset
+from sapwood.model.data.rows import Rows
 from sapwood.model.edits.core import Place
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.importance.attribution import Attribution, Options, attribute, has_class_trees
 from sapwood.model.importance.methods import METHODS, default_method, why_not_method
 from sapwood.model.importance.result import Importance
+from sapwood.model.link import DataLink
 from sapwood.model.model import Model
 from sapwood.model.snapshot import Snapshot
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """The choices for methods that are measured on rows."""
+
+    metric: str | None = None
+    by_group: bool = False
+    all_rows: bool = False
 
 
 @dataclass(frozen=True)
@@ -59,6 +71,7 @@ class Session(QObject):
     opened = Signal()  # another document; `changed` follows
     changed = Signal()  # the trees, the open tree, or how they are measured; `selection_changed` follows
     selection_changed = Signal()
+    route_changed = Signal()
     said = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
@@ -71,7 +84,13 @@ class Session(QObject):
         self._attribution: Attribution | None = None
         self.open(model)
 
-    def open(self, model: Model) -> None:
+    def open(self, model: Model, dataset: Dataset | None = None) -> None:
+        self._datasets: list[tuple[DataLink | None, Dataset]] = (
+            [(model.ensemble.data, dataset)] if dataset else []
+        )
+        self.sampling = Sampling()
+        self.measured: Importance | None = None  # by a method that needs rows, for the trees as they are now
+        self.measuring_note = ""
         self.path: Path | None = model.path
         self.method, self.options = default_method(model.ensemble), Options()
         self.conceal = False
@@ -110,24 +129,55 @@ class Session(QObject):
     @property
     def attribution(self) -> Attribution:
         """The split-by-split figures on the cards. Methods that have none leave the default in place."""
+        if self.measured and self.measured.attribution:
+            return self.measured.attribution
         if self._attribution is None:
             method = default_method(self.ensemble) if METHODS[self.method].needs_rows else self.method
-            self._attribution = attribute(self.ensemble, method, self.options)
+            options = self.options if has_class_trees(self.ensemble) else replace(self.options, output=None)
+            self._attribution = attribute(self.ensemble, method, options)
         return self._attribution
 
     @property
     def shows_one_output(self) -> bool:
         """Whether the method can be narrowed to one class."""
+        if METHODS[self.method].needs_rows:
+            return self.method == "shap" and self.ensemble.outputs > 1
         return has_class_trees(self.ensemble)
 
+    @property
+    def importance(self) -> Importance | None:
+        """What the chart shows. None while it is being measured."""
+        return self.measured if METHODS[self.method].needs_rows else self.attribution.importance
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """Found through the link, so that undo and redo bring the right rows with them."""
+        return next((dataset for link, dataset in self._datasets if link is self.ensemble.data), None)
+
+    @property
+    def training(self) -> Rows | None:
+        return self.dataset.training if self.dataset else None
+
+    @property
+    def heldout(self) -> Rows | None:
+        return self.dataset.heldout if self.dataset else None
+
+    def supply(self, link: DataLink | None, dataset: Dataset) -> None:
+        self._datasets.insert(0, (link, dataset))
+
     def why_not_method(self, key: str) -> str:
-        return why_not_method(self.ensemble, key)
+        if (reason := why_not_method(self.ensemble, key)) or not METHODS[key].needs_rows:
+            return reason
+        if self.heldout or (key == "shap" and self.dataset):
+            return ""
+        return f"This needs {'rows' if key == 'shap' else 'held-out rows'}. Use Data › Attach a table."
 
     def features_of_bar(self, name: str) -> Mask:
         names = self.attribution.names
         if name in names:
             return np.asarray(self.attribution.bar_of_feature == names.index(name))
-        return np.array([feature.input_name == name for feature in self.ensemble.features], bool)
+        members = self.measured.members.get(name, [name]) if self.measured else [name]
+        return np.array([feature.input_name in members for feature in self.ensemble.features], bool)
 
     def edit(
         self, text: str, ensemble: Ensemble, select: Place | None = None, bar: str | None = None
@@ -138,9 +188,19 @@ class Session(QObject):
             after = State(ensemble, select.tree, int(ensemble.trees[select.tree].id[select.node]))
         self.undo_stack.push(Edit(self, text, after, self._gesture))
 
+    def light_route(self, route: list[int] | None) -> None:
+        """Show the path of one row through the open tree."""
+        if route != self.route:
+            self.route = route
+            self.route_changed.emit()
+
+    @property
+    def dragging(self) -> bool:
+        return self._gesture >= 0
+
     def begin_drag(self) -> None:
         self._gestures += 1
-        self._gesture, self.ghost = self._gestures, self.attribution.importance
+        self._gesture, self.ghost = self._gestures, self.importance
 
     def end_drag(self) -> None:
         self._gesture, self.ghost = -1, None
@@ -173,11 +233,12 @@ class Session(QObject):
 
     def _set(self, state: State) -> None:
         ensemble = state.ensemble
-        if why_not_method(ensemble, self.method):
-            self.method = default_method(ensemble)
-        if not has_class_trees(ensemble):
-            self.options = replace(self.options, output=None)
         tree_index = min(state.tree_index, len(ensemble.trees) - 1)
         self.state = replace(state, tree_index=tree_index)
+        if self.why_not_method(self.method):
+            self.method = default_method(ensemble)
+        if not self.shows_one_output:
+            self.options = replace(self.options, output=None)
+        self.measured = None
         self.node = None if state.node_id is None else self.tree.find(state.node_id)
         self.route = self._attribution = None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from sapwood.gui.drawing.text import tooltip
@@ -22,6 +23,7 @@ class Column:
     width: int = 0  # 0 takes the spare room
     numeric: bool = False
     keys: Callable[[], Array] | None = None  # what it sorts by
+    colour: Callable[[int], str] | None = None
 
 
 class _Cells(QAbstractTableModel):
@@ -43,6 +45,8 @@ class _Cells(QAbstractTableModel):
 
     def data(self, index: Index, role: int = 0) -> Any:
         column = self.columns[index.column()]
+        if role == _INK and column.colour:
+            return QColor(column.colour(int(self.order[index.row()])))
         return self._answer(column, role, lambda: column.text(int(self.order[index.row()])))
 
     def _answer(self, column: Column, role: int, text: Callable[[], str]) -> Any:
@@ -57,6 +61,7 @@ _DISPLAY, _TOOLTIP, _ALIGNMENT = (
     Qt.ItemDataRole.ToolTipRole,
     Qt.ItemDataRole.TextAlignmentRole,
 )
+_INK = Qt.ItemDataRole.ForegroundRole
 _LEFT, _RIGHT = (
     side | Qt.AlignmentFlag.AlignVCenter for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )

@@ -11,10 +11,13 @@ from sapwood.gui.canvas.panel import CanvasPanel
 from sapwood.gui.charts.companion import Companion
 from sapwood.gui.charts.panel import ChartPanel
 from sapwood.gui.commands.command import Command, Entry
+from sapwood.gui.commands.data import Data
 from sapwood.gui.commands.documents import Documents
 from sapwood.gui.commands.editing import Editing
 from sapwood.gui.commands.help import help_entries
+from sapwood.gui.commands.trust import trust_entries
 from sapwood.gui.commands.viewing import Viewing
+from sapwood.gui.data.growth import Growth
 from sapwood.gui.drawing.theme import Theme
 from sapwood.gui.inspector.panel import Inspector
 from sapwood.gui.session import Session
@@ -25,6 +28,7 @@ from sapwood.gui.shell.recovery import Recovery
 from sapwood.gui.shell.status import Status
 from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
 from sapwood.gui.tree_list import TreeList
+from sapwood.gui.trust.measures import Measures
 from sapwood.gui.widgets import column, holder
 from sapwood.model.model import Model
 
@@ -50,26 +54,31 @@ class Window(QMainWindow):
         session.theme = system_theme()
         self.setStyleSheet(style_sheet(session.theme))
         self.banner, self.status = Banner(), Status(session)
-        self.canvas_panel, self.inspector = CanvasPanel(session), Inspector(session)
+        measures, growth = Measures(session), Growth(session)
+        self.canvas_panel, self.inspector = CanvasPanel(session), Inspector(session, growth)
         self.canvas = self.canvas_panel.canvas
-        self.chart, self.companion = ChartPanel(session), Companion(session)
+        self.chart, self.companion = ChartPanel(session, measures), Companion(session)
         self.tree_list = TreeList(session, lambda: self.commands["stop_early"].trigger())
         self.documents = Documents(session, self)
         self.recovery = Recovery(session, self.banner, partial(self.documents.replace_with, unsaved=True))
-        self.commands = Actions(session, self, self._menus())
+        self.data = Data(session, self, self.banner, self.documents, self.inspector)
+        self.commands = Actions(session, self, self._menus(growth))
         self._arrange()
         self._connect()
         self.set_theme(session.theme)
+        self.data.greet()
         self.canvas.setFocus()
 
-    def _menus(self) -> dict[str, list[Entry]]:
+    def _menus(self, growth: Growth) -> dict[str, list[Entry]]:
         viewing = Viewing(self.session, self.canvas_panel, self.chart, self.inspector)
         close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
         return {
             "&File": [*self.documents.entries(), None, *viewing.export_entries(), None, close],
-            "&Edit": Editing(self.session, self.inspector).edit_entries(),
+            "&Edit": Editing(self.session, self.inspector.calculation, growth).edit_entries(),
             "&View": viewing.view_entries(),
-            "E&xamples": self.documents.example_entries(),
+            "&Data": self.data.entries(),
+            "&Trust": trust_entries(self.session, self, self.inspector),
+            "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
             "&Help": help_entries(self),
         }
 
@@ -98,7 +107,7 @@ class Window(QMainWindow):
         session.opened.connect(self._forget_refusal)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._node_menu = self.commands.context_menu(
-            "split", "prune", "fold", "add_branch", "remove_branch", "copy", "paste"
+            "split", "prune", "fold", "rows", "add_branch", "remove_branch", "copy", "paste"
         )
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self._show_node_menu)
@@ -114,7 +123,7 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         """Whether everything that was asked for is on screen."""
-        return self.session.jobs.idle and self.inspector.view.settled
+        return self.session.jobs.idle and self.inspector.calculation.view.settled
 
     def _follow_system(self) -> None:
         self.set_theme(system_theme())
@@ -144,7 +153,7 @@ class Window(QMainWindow):
         if not self.documents.may_discard():
             event.ignore()
             return
-        self.session.jobs.cancel_all()
+        self.session.jobs.wind_up()
         self.recovery.close()
         settings().setValue("layout/window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):

@@ -8,12 +8,12 @@ from msgspec import Struct, structs
 
 from sapwood.model.arrays import Floats
 from sapwood.model.features import Feature
+from sapwood.model.link import DataLink
 from sapwood.model.snapshot import Snapshot, Statistics
 
 Criterion = Literal["gini", "entropy", "variance", "absolute_error", "poisson", "gain"]
 Combine = Literal["mean", "sum", "median"]
 Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus"]
-ColumnKind = Literal["number", "category", "date"]
 
 CRITERION_NAMES: dict[Criterion, str] = {
     "gini": "Gini",
@@ -41,6 +41,7 @@ class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     class_labels: tuple[str, ...] = ()  # as the data spells them, once a class is renamed
     notes: tuple[str, ...] = ()
     edited: bool = False
+    recounted_from: str = ""  # the table that gave re-split trees their counts
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +53,7 @@ class Ensemble:
     criterion: Criterion
     classes: tuple[str, ...] = ()
     title: str = ""
+    guide: str = ""  # shown when the document opens
     inputs: tuple[str, ...] = ()  # a pipeline's columns
     targets: int = 1
     combine: Combine = "mean"
@@ -59,6 +61,8 @@ class Ensemble:
     link: Link = "identity"
     slope: float = 1.0  # the margin is multiplied by it before the link
     origin: Origin | None = None
+    data: DataLink | None = None
+    groups: tuple[tuple[str, ...], ...] | None = None  # the user's own groups of input columns
 
     @property
     def feature_names(self) -> list[str]:

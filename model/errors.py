@@ -7,6 +7,10 @@ class SapwoodError(Exception):
     """A refusal of the user's input. The message names the cause and the remedy."""
 
 
+class NotAModel(SapwoodError):
+    """The content is of no kind that holds trees."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that reports to it."""
 

@@ -17,6 +17,9 @@ MISSING_WORDS = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>
 class Values(Protocol):
     """A column, as whichever of numbers and labels a feature needs."""
 
+    @property
+    def distinct(self) -> int: ...
+
     def numbers(self) -> Floats: ...
 
     def labels(self) -> tuple[Ints, Sequence[str]]:
@@ -29,25 +32,29 @@ def label_of(value: object) -> str:
     return str(value)
 
 
-def label_key(label: str) -> str:
+def label_key(label: str, any_case: bool = False) -> str:
     """What two spellings of one label share: 1 and 1.0, true and TRUE, with and without padding."""
     label = label.strip()
     try:
         number = float(label)
     except ValueError:
-        return {"true": "1", "false": "0"}.get(label.lower(), label)
+        return {"true": "1", "false": "0"}.get(
+            label.lower(), " ".join(label.casefold().split()) if any_case else label
+        )
     return label_of(number) if abs(number) < 2**53 else label
 
 
-def match_labels(labels: Sequence[str], known: Sequence[str]) -> list[int | None]:
+def match_labels(labels: Sequence[str], known: Sequence[str], any_case: bool = False) -> list[int | None]:
     """Where each label stands among the known ones: -1 if it says "missing", None if it is new."""
     exact = {label: position for position, label in enumerate(known)}
-    loose = {label_key(label): position for position, label in enumerate(known)}
+    if all(label in exact for label in labels):
+        return [exact[label] for label in labels]
+    loose = {label_key(label, any_case): position for position, label in enumerate(known)}
 
     def find(label: str) -> int | None:
         if label in exact:
             return exact[label]
-        return loose.get(label_key(label), -1 if label.strip().lower() in MISSING_WORDS else None)
+        return loose.get(label_key(label, any_case), -1 if label.strip().lower() in MISSING_WORDS else None)
 
     return [find(label) for label in labels]
 
@@ -55,6 +62,10 @@ def match_labels(labels: Sequence[str], known: Sequence[str]) -> list[int | None
 @dataclass(frozen=True)
 class Numbers:
     values: Floats
+
+    @property
+    def distinct(self) -> int:
+        return len(np.unique(self.values[~np.isnan(self.values)]))
 
     def numbers(self) -> Floats:
         return self.values
@@ -102,9 +113,10 @@ class Arithmetic(_Step, frozen=True, tag="arithmetic"):
         result: Floats = getattr(operator, self.operation)(column.numbers(), self.operand)
         return result
 
-    def undo(self, value: float) -> float:
+    def undo(self, values: Floats) -> Floats:
         opposite = {"add": "sub", "sub": "add", "mul": "truediv", "truediv": "mul"}[self.operation]
-        return float(getattr(operator, opposite)(np.float64(value), self.operand))
+        result: Floats = getattr(operator, opposite)(values, self.operand)
+        return result
 
 
 class Clip(_Step, frozen=True, tag="clip"):
@@ -123,6 +135,7 @@ class Lookup(_Step, frozen=True, tag="lookup"):
     other: float | None = None
     missing: float | None = None
     refuse_other: bool = False
+    any_case: bool = False
 
     def __post_init__(self) -> None:
         if len(self.labels) != len(self.values):
@@ -130,7 +143,7 @@ class Lookup(_Step, frozen=True, tag="lookup"):
 
     def apply(self, column: Values) -> Floats:
         codes, labels = column.labels()
-        found = match_labels(labels, self.labels)
+        found = match_labels(labels, self.labels, self.any_case)
         if self.refuse_other and None in found:
             new = [labels[code] for code in np.unique(codes) if code >= 0 and found[code] is None]
             if new:
@@ -152,6 +165,7 @@ class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     steps: tuple[Step, ...] = ()
     labels: tuple[str, ...] | None = None  # the label of each category code
     coded: bool = False  # categories whose labels the model did not keep
+    any_case: bool = False
     refuse_unseen: bool = False
     refuse_missing: bool = False
     float32: bool = False
@@ -168,20 +182,17 @@ class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
         if self.labels is None:
             return self.steps
         codes = tuple(map(float, range(len(self.labels))))
-        return (*self.steps, Lookup(self.labels, codes, refuse_other=self.refuse_unseen))
+        return (
+            *self.steps,
+            Lookup(self.labels, codes, refuse_other=self.refuse_unseen, any_case=self.any_case),
+        )
 
     def encode(self, column: Values) -> Floats:
         """The column as the trees see it."""
         try:
-            numbers = self.run(self.chain, column)
+            return self.run(self.chain, column)
         except SapwoodError as error:
             raise SapwoodError(f"Column “{self.input_name}”: {error}.") from error
-        if self.refuse_missing and np.isnan(numbers).any():
-            raise SapwoodError(
-                f"Column “{self.input_name}” has no value in row {np.isnan(numbers).argmax() + 1}, and "
-                "this model has no rule for missing values. Fill in or remove such rows."
-            )
-        return numbers
 
     def run(self, steps: Sequence[Step], column: Values) -> Floats:
         with np.errstate(all="ignore"):

@@ -1,16 +1,25 @@
-"""The one way in: a path or a fitted object becomes a `Model`."""
+"""The ways in: a file, a fitted object or a table becomes a `Model`."""
 
 import json
 import os
 import re
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from pathlib import Path
 
+import msgspec
+import numpy as np
+
+from sapwood.model.data.inputs import as_table, match_names
+from sapwood.model.data.scores import scores_in_words
+from sapwood.model.data.training import train
 from sapwood.model.document import parse_document
-from sapwood.model.errors import SapwoodError
+from sapwood.model.document.paths import resolved_in
+from sapwood.model.errors import SapwoodError, quoted
 from sapwood.model.files import read_file
+from sapwood.model.link import DataLink, ModelKind, Reading, Recipe
 from sapwood.model.model import Model
-from sapwood.model.progress import Progress, silent
+from sapwood.model.progress import Progress, part, silent
 from sapwood.model.readers.recognise import read_model_file, read_model_object
 
 
@@ -28,7 +37,7 @@ def load(source: object, progress: Progress = silent) -> Model:
     data = read_file(path)
     try:
         if _is_document(data, path):
-            return Model(parse_document(data, progress), path.resolve())
+            return Model(resolved_in(parse_document(data, progress), path.resolve().parent), path.resolve())
         return Model(replace(read_model_file(data, progress), title=path.name))
     except SapwoodError as error:
         raise type(error)(f"{path.name}: {error}") from error
@@ -44,3 +53,66 @@ def _is_document(data: bytes, path: Path) -> bool:
     ):
         return True
     return path.suffix.lower() == ".sapwood" and re.match(r"\s*[{\[/#]", ends) is not None
+
+
+def fit(
+    table: object,
+    target: str,
+    kind: ModelKind = "tree",
+    *,
+    seed: int = 0,
+    heldout: float | str | os.PathLike[str] = 0.25,
+    weight: str = "",
+    leave_out: Collection[str] = (),
+    trees: int = 0,
+    depth: int = 0,
+    leaf_rows: int = 0,
+    reading: Reading = Reading(),
+    progress: Progress = silent,
+    report: Callable[[str], object] = str,
+) -> Model:
+    """Train a model on a table or a data frame. `heldout` is a share of its rows, or another table's path.
+
+    `report` is told what the user should know about the table, and the scores.
+    """
+    # polars, which these load, is not needed until there is a table.
+    from sapwood.model.data.starting import looks_like_identifier, remark_on, start_tree
+    from sapwood.model.data.table_files import read_table
+
+    main = read_table(Path(table), reading) if isinstance(table, str | os.PathLike) else as_table(table)
+    if isinstance(main, np.ndarray):
+        raise SapwoodError("An array has no column names. Give a data frame or the path of a table.")
+    other = read_table(Path(heldout), reading) if isinstance(heldout, str | os.PathLike) else None
+    share = heldout if isinstance(heldout, int | float) else 0
+    link = DataLink(
+        (target,),
+        main.source,
+        other.source if other else None,
+        share,
+        seed,
+        weight,
+        reading,
+        Recipe(kind, trees, depth, leaf_rows),
+    )
+    try:
+        link = msgspec.convert(msgspec.to_builtins(link), DataLink)
+    except msgspec.ValidationError as error:
+        raise SapwoodError(f"A setting is out of range: {error}.") from error
+    tables = {each.source.digest: each for each in (main, other) if each}
+    # A label that few rows share tells nothing about new rows, and would crowd out every real driver.
+    decided = set(match_names([target, weight, *reading.kinds, *leave_out], main.columns).values())
+    texts = [
+        name
+        for name, column in main.columns.items()
+        if name not in decided and column.kind == "category" and looks_like_identifier(column)
+    ]
+    if texts:
+        report(f"Left out as likely identifiers: {quoted(texts)}. To keep one, give it the type category.")
+    start, dataset = start_tree(tables, link, [*leave_out, *texts], part(progress, 0, 0.1))
+    assert dataset.training and link.recipe
+    remarks = {name: remark_on(main.columns[name]) for name in start.input_names}
+    for note in (*dataset.notes, *(f"“{name}”: {remark}." for name, remark in remarks.items() if remark)):
+        report(note)
+    trained = train(start, dataset.training, link.recipe, seed, part(progress, 0.1, 1))
+    report(scores_in_words(trained, dataset.training, dataset.heldout))
+    return Model(trained)

@@ -1,21 +1,43 @@
 """What the window, the command line and scripts all work through."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from sapwood.model.arrays import Floats
+from sapwood.model.data.dataset import linked_dataset, rows_to_score
+from sapwood.model.data.forest import forest_of
+from sapwood.model.data.inputs import match_inputs
+from sapwood.model.data.parallel import runs
 from sapwood.model.document import document_bytes
+from sapwood.model.document.paths import relative_to
+from sapwood.model.edits.core import refuse_if
 from sapwood.model.edits.figures import set_criterion
 from sapwood.model.ensemble import Criterion, Ensemble
 from sapwood.model.files import write_file
+from sapwood.model.importance import leakage
 from sapwood.model.importance.attribution import Options, attribute
-from sapwood.model.importance.methods import default_method, method_named
+from sapwood.model.importance.audit import Audit, audit
+from sapwood.model.importance.heldout import heldout_mdi
+from sapwood.model.importance.methods import default_method, method_named, why_not_method
+from sapwood.model.importance.permutation import REPEATS, permutation_importance
+from sapwood.model.importance.refit import Refit, refit_without
 from sapwood.model.importance.result import Importance
+from sapwood.model.importance.shap import Shap, shap_importance, shap_values
 from sapwood.model.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
+    """A tree or an ensemble.
+
+    `X` is an array, a pandas or polars frame, or the path of a table. `y` and `weight` are values, or
+    names of columns of `X`. Without `X`, a model that links to a table uses its held-out rows.
+    """
+
     ensemble: Ensemble
     path: Path | None = None  # the document that it came from; never another library's file
 
@@ -24,19 +46,103 @@ class Model:
 
     @property
     def feature_names(self) -> list[str]:
+        """The columns that the trees split on."""
         return self.ensemble.feature_names
 
     @property
     def input_names(self) -> list[str]:
+        """The columns of `X`, which differ from the features for a pipeline."""
         return self.ensemble.input_names
 
+    @property
+    def classes(self) -> list[str]:
+        return list(self.ensemble.classes)
+
+    def predict_raw(self, X: object) -> Floats:
+        """(rows, outputs): class shares, values, or a booster's margin."""
+        forest, inputs = forest_of(self.ensemble), match_inputs(self.ensemble, X)
+        return np.concatenate(
+            [forest.predict(inputs.encode(run)) for run in runs(inputs.count, inputs.chunk_rows)]
+        )
+
+    def shap(self, X: object, *, progress: Progress = silent) -> Shap:
+        """Exact path-dependent SHAP values of the raw prediction."""
+        refuse_if(why_not_method(self.ensemble, "shap"))
+        return shap_values(self.ensemble, match_inputs(self.ensemble, X), progress=progress)
+
     def importance(
-        self, method: str | None = None, *, criterion: Criterion | None = None, convention: str = "library"
+        self,
+        method: str | None = None,
+        X: object = None,
+        y: object = None,
+        *,
+        criterion: Criterion | None = None,
+        convention: str = "library",
+        output: int | None = None,
+        merge_one_hot: bool = False,
+        weight: object = None,
+        repeats: int = REPEATS,
+        seed: int = 0,
+        metric: str | None = None,
+        groups: Mapping[str, Sequence[str]] | None = None,
+        progress: Progress = silent,
     ) -> Importance:
+        """By the model's own method, unless another is named. docs/api.md lists the options."""
         ensemble = set_criterion(self.ensemble, criterion) if criterion else self.ensemble
-        return attribute(
-            ensemble, method_named(method or default_method(ensemble)).key, Options(convention)
-        ).importance
+        chosen, options = (
+            method_named(method or default_method(ensemble)),
+            Options(convention, output, merge_one_hot),
+        )
+        options.check(ensemble)
+        if not chosen.needs_rows:
+            return attribute(ensemble, chosen.key, options).importance
+        refuse_if(why_not_method(ensemble, chosen.key))
+        if chosen.key == "shap" and X is not None:
+            inputs = match_inputs(
+                ensemble,
+                X,
+                [y]
+                if isinstance(y, str)
+                else y
+                if isinstance(y, list) and len(y) <= ensemble.targets
+                else (),
+            )
+            return shap_importance(ensemble, inputs, None, options, progress)
+        rows, notes = rows_to_score(ensemble, X, y, weight)
+        if chosen.key == "shap":
+            return shap_importance(ensemble, rows.inputs, rows.index, options, progress)
+        if chosen.key == "heldout_mdi":
+            result = heldout_mdi(ensemble, rows, options, progress).importance
+        else:
+            result = permutation_importance(ensemble, rows, repeats, seed, metric, groups, progress)
+        return replace(result, notes=(*result.notes, *notes, *leakage.warnings(ensemble, rows)))
+
+    def audit(
+        self,
+        X: object = None,
+        y: object = None,
+        *,
+        weight: object = None,
+        repeats: int = REPEATS,
+        seed: int = 0,
+        metric: str | None = None,
+        progress: Progress = silent,
+    ) -> Audit:
+        """A verdict for each input column, from rows that the model was not trained on."""
+        refuse_if(why_not_method(self.ensemble, "permutation"))
+        rows, notes = rows_to_score(self.ensemble, X, y, weight)
+        return audit(self.ensemble, rows, seed, metric, repeats, notes, progress)
+
+    def refit_without(self, columns: Collection[str], *, progress: Progress = silent) -> Refit:
+        """Train a model that Sapwood trained again, without these columns."""
+        return refit_without(
+            self.ensemble,
+            linked_dataset(self.ensemble),
+            [columns] if isinstance(columns, str) else columns,
+            progress,
+        )
 
     def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
-        write_file(Path(path), document_bytes(self.ensemble, progress))
+        """Write a `.sapwood` document."""
+        target = Path(path).expanduser()
+        write_file(target, document_bytes(relative_to(self.ensemble, target.resolve().parent), progress))

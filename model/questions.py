@@ -2,8 +2,8 @@
 
 import datetime
 import math
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
 
 import numpy as np
@@ -11,7 +11,9 @@ from msgspec import structs
 
 from sapwood.model.arrays import Floats, Mask
 from sapwood.model.ensemble import Ensemble
-from sapwood.model.features import Arithmetic, Feature, Lookup, Numbers, Step
+from sapwood.model.errors import SapwoodError
+from sapwood.model.features import Arithmetic, Feature, Lookup, Numbers
+from sapwood.model.numerals import parse_number
 from sapwood.model.snapshot import Snapshot
 
 EPOCH = datetime.datetime(1970, 1, 1)
@@ -52,16 +54,21 @@ def value_text(value: float, date: bool = False) -> str:
     return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
 
 
-def goes_left(tree: Snapshot, node: int, numbers: Floats) -> Mask:
+def goes_left(threshold: float, codes: tuple[int, ...] | None, missing_left: bool, numbers: Floats) -> Mask:
     """The side that encoded values take at one split."""
-    codes = tree.categories[node]
-    passes = numbers <= tree.threshold[node] if codes is None else np.isin(np.trunc(numbers), codes)
-    return np.where(np.isnan(numbers), tree.missing_left[node], passes)
+    passes = numbers <= threshold if codes is None else np.isin(np.trunc(numbers), codes)
+    return np.where(np.isnan(numbers), missing_left, passes)
 
 
 def question(ensemble: Ensemble, tree: Snapshot, node: int) -> Question:
-    feature = ensemble.features[tree.feature[node]]
-    threshold, codes = float(tree.threshold[node]), tree.categories[node]
+    condition = tree.threshold.item(node), tree.categories[node], tree.missing_left.item(node)
+    return question_of(ensemble, tree.feature.item(node), *condition)
+
+
+def question_of(
+    ensemble: Ensemble, position: int, threshold: float, codes: tuple[int, ...] | None, missing_left: bool
+) -> Question:
+    feature = ensemble.features[position]
     if codes is None and math.isnan(threshold):
         return Question(feature.name, "label")
     subject = feature.input_name if ensemble.inputs else feature.name
@@ -69,14 +76,14 @@ def question(ensemble: Ensemble, tree: Snapshot, node: int) -> Question:
         structs.replace(step, refuse_other=False) if isinstance(step, Lookup) else step
         for step in feature.chain
     ]
-    missing_left = bool(tree.missing_left[node])
+    side_of = partial(goes_left, threshold, codes, missing_left)
     if chain:
-        missing_left = bool(goes_left(tree, node, feature.run(chain, Numbers(np.array([np.nan]))))[0])
+        missing_left = bool(side_of(feature.run(chain, Numbers(np.array([np.nan]))))[0])
     lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
     if lookups:
         position, lookup = lookups[0]
         outcomes = Numbers(np.array([*lookup.values, lookup.other], float))
-        *left, others_left = goes_left(tree, node, feature.run(chain[position + 1 :], outcomes)).tolist()
+        *left, others_left = side_of(feature.run(chain[position + 1 :], outcomes)).tolist()
         # Name the side that unlisted labels do not take, so the words hold for every row.
         named_left = not others_left
         labels = tuple(label for label, side in zip(lookup.labels, left, strict=True) if side == named_left)
@@ -89,17 +96,17 @@ def question(ensemble: Ensemble, tree: Snapshot, node: int) -> Question:
         return Question(subject, "in", labels=tuple(map(str, codes)), missing_passes=missing_left)
     if threshold >= 1e300 and not missing_left:
         return Question(subject, "missing", yes=1, missing_passes=True)
-    limit = _in_user_units(feature, chain, threshold)
+    limit = in_user_units(feature, threshold)
     return Question(subject, "<" if feature.strict else "≤", 0, limit, (), missing_left, feature.date)
 
 
-def _in_user_units(feature: Feature, chain: Sequence[Step], threshold: float) -> float:
+def in_user_units(feature: Feature, threshold: float) -> float:
     with np.errstate(all="ignore"):
         if feature.strict:
             threshold = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
-        for step in reversed(chain):
+        for step in reversed(feature.steps):
             if isinstance(step, Arithmetic):
-                threshold = step.undo(threshold)
+                threshold = float(step.undo(np.array([threshold]))[0])
     return threshold
 
 
@@ -127,3 +134,19 @@ def arrival(ensemble: Ensemble, tree: Snapshot, child: int) -> str:
     if asked.test == "label":
         return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
     return asked.text(holds=(child != parent + 1) == asked.yes)
+
+
+def parse_value(text: str, date: bool = False) -> float:
+    """A typed number, or a date as days since 1970."""
+    if not date:
+        return parse_number(text)
+    try:
+        return (datetime.datetime.fromisoformat(text.strip()) - EPOCH) / datetime.timedelta(days=1)
+    except (ValueError, TypeError) as error:
+        raise SapwoodError(f"“{text.strip()}” is not a date. Type one such as 2024-12-31.") from error
+
+
+def in_tree_units(feature: Feature, value: float) -> float:
+    """A threshold that the user typed, as the trees compare it."""
+    steps = [step for step in feature.steps if isinstance(step, Arithmetic)]
+    return float(feature.run(steps, Numbers(np.array([value])))[0])

@@ -151,7 +151,7 @@ class Snapshot:
         if self.output.shape[1] or self.statistics is Statistics.STATED:
             return self.output
         if self.statistics is Statistics.MOMENTS:
-            return self.mean
+            return self.remember("means", lambda: self._inherit(self.mean.copy()))
         return self.remember("shares", lambda: self._inherit(ratio(self.counts, self.weight[:, None])))
 
     @property

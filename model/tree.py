@@ -52,13 +52,12 @@ class Tree:
         self.graph.remove_nodes_from(nx.descendants(self.graph, node_id))
         self.update(node_id, **NO_SPLIT)
 
-    def graft(self, node_id: int, branch: Snapshot, keep_ids: bool = False) -> None:
+    def graft(self, node_id: int, branch: Snapshot) -> None:
         """Put another tree in the place of the node and all below it."""
         self.prune(node_id)
-        if not keep_ids:
-            ids = np.append(node_id, self._next_id + np.arange(len(branch) - 1))
-            branch, self._next_id = replace(branch, id=ids), self._next_id + len(branch) - 1
-        self._add_closed(branch, 0)
+        ids = np.append(node_id, self._next_id + np.arange(len(branch) - 1))
+        self._next_id += len(branch) - 1
+        self._add_closed(replace(branch, id=ids), 0)
 
     def snapshot(self) -> Snapshot:
         order = list(nx.dfs_preorder_nodes(self.graph, self.root))

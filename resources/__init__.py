@@ -3,6 +3,13 @@
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
+SAMPLES_FOLDER = FOLDER / "samples"
+GUIDED_EXAMPLES = ("identifier", "twin")
+SAMPLES = {
+    "customers.csv": "Customers: who leaves?",
+    "houses.csv": "Houses: what price?",
+    "wine.csv": "Wine: which grower?",
+}
 EXAMPLES = (
     *("one-split", "weak-split", "two-levels", "three-way", "arrival-weight", "root-against-deep"),
     *("variance", "perfect-regression", "two-trees"),

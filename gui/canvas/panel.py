@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy
 from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
 from sapwood.gui.canvas.overview import Overview
 from sapwood.gui.canvas.view import Canvas
+from sapwood.gui.data.score_label import ScoreLabel
 from sapwood.gui.drawing.surface import QtSurface
 from sapwood.gui.drawing.text import BODY, elide, tooltip, width_of
 from sapwood.gui.session import Session
@@ -86,7 +87,7 @@ class Finder(QLineEdit):
         self.setObjectName("find")
         self.setPlaceholderText("Find a feature")
         self.setAccessibleName("Find a feature")
-        self.setFixedWidth(170)
+        self.setFixedWidth(140)
         self._canvas, self._session = canvas, canvas.session
         self._names = QStringListModel(self)
         completer = QCompleter(self._names, self)
@@ -137,7 +138,14 @@ class CanvasPanel(QFrame):
             button("+", lambda: canvas.zoom_by(1.25), "Zoom in"),
             button("Fit", canvas.fit, "Fit the tree to the view"),
         )
-        header = row(Breadcrumb(session), self.finder, margins=(20, 8, 12, 0), stretch=0)
+        header = row(
+            Breadcrumb(session),
+            ScoreLabel(session),
+            self.finder,
+            margins=(20, 8, 12, 0),
+            stretch=0,
+            spacing=12,
+        )
         footer = row(Legend(canvas), *controls, margins=(20, 0, 8, 4), stretch=0, spacing=2)
         self.setLayout(column(header, canvas, footer, spacing=0, stretch=1))
         canvas.view_changed.connect(self._show_zoom)

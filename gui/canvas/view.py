@@ -57,6 +57,7 @@ class Canvas(QWidget):
         session.opened.connect(self._start_over)
         session.changed.connect(self._rebuild)
         session.selection_changed.connect(self._show_selection)
+        session.route_changed.connect(self._show_route)
 
     @property
     def folding(self) -> Folding:
@@ -170,8 +171,13 @@ class Canvas(QWidget):
         self.setAccessibleDescription("" if node is None else ", ".join(self._words(layout.slot_of(node))))
 
     def _show_selection(self) -> None:
+        self._reveal(self.session.node)
+
+    def _show_route(self) -> None:
+        self._reveal(self.session.route[-1] if self.session.route else None)
+
+    def _reveal(self, node: int | None) -> None:
         session, layout = self.session, self.scene.layout
-        node = session.node if session.route is None else session.route[-1]
         if node is not None and layout.nodes[layout.slot_of(node)] != node:
             self.set_folding(
                 self.folding.opening(*session.tree.id[session.tree.shape.path(node)[:-1]].tolist())

@@ -58,7 +58,13 @@ class BarView(QAbstractScrollArea):
     def _current_bar(self) -> int | None:
         """The selected bar, or that of the selected split."""
         session, bar = self._session, self._selected_bar()
-        if bar is None and self.bars and self.bars.attribution and session.node is not None:
+        if (
+            bar is None
+            and self.bars
+            and self.bars.attribution
+            and session.node is not None
+            and not session.dragging
+        ):
             feature = session.tree.feature[session.node]
             bar_of_feature = self.bars.attribution.bar_of_feature
             return int(bar_of_feature[feature]) if 0 <= feature < len(bar_of_feature) else None

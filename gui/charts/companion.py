@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from sapwood.gui.charts.bar_view import BarView
 from sapwood.gui.charts.bars import Bars, importance_figure
 from sapwood.gui.charts.heat_map import HeatMapView
+from sapwood.gui.data.pruning_panel import PruningPanel
 from sapwood.gui.drawing.figure import Figure
 from sapwood.gui.export_dialog import export_buttons
 from sapwood.gui.session import Session
@@ -34,6 +35,8 @@ class Companion(QTabWidget):
         self.heat_map = HeatMapView(session)
         self.add_page(Page(self.own_tree, "This tree", self._has_trees, self._own_figure))
         self.add_page(Page(self.heat_map, "By tree", self._has_trees, self.heat_map.figure))
+        self.pruning = PruningPanel(session)
+        self.add_page(Page(self.pruning, "Pruning", self.pruning.applies, self.pruning.plot.figure))
         buttons = export_buttons(
             session, self, lambda _: self._pages[self.currentIndex()].figure(), "this chart"
         )

@@ -7,8 +7,9 @@ from functools import partial
 from PySide6.QtWidgets import QMenu, QWidget
 
 from sapwood.gui.drawing.text import tooltip
-from sapwood.gui.session import Session
+from sapwood.gui.session import Sampling, Session
 from sapwood.gui.widgets import menu_text
+from sapwood.model.data.scores import METRICS, metric_named, metrics_for
 from sapwood.model.importance.attribution import Options, has_conventions
 from sapwood.model.importance.methods import METHODS, why_not_method
 from sapwood.model.importance.one_hot import one_hot_groups
@@ -39,6 +40,10 @@ class MethodMenu(QMenu):
     def _option(self, options: Options) -> Callable[[], None]:
         return partial(self._session.measure_by, self._session.method, options)
 
+    def _sample(self, sampling: Sampling) -> None:
+        self._session.sampling = sampling
+        self._session.restore(self._session.state)
+
     def fill(self) -> None:
         session, ensemble, options = self._session, self._session.ensemble, self._session.options
         self.clear()
@@ -65,10 +70,19 @@ class MethodMenu(QMenu):
                     tip,
                     why_not,
                 )
+        if session.method == "permutation":
+            menu, sampling = self.addMenu("Metric"), session.sampling
+            for key in metrics_for(ensemble):
+                chosen = metric_named(ensemble, sampling.metric).key == key
+                self._add(
+                    menu, METRICS[key].name, chosen, partial(self._sample, replace(sampling, metric=key))
+                )
+            regroup = partial(self._sample, replace(sampling, by_group=not sampling.by_group))
+            self._add(self, "Shuffle related columns together", sampling.by_group, regroup)
         if session.shows_one_output:
             menu = self.addMenu("Class" if ensemble.classes else "Output")
             for output, name in [(None, "All"), *enumerate(ensemble.output_names[:200])]:
                 self._add(menu, name, options.output == output, self._option(replace(options, output=output)))
-        if options.merge_one_hot or one_hot_groups(ensemble):
+        if session.method != "permutation" and (options.merge_one_hot or one_hot_groups(ensemble)):
             toggled = replace(options, merge_one_hot=not options.merge_one_hot)
             self._add(self, "One bar for each one-hot variable", options.merge_one_hot, self._option(toggled))

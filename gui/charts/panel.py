@@ -9,7 +9,8 @@ from sapwood.gui.drawing.figure import Figure
 from sapwood.gui.drawing.text import tooltip
 from sapwood.gui.export_dialog import export_buttons
 from sapwood.gui.session import Session
-from sapwood.gui.widgets import OneLine, Segmented, allow, button, column, menu_text, row
+from sapwood.gui.trust.measures import Measures
+from sapwood.gui.widgets import OneLine, Segmented, button, column, menu_text, row
 from sapwood.model.importance.methods import METHODS
 
 _HINT = "Each segment of a bar is one split: click it to find it in the tree."
@@ -17,9 +18,10 @@ CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to 
 
 
 class ChartPanel(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, measures: Measures) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._measures = session, measures
+        self._all_rows = button("Use all rows", measures.use_all_rows)
         self.view = BarView(session, "importance_chart", "Feature importance chart")
         self.method_menu = MethodMenu(session, self)
         self._method = button("", name="Importance method")
@@ -42,7 +44,7 @@ class ChartPanel(QWidget):
             column(
                 header,
                 self.view,
-                row(self.footer, margins=(8, 0, 0, 0)),
+                row(self.footer, self._all_rows, margins=(8, 0, 0, 0), stretch=0),
                 margins=(12, 6, 8, 6),
                 spacing=4,
                 stretch=1,
@@ -59,22 +61,23 @@ class ChartPanel(QWidget):
         self._session.announce()
 
     def _refresh(self) -> None:
-        session, attribution = self._session, self._session.attribution
-        method, importance = METHODS[session.method], attribution.importance
-        bars = Bars(importance, session.shows_raw, session.ghost)
+        session, importance, method = self._session, self._session.importance, METHODS[self._session.method]
+        notes = [method.measures]
         if session.conceal:
             self.view.show_bars(None, CONCEALED)
+        elif importance is None:
+            self.view.show_bars(None, session.measuring_note)
         elif not importance.names:
             self.view.show_bars(None, "No splits yet. Select a leaf and press Split to give the chart a bar.")
         else:
+            bars = Bars(importance, session.shows_raw, session.ghost)
             self.view.show_bars(bars)
-        self._method.setText(menu_text(importance.label) + "  ▾")
+            notes = (
+                [*importance.notes[::-1], bars.whisker_note, *notes] if importance.notes else [_HINT, *notes]
+            )
+        self._method.setText(menu_text(importance.label if importance else method.name) + "  ▾")
         self._method.setToolTip(tooltip(method.measures))
-        self.scale.show_choice(int(session.shows_raw or method.signed))
-        allow(self.scale.buttons[0], "These values can be negative, so they have no shares." * method.signed)
-        notes = (
-            (*importance.notes[::-1], bars.whisker_note, method.measures)
-            if importance.notes
-            else (_HINT, method.measures)
-        )
+        self.scale.show_choice(int(session.shows_raw))
+        self.scale.setVisible(not method.signed)
         self.footer.setText(" ".join(notes))
+        self._all_rows.setVisible(self._measures.is_sampled)

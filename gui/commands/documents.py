@@ -13,15 +13,18 @@ from sapwood.gui.file_dialogs import ask_open_path, ask_save_path
 from sapwood.gui.session import Session
 from sapwood.gui.settings import remembered_list, settings
 from sapwood.gui.widgets import menu_text
+from sapwood.model.data.dataset import Dataset
 from sapwood.model.edits.structure import new_document
-from sapwood.model.errors import SapwoodError
+from sapwood.model.errors import NotAModel, SapwoodError
 from sapwood.model.loading import load
 from sapwood.model.model import Model
+from sapwood.model.progress import Progress
 from sapwood.model.snapshot import Statistics
-from sapwood.resources import EXAMPLES, example_path
+from sapwood.resources import EXAMPLES, GUIDED_EXAMPLES, example_path
 
 _KINDS = (
-    "Documents and models (*.sapwood *.joblib *.pkl *.pickle *.skops *.json *.ubj *.txt *.model *.gz *.sav)"
+    "Documents, models and tables (*.sapwood *.joblib *.pkl *.pickle *.skops *.json *.ubj *.txt *.model "
+    "*.gz *.sav *.csv *.tsv *.xlsx *.parquet)"
 )
 _MOST_RECENT = 10
 _Answer = QMessageBox.StandardButton
@@ -31,6 +34,7 @@ class Documents:
     def __init__(self, session: Session, window: QWidget) -> None:
         self._session, self._window = session, window
         self._imported: Path | None = None
+        self.open_table: Callable[[Path], object] = str  # for a file that turns out to hold no model
 
     def entries(self) -> list[Entry]:
         recent = QMenu("Open recent", self._window)
@@ -59,7 +63,7 @@ class Documents:
                 json.loads(example_path(name).read_bytes())["title"],
                 partial(self._open_example, name),
             )
-            for name in EXAMPLES
+            for name in (*EXAMPLES, *GUIDED_EXAMPLES)
         ]
 
     def may_discard(self) -> bool:
@@ -77,22 +81,30 @@ class Documents:
             session.jobs.finish("save")
         return answer == _Answer.Discard or session.undo_stack.isClean()
 
-    def replace_with(self, model: Model, unsaved: bool = False) -> bool:
+    def replace_with(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> bool:
         if not self.may_discard():
             return False
         self._session.jobs.cancel("open")
-        self._session.open(model)
+        self._session.open(model, dataset)
         if unsaved:
             self._session.undo_stack.resetClean()
         return True
 
     def open_path(self, path: Path, then: Callable[[], object] = str) -> None:
-        def opened(model: Model) -> None:
-            if self.replace_with(model):
+        def opened(model: Model | None) -> None:
+            if model is None:
+                self.open_table(path)
+            elif self.replace_with(model):
                 self.note_source(path, model)
                 then()
 
-        self._session.jobs.start("open", f"Opening {path.name}", partial(load, path), opened, patience=0.03)
+        def read(progress: Progress) -> Model | None:
+            try:
+                return load(path, progress)
+            except NotAModel:
+                return None
+
+        self._session.jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
 
     def note_source(self, path: Path, model: Model) -> None:
         self._imported = None if model.path else path.resolve()

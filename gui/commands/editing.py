@@ -6,7 +6,8 @@ from functools import partial
 from PySide6.QtGui import QGuiApplication
 
 from sapwood.gui.commands.command import Command, Entry
-from sapwood.gui.inspector.panel import Inspector
+from sapwood.gui.data.growth import Growth
+from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.session import Session
 from sapwood.model.document import document_bytes, parse_document
 from sapwood.model.edits import figures, structure
@@ -24,8 +25,8 @@ def on_node(session: Session, why_not: Callable[[Ensemble, Place], str] = lambda
 
 
 class Editing:
-    def __init__(self, session: Session, inspector: Inspector) -> None:
-        self._session, self._inspector = session, inspector
+    def __init__(self, session: Session, inspector: Calculation, growth: Growth) -> None:
+        self._session, self._inspector, self._growth = session, inspector, growth
 
     def edit_entries(self) -> list[Entry]:
         session, stack = self._session, self._session.undo_stack
@@ -41,8 +42,15 @@ class Editing:
                 lambda: "" if stack.canRedo() else "Nothing to redo.",
             ),
             None,
-            Command("split", "Split", self.split, ("S",), on_node(session, structure.why_not_split)),
+            Command("split", "Split", self.split, ("S",), on_node(session, self._why_not_split)),
             self._on_node("prune", "Prune", structure.prune, structure.why_not_prune, "Del", "Backspace"),
+            Command(
+                "prune_weakest",
+                "Prune the weakest split",
+                self._growth.prune_weakest,
+                ("W",),
+                self._growth.why_no_splits,
+            ),
             self._on_node("add_branch", "Add branch", structure.add_branch, structure.why_not_add_branch),
             self._on_node(
                 "remove_branch", "Remove branch", structure.remove_branch, structure.why_not_remove_branch
@@ -116,11 +124,20 @@ class Editing:
             checked=lambda: session.ensemble.criterion == criterion,
         )
 
+    def _why_not_split(self, ensemble: Ensemble, place: Place) -> str:
+        reason = structure.why_not_split(ensemble, place)
+        return self._growth.why_not() if reason == structure.FITTED else reason
+
     def split(self) -> None:
-        self._apply("Split", structure.split_leaf)
-        self._inspector.focus_first_field()
+        if self._session.ensemble.typed:
+            self._apply("Split", structure.split_leaf)
+            self._inspector.focus_first_field()
+        else:
+            self._growth.grow(1)
 
     def _why_no_working(self) -> str:
+        if not self._inspector.isVisible():
+            return "Open the inspector's Calculation page first."
         return "" if self._inspector.working.steps else "Select a node or a feature first."
 
     def _copy(self) -> None:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
@@ -13,7 +12,6 @@ from sapwood.gui.drawing.surface import QtSurface
 from sapwood.gui.drawing.svg import SvgSurface
 from sapwood.gui.drawing.theme import LIGHT, Theme
 from sapwood.model.errors import SapwoodError
-from sapwood.model.files import write_file
 from sapwood.model.spreadsheet import csv_bytes
 
 DPI = 96
@@ -82,16 +80,14 @@ def pdf_bytes(figure: Figure, theme: Theme = LIGHT) -> bytes:
     return bytes(buffer.data().data())
 
 
-def export_figure(figure: Figure, path: Path, theme: Theme = LIGHT, png_width: int | None = None) -> None:
-    match path.suffix.lower():
-        case ".png":
-            data = png_bytes(image_of(figure, theme, png_width))
-        case ".svg":
-            data = svg_text(figure, theme).encode()
-        case ".pdf":
-            data = pdf_bytes(figure, theme)
-        case ".csv" if figure.table:
-            data = csv_bytes(figure.table())
-        case _:
-            raise SapwoodError(f"Cannot tell the format of {path.name}. End the name in .png, .svg or .pdf.")
-    write_file(path, data)
+def figure_bytes(figure: Figure, suffix: str, theme: Theme = LIGHT, png_width: int | None = None) -> bytes:
+    match suffix:
+        case "png":
+            return png_bytes(image_of(figure, theme, png_width))
+        case "svg":
+            return svg_text(figure, theme).encode()
+        case "pdf":
+            return pdf_bytes(figure, theme)
+        case "csv" if figure.table:
+            return csv_bytes(figure.table())
+    raise SapwoodError(f"A picture cannot be written as “{suffix}”. End the name in .png, .svg or .pdf.")

@@ -1,96 +1,59 @@
-"""The inspector: the editor and the working of the selected node or feature."""
-
-from collections.abc import Hashable
+"""The inspector: the calculation of what is selected, and the pages that rows of data add."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFrame, QScrollArea
+from PySide6.QtWidgets import QTabWidget, QWidget
 
-from sapwood.gui.inspector.feature_form import FeatureForm, TitleForm
-from sapwood.gui.inspector.forms import Form
-from sapwood.gui.inspector.node_form import NodeForm, form_key
-from sapwood.gui.inspector.working_view import WorkingView
+from sapwood.gui.data.growth import Growth
+from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.session import Session
-from sapwood.gui.widgets import button, column, holder, label, row, say
-from sapwood.model.working.features import feature_working
-from sapwood.model.working.nodes import node_working
-from sapwood.model.working.steps import Working
+from sapwood.gui.widgets import column, holder
+from sapwood.model.data.forest import why_not_route
 
-_NOTHING = Working(
-    "Nothing selected",
-    "Click a card to see its calculation, or a feature's name in the chart to see its sum.",
-    (),
-)
+CALCULATION, SPLIT, EXPLAIN = range(3)
 
 
-class Inspector(QScrollArea):
-    def __init__(self, session: Session) -> None:
+class Inspector(QTabWidget):
+    def __init__(self, session: Session, growth: Growth) -> None:
         super().__init__()
         self.setObjectName("inspector")
         self.setAccessibleName("Inspector")
-        self.setFrameShape(QFrame.Shape.NoFrame)
-        self.setWidgetResizable(True)
-        self.setMinimumWidth(320)
-        self._session = session
-        self.working = _NOTHING
-        self.form: Form | None = None
-        self._form_key: Hashable = None
-        self._title, self._subtitle = label("", "title", wraps=True), label("", "muted", wraps=True)
-        self._title.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.view = WorkingView(session)
-        self._form_slot = column(margins=(0, 4, 0, 4))
-        copiers = button("Copy as text", self.copy_text), button("Copy as LaTeX", self.copy_latex)
-        for copier in copiers:
-            copier.setProperty("role", "quiet")
-        self._copiers = holder(row(*copiers, None, spacing=0))
-        parts = (self._title, self._subtitle, self._form_slot, self.view, self._copiers, None)
-        self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=4)))
-        session.opened.connect(self._drop_form)
-        session.selection_changed.connect(self._refresh)
+        self.tabBar().setAccessibleName("Inspector pages")
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self._session, self._growth = session, growth
+        self.calculation = Calculation(session)
+        self.addTab(self.calculation, "Calculation")
+        self._slots = {SPLIT: column(), EXPLAIN: column()}
+        self.addTab(holder(self._slots[SPLIT]), "Split")
+        self.addTab(holder(self._slots[EXPLAIN]), "Explain a row")
+        self.currentChanged.connect(self._build)
+        session.opened.connect(self._start_over)
+        session.changed.connect(self._offer_pages)
 
-    def copy_text(self) -> None:
-        QGuiApplication.clipboard().setText(self.working.as_text())
-        self._session.said.emit("Copied the working as text.")
+    def _start_over(self) -> None:
+        self.setCurrentIndex(CALCULATION)
 
-    def copy_latex(self) -> None:
-        QGuiApplication.clipboard().setText(self.working.as_latex())
-        self._session.said.emit("Copied the working as LaTeX.")
+    def _offer_pages(self) -> None:
+        session = self._session
+        offered = {
+            SPLIT: not self._growth.why_not(),
+            EXPLAIN: not session.conceal
+            and session.ensemble.node_count > len(session.ensemble.trees)
+            and not why_not_route(session.ensemble),
+        }
+        for page, applies in offered.items():
+            if not applies and self.currentIndex() == page:
+                self.setCurrentIndex(CALCULATION)
+            self.setTabVisible(page, applies)
+        self.tabBar().setVisible(any(offered.values()))
 
-    def focus_first_field(self) -> None:
-        if self.form and self.form.fields:
-            field = min(
-                (f for f in self.form.fields if f.isEnabled()), key=lambda f: f.property("role") == "name"
+    def _build(self, page: int) -> None:
+        """On first use, which keeps them out of the launch."""
+        if page in self._slots and not self._slots[page].count():
+            from sapwood.gui.data.split_panel import SplitPanel
+            from sapwood.gui.trust.explain_panel import ExplainPanel
+
+            built: QWidget = (
+                SplitPanel(self._session, self._growth) if page == SPLIT else ExplainPanel(self._session)
             )
-            field.setFocus()
-            field.selectAll()
-
-    def _drop_form(self) -> None:
-        if self.form:
-            self.form.live = False
-            self.form.hide()
-            self.form.deleteLater()
-        self.form, self._form_key = None, None
-
-    def _refresh(self) -> None:
-        session, attribution = self._session, self._session.attribution
-        kind: type[Form]
-        key: Hashable
-        if session.place is not None:
-            kind, key, self.working = NodeForm, form_key(session), node_working(attribution, session.place)
-        elif session.bar in attribution.names:
-            kind, key = FeatureForm, session.bar
-            self.working = feature_working(attribution, attribution.names.index(session.bar))
-        else:
-            kind, key, self.working = TitleForm, "", _NOTHING
-        self._title.setText(self.working.title[:200])
-        say(self._subtitle, self.working.subtitle)
-        if self.form and (kind, key) == self._form_key:
-            self.form.refresh()
-        else:
-            self._drop_form()
-            self.form, self._form_key = kind(session), (kind, key)
-            self._form_slot.addWidget(self.form)
-            self.form.order_tabs()
-            self.form.show()
-        self.view.show_steps(self.working.steps)
-        self._copiers.setVisible(bool(self.working.steps))
+            self._slots[page].addWidget(built)
+            built.show()

@@ -75,7 +75,7 @@ class WorkingView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._missing:
-            self._timer.start(0 if self._session.ghost is None else _REST)
+            self._timer.start(_REST if self._session.dragging else 0)
         with QPainter(self) as painter:
             surface, y = QtSurface(painter), 0.0
             for layout in self._layouts:

@@ -21,7 +21,7 @@ _TOOLBAR = (
     {"open": ("open", "Open"), "save": ("save", "Save")},
     {"undo": ("undo", "Undo"), "redo": ("redo", "Redo")},
     {"split": ("split", "Split"), "prune": ("prune", "Prune")},
-    {"export_chart": ("export", "Export")},
+    {"table": ("table", "Table"), "audit": ("audit", "Audit"), "export_chart": ("export", "Export")},
 )
 
 

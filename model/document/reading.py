@@ -38,6 +38,7 @@ def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
         _criterion(header.criterion, trees[0].statistics),
         classes,
         title=header.title,
+        guide=header.guide,
         inputs=header.inputs,
         targets=header.targets,
         combine=header.combine,
@@ -45,6 +46,8 @@ def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
         link=header.link,
         slope=header.slope,
         origin=header.origin,
+        data=header.data,
+        groups=header.groups,
     )
     return validate(ensemble)
 

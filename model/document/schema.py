@@ -7,6 +7,7 @@ from msgspec import Meta, Raw, Struct
 from sapwood.model.ensemble import Combine, Link, Origin
 from sapwood.model.features import Feature
 from sapwood.model.limits import MAGNITUDE
+from sapwood.model.link import DataLink
 from sapwood.model.snapshot import Statistics
 
 VERSION = 1
@@ -46,6 +47,7 @@ class TreeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True):
 class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     sapwood: int
     title: str = ""
+    guide: str = ""
     criterion: str = ""
     classes: tuple[str | int, ...] = ()
     statistics: Statistics | None = None
@@ -57,6 +59,8 @@ class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     link: Link = "identity"
     slope: float = 1.0
     origin: Origin | None = None
+    data: DataLink | None = None
+    groups: tuple[tuple[str, ...], ...] | None = None
     trees: tuple[Raw, ...] = ()  # decoded one at a time, for progress and for errors that name the node
 
 

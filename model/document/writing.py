@@ -18,6 +18,7 @@ def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
     header = Header(
         VERSION,
         title=ensemble.title,
+        guide=ensemble.guide,
         criterion=ensemble.criterion,
         classes=ensemble.classes,
         statistics=None if ensemble.typed else ensemble.statistics,
@@ -29,6 +30,8 @@ def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
         link=ensemble.link,
         slope=ensemble.slope,
         origin=ensemble.origin,
+        data=ensemble.data,
+        groups=ensemble.groups,
     )
     lines = [
         b'  "%s": %s,\n' % (key.encode(), _line(value)) for key, value in msgspec.to_builtins(header).items()

@@ -20,6 +20,8 @@ Figure = Literal["weight", "mean", "impurity", "decrease"]
 
 
 def why_not_change_figures(ensemble: Ensemble) -> str:
+    if ensemble.data and ensemble.data.training:
+        return "These figures come from the table's rows."
     if ensemble.boosted or ensemble.trees[0].output.shape[1] or ensemble.targets > 1:
         return "This model's outputs do not follow from its stored figures, so they cannot be changed."
     return ""

@@ -17,6 +17,7 @@ from sapwood.model.snapshot import Node, Snapshot, Statistics, moments_of
 if TYPE_CHECKING:
     from sapwood.model.tree import Tree
 
+BOOSTED = "A booster's trees were fitted to its errors, so they can be pruned but not split."
 FITTED = "This tree was fitted on data, so its splits need rows. Attach its training table."
 
 
@@ -50,7 +51,7 @@ def _halves(leaf: Node, statistics: Statistics) -> tuple[dict[str, Any], dict[st
 
 def why_not_split(ensemble: Ensemble, place: Place) -> str:
     if ensemble.boosted:
-        return "A booster's trees were fitted to gradients, so they can be pruned but not split."
+        return BOOSTED
     if ensemble.trees[place.tree].shape.is_split[place.node]:
         return "This node is split already. Select a leaf."
     return "" if ensemble.typed else FITTED
@@ -145,7 +146,8 @@ def remove_branch(ensemble: Ensemble, place: Place) -> Ensemble:
 
 def copy_branch(ensemble: Ensemble, place: Place) -> Ensemble:
     """The branch as a document of its own."""
-    return replace(ensemble, trees=(ensemble.trees[place.tree].branch(place.node),))
+    branch = ensemble.trees[place.tree].branch(place.node)
+    return replace(ensemble, trees=(branch,), data=None)
 
 
 def why_not_paste(ensemble: Ensemble, place: Place) -> str:

@@ -25,6 +25,12 @@ class Options:
     output: int | None = None  # one class of a multiclass model, or all
     merge_one_hot: bool = False
 
+    def check(self, ensemble: Ensemble) -> None:
+        if self.convention not in CONVENTIONS:
+            raise SapwoodError(f"There is no convention “{self.convention}”. Use library or textbook.")
+        if self.output is not None and self.output not in range(ensemble.outputs):
+            raise SapwoodError(f"The model's outputs are numbered 0 to {ensemble.outputs - 1}.")
+
 
 class Splits(NamedTuple):
     """Splits from all trees, each with what it adds to its bar."""
@@ -65,8 +71,6 @@ def has_class_trees(ensemble: Ensemble) -> bool:
 def attribute(ensemble: Ensemble, method: str, options: Options = Options()) -> "Attribution":
     if reason := why_not_method(ensemble, method):
         raise SapwoodError(f"{reason} Use one of {', '.join(available_methods(ensemble))}.")
-    if options.convention not in CONVENTIONS:
-        raise SapwoodError(f"There is no convention “{options.convention}”. Use library or textbook.")
     if options.output is not None and not has_class_trees(ensemble):
         raise SapwoodError("Every tree of this model serves all classes, so its splits have no class.")
     scores = [split_scores(ensemble, tree, method) for tree in ensemble.trees]
@@ -201,11 +205,15 @@ class Attribution:
             notes.append("Library convention: each tree is scaled to 1, then averaged.")
         elif self.method == "mdi" and len(self.scores) > 1:
             notes.append("Textbook convention: the trees' raw values are averaged.")
-        if origin is None:
+        if origin is None or origin.library == "Sapwood":
             return tuple(notes)
         as_library = self.normalises_trees or self.method != "mdi" or not has_conventions(self.ensemble)
         whole = self.options.output is None and not self.options.merge_one_hot
-        if origin.edited:
+        if self.method == "heldout_mdi":
+            return ()
+        if origin.recounted_from:
+            notes.append(f"Re-split trees take their counts from the rows of {origin.recounted_from}.")
+        elif origin.edited:
             notes.append("Edited since it was fitted.")
         elif self.method in origin.calls and as_library and whole:
             notes.append(f"Same as {origin.library}'s {origin.calls[self.method]}.")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sapwood.model.data.forest import why_not_route
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError
 from sapwood.model.snapshot import Statistics
@@ -39,6 +40,26 @@ METHODS = {
             "Prediction values change",
             "How far apart the outputs are on the two sides of a feature's splits.",
         ),
+        Method(
+            "heldout_mdi",
+            "Held-out MDI",
+            "How much of that cleaning-up holds on rows that the trees never saw.",
+            needs_rows=True,
+            signed=True,
+        ),
+        Method(
+            "permutation",
+            "Permutation",
+            "How much worse held-out predictions get when the column is shuffled.",
+            needs_rows=True,
+            signed=True,
+        ),
+        Method(
+            "shap",
+            "Mean |SHAP|",
+            "How far the feature moves a row's prediction, on average.",
+            needs_rows=True,
+        ),
     )
 }
 
@@ -60,7 +81,15 @@ def why_not_method(ensemble: Ensemble, key: str) -> str:
         return "This model stores no gains."
     if key in ("cover", "total_cover") and all(np.isnan(tree.cover[0]) for tree in ensemble.trees):
         return "This model stores no cover."
-    return ""
+    if not METHODS[key].needs_rows:
+        return ""
+    if key == "heldout_mdi" and ensemble.boosted:
+        return "Held-out MDI is defined for trees and forests. For a booster, use permutation."
+    if key == "heldout_mdi" and ensemble.statistics is Statistics.STATED and ensemble.criterion != "poisson":
+        return "Held-out MDI needs each node's own class counts or mean, and this model does not store them."
+    if key == "shap" and ensemble.combine == "median":
+        return "This model takes a median of its trees, which tree SHAP cannot split up. Use permutation."
+    return why_not_route(ensemble)
 
 
 def available_methods(ensemble: Ensemble) -> list[str]:

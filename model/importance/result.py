@@ -1,6 +1,6 @@
 """An importance for each feature, with what a reader needs to know about it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -14,6 +14,12 @@ if TYPE_CHECKING:
     from sapwood.model.importance.attribution import Attribution
 
 
+def short_names(names: Sequence[str]) -> tuple[str, ...]:
+    """The names without a pipeline's prefixes, such as "num__", where that leaves them distinct."""
+    short = tuple(name.partition("__")[2] for name in names)
+    return short if all(short) and len(set(short)) == len(short) else tuple(names)
+
+
 @dataclass(frozen=True, eq=False)
 class Importance:
     method: str
@@ -23,9 +29,12 @@ class Importance:
     notes: tuple[str, ...] = ()
     low: Floats | None = None  # an interval, in the units of `values`
     high: Floats | None = None
+    members: Mapping[str, Sequence[str]] = field(
+        default_factory=dict, repr=False
+    )  # the columns of each group
     attribution: "Attribution | None" = field(default=None, repr=False)  # for a sum over splits
 
-    @property
+    @cached_property
     def raw(self) -> dict[str, float]:
         return dict(zip(self.names, self.values.tolist(), strict=True))
 
@@ -36,9 +45,7 @@ class Importance:
 
     @cached_property
     def titles(self) -> tuple[str, ...]:
-        """The names without a pipeline's prefixes, such as "num__", where that leaves them distinct."""
-        short = tuple(name.partition("__")[2] for name in self.names)
-        return short if all(short) and len(set(short)) == len(short) else self.names
+        return short_names(self.names)
 
     @property
     def signed(self) -> bool:

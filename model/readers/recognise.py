@@ -15,7 +15,7 @@ import numpy as np
 
 from sapwood.model import limits
 from sapwood.model.ensemble import Ensemble
-from sapwood.model.errors import SapwoodError
+from sapwood.model.errors import NotAModel, SapwoodError
 from sapwood.model.progress import Progress, part
 from sapwood.model.readers import catboost, lightgbm, pickles, sklearn, xgboost
 from sapwood.model.readers.pipelines import behind_steps
@@ -64,10 +64,6 @@ _DAMAGE = (
         zlib.error,
     ),
 )
-
-
-class NotAModel(SapwoodError):
-    """The content is of no kind that holds trees."""
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.model import limits
-from sapwood.model.errors import SapwoodError
+from sapwood.model.errors import NotAModel
 from sapwood.model.progress import Progress
 from sapwood.model.readers.records import Global, Record
 
@@ -16,7 +16,7 @@ from sapwood.model.readers.records import Global, Record
 def read_skops(data: bytes, progress: Progress) -> Any:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "schema.json" not in archive.namelist():
-            raise SapwoodError("This zip archive is not a skops file. Unpack it and open the model inside.")
+            raise NotAModel("This zip archive is not a skops file. Unpack it and open the model inside.")
         size = sum(member.file_size for member in archive.infolist())
         limits.require_within(size, limits.UNPACKED_BYTES, "bytes once unpacked")
         return _Schema(archive, progress).build(json.loads(archive.read("schema.json")))

@@ -123,3 +123,22 @@ def normalisation(result: Importance, bar: int) -> tuple[Step, ...]:
         Step("total", "Total", "the raw importance of all features", (added,), remark),
         Step("share", f"Share of {result.names[bar]}", percent(share), (line,), conclusion=True),
     )
+
+
+def measured_working(result: Importance, bar: int) -> Working:
+    """For a method that is measured on rows and is no sum over splits."""
+    lines = [Line(_RAW, float(result.values[bar]))]
+    remark = " ".join(result.notes)
+    if result.low is not None and result.high is not None:
+        lines += [
+            Line(Math(end, f"\\mathrm{{{end}}}"), float(ends[bar]))
+            for end, ends in (("low", result.low), ("high", result.high))
+        ]
+        side = (
+            "is above zero, so the effect is unlikely to be chance"
+            if result.low[bar] > 0
+            else "reaches zero, so this may be chance"
+        )
+        remark = f"The 95% interval {side}. {remark}"
+    step = Step("raw", "Raw importance", METHODS[result.method].measures, tuple(lines), remark)
+    return Working(result.names[bar], result.label, (step, *normalisation(result, bar)))

@@ -118,4 +118,4 @@ class Driver:
 
     @property
     def working(self):
-        return self.window.inspector.working.as_text()
+        return self.window.inspector.calculation.working.as_text()

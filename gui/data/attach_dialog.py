@@ -1,0 +1,85 @@
+"""Attaching a table to the open model."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
+
+from sapwood.gui.data.linking import attach_to, prepared
+from sapwood.gui.data.table_form import TableForm
+from sapwood.gui.session import Session
+from sapwood.gui.widgets import Segmented, column, label
+from sapwood.model.data.dataset import Dataset, attached
+from sapwood.model.data.inputs import match_names
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.numerals import counted
+from sapwood.model.progress import Progress
+
+if TYPE_CHECKING:
+    from sapwood.model.data.table import Table
+
+_ROLES = (
+    "Rows that the model never saw. They give the held-out score, permutation importance and the audit.",
+    (
+        "Rows to re-split trees with. "
+        "A tree that you re-split then takes all its counts from these rows, in place of its own."
+    ),
+)
+
+
+class AttachDialog(TableForm):
+    def __init__(self, session: Session, parent: QWidget, table: "Table") -> None:
+        super().__init__(session, parent, table, f"Attach {table.name}", "Attach")
+        ensemble = session.ensemble
+        inputs = set(match_names(ensemble.input_names, table.columns).values())
+        spare = [name for name in table.columns if name not in inputs] or list(table.columns)
+        known = (*(ensemble.data.targets if ensemble.data else ()), *[""] * ensemble.targets)
+        self.role, self._meaning = (
+            Segmented("Held-out rows", "Training rows"),
+            label(_ROLES[0], "muted", wraps=True),
+        )
+        self.role.chosen.connect(lambda role: self._meaning.setText(_ROLES[role]))
+        self.targets = [
+            self.target_chooser("Target" + f" {k + 1}" * (k > 0), spare, known[k])
+            for k in range(ensemble.targets)
+        ]
+        self.form.addRow("Use as", self.role)
+        self.form.addRow("", self._meaning)
+        for target in self.targets:
+            self.form.addRow(target.accessibleName(), target)
+        self.form.addRow("Weight", self.weight)
+        self.add_reading_rows()
+        words = (
+            f"{counted(len(table), 'row')}. {len(inputs):,} of the model's "
+            f"{counted(len(ensemble.input_names), 'column')} found by name."
+        )
+        self.setLayout(
+            column(
+                label(words, wraps=True),
+                self.form,
+                self.problem,
+                None,
+                self.buttons,
+                margins=(16, 14, 16, 14),
+                spacing=10,
+            )
+        )
+        self.resize(520, 300)
+
+    def submit(self) -> None:
+        session, table = self.session, self.table.read_as(self.reading())
+        before, known = session.ensemble, session.dataset
+        choices = (
+            tuple(target.currentText() for target in self.targets),
+            self.weight_name,
+            self.role.current == 1,
+        )
+
+        def work(progress: Progress) -> tuple[Ensemble, Dataset]:
+            ensemble, dataset = attached(before, known, table, *choices, progress)
+            return ensemble, prepared(ensemble, dataset, progress)
+
+        def done(result: tuple[Ensemble, Dataset]) -> None:
+            attach_to(session, *result)
+            self.accept()
+
+        self.run("Matching columns", work, done)

@@ -1,0 +1,120 @@
+"""The selected node's training and held-out figures, side by side."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from sapwood.gui.drawing.surface import QtSurface
+from sapwood.gui.drawing.text import SMALL, SMALL_BOLD, elide
+from sapwood.gui.live import Live
+from sapwood.gui.session import Session
+from sapwood.model.arrays import Floats, ratio
+from sapwood.model.data.rows import Rows
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.importance.heldout import heldout_scores
+from sapwood.model.importance.impurity import contributions
+from sapwood.model.importance.methods import why_not_method
+from sapwood.model.numerals import amount, figure, percent
+from sapwood.model.snapshot import Snapshot
+
+_LINE, _MOST_CLASSES = 19, 4
+
+
+def _held_out(ensemble: Ensemble, tree: Snapshot, rows: Rows) -> tuple[Snapshot, Floats | None]:
+    seen = rows.counted(ensemble, tree, rows.class_weighted(ensemble))
+    return seen, None if why_not_method(ensemble, "heldout_mdi") else heldout_scores(tree, seen)
+
+
+def _share(node: int, k: int, tree: Snapshot) -> str:
+    return percent(float(ratio(tree.counts[node, k], tree.weight[node])))
+
+
+def comparison(
+    ensemble: Ensemble, tree: Snapshot, seen: Snapshot | None, scores: Floats | None, node: int
+) -> list[tuple[str, str, str]]:
+    """With `seen` None, the held-out side is still being counted."""
+
+    def both(name: str, words: Callable[[Snapshot], str], own: bool = True) -> tuple[str, str, str]:
+        return (
+            name,
+            words(tree) if own else "–",
+            "…" if seen is None else words(seen) if seen.weight[node] else "–",
+        )
+
+    lines = [
+        ("", "Training", "Held out"),
+        (
+            "Rows",
+            "–" if np.isnan(tree.rows[node]) else amount(tree.rows[node]),
+            "…" if seen is None else amount(seen.rows[node]),
+        ),
+    ]
+    has_counts = tree.counts.shape[1] > 0
+    if ensemble.classes and ensemble.targets == 1:
+        leaders = (
+            np.argsort(-tree.counts[node], kind="stable") if has_counts else np.arange(len(ensemble.classes))
+        )
+        for k in np.sort(leaders[:_MOST_CLASSES]).tolist():
+            lines.append(both(ensemble.classes[k], partial(_share, node, k), has_counts))
+    elif not ensemble.classes:
+        lines.append(both("Mean", lambda each: figure(each.mean[node, 0]), tree.mean.shape[1] > 0))
+        lines.append(both("Variance", lambda each: figure(each.impurity[node]), tree.mean.shape[1] > 0))
+    if (
+        tree.shape.is_split[node]
+        and not why_not_method(ensemble, "heldout_mdi")
+        and ensemble.criterion != "poisson"
+    ):
+        own = contributions(tree, "gini" if has_counts else "variance")[node]
+        lines.append(
+            (
+                f"Split adds ({'Gini' if has_counts else 'variance'})",
+                figure(own),
+                "…" if scores is None else figure(scores[node]),
+            )
+        )
+    return lines
+
+
+class SideBySide(QWidget):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.setObjectName("side_by_side")
+        self.setAccessibleName("Training and held-out figures")
+        self._session = session
+        self._seen: Live[tuple[Snapshot, Floats | None]] = Live(
+            session, "Counting", self._refresh, quiet=True
+        )
+        self.lines: list[tuple[str, str, str]] = []
+        session.selection_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        session, rows = self._session, self._session.heldout
+        ensemble, tree, self.lines = session.ensemble, session.tree, []
+        if (
+            rows
+            and session.node is not None
+            and not session.conceal
+            and not (ensemble.classes and ensemble.targets > 1)
+        ):
+            seen, scores = self._seen.get((tree, rows), lambda _: _held_out(ensemble, tree, rows)) or (
+                None,
+                None,
+            )
+            self.lines = comparison(ensemble, tree, seen, scores, session.node)
+        self.setFixedHeight(len(self.lines) * _LINE + 14 * bool(self.lines))
+        self.setAccessibleDescription("; ".join(", ".join(line) for line in self.lines))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        theme, width = self._session.theme, self.width()
+        with QPainter(self) as painter:
+            surface = QtSurface(painter)
+            surface.box(0, 0, width, self.height() - 4, theme.ground, 8)
+            for number, (name, training, heldout) in enumerate(self.lines):
+                y, style = 5 + (number + 0.5) * _LINE, SMALL if number else SMALL_BOLD
+                surface.text(10, y, elide(name, SMALL, width - 180), SMALL, theme.muted)
+                surface.text(width - 100, y, training, style, theme.text, "end")
+                surface.text(width - 12, y, heldout, style, theme.text, "end")

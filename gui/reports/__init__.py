@@ -1,0 +1,1 @@
+"""Documents to read or print: the audit report and worksheets."""

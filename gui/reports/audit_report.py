@@ -1,0 +1,66 @@
+"""The audit as a report for someone who was not there. It holds none of the user's rows."""
+
+from sapwood.gui.charts.bars import Bars, importance_figure
+from sapwood.gui.charts.matrices import groups_figure, measures_figure, verdict_colour
+from sapwood.gui.drawing.theme import LIGHT
+from sapwood.gui.reports.report import Block, Entries, Heading, Report
+from sapwood.model.importance.audit import VERDICTS, Audit
+from sapwood.model.importance.groups import STRONG
+from sapwood.model.importance.methods import METHODS
+
+
+def summary_of(audit: Audit) -> str:
+    counts = {verdict: sum(finding.verdict == verdict for finding in audit.features) for verdict in VERDICTS}
+    words = {
+        "matters": "clearly needed",
+        "masked": "masked by related ones",
+        "inflated": "inflated",
+        "no_evidence": "without evidence",
+    }
+    found = ", ".join(f"{count:,} {words[verdict]}" for verdict, count in counts.items() if count)
+    return f"Of {len(audit.features):,} columns: {found}. Held-out {audit.score}, on {audit.rows:,} rows."
+
+
+def audit_report(audit: Audit) -> Report:
+    training, permutation, *others = audit.measures
+    verdicts = [
+        (f.name, f.verdict.replace("_", " "), verdict_colour(f.verdict, LIGHT), f.reason)
+        for f in audit.features
+    ]
+    blocks: list[Block] = [
+        summary_of(audit),
+        *audit.notes,
+        Heading("Verdicts"),
+        Entries(verdicts),
+        measures_figure(audit),
+    ]
+    blocks += [importance_figure(Bars(training), "", heading="What the model leaned on in training")]
+    blocks += [importance_figure(Bars(permutation), "", heading="What it needs on new rows")]
+    if audit.grouped:
+        blocks.append(
+            importance_figure(Bars(audit.grouped), "", heading="Related columns, shuffled together")
+        )
+    if len(audit.associations.names) > 1:
+        blocks.append(groups_figure(audit.associations, audit.groups))
+    blocks += [
+        Heading("Method"),
+        *(
+            f"{each.label}. {METHODS[each.method].measures} {' '.join(each.notes)}"
+            for each in (training, permutation, *others)
+        ),
+    ]
+    blocks.append(
+        "Intervals come from the rows' own differences in loss, "
+        "so they allow for the size of the sample. Unless they were set by hand, "
+        f"groups are columns with a mean association of at least {STRONG}. The seed is {audit.seed}."
+    )
+    blocks.append(
+        Entries(
+            [
+                ("Verdict", verdict.replace("_", " "), verdict_colour(verdict, LIGHT), meaning)
+                for verdict, meaning in VERDICTS.items()
+            ]
+        )
+    )
+    blocks.append("These verdicts describe what this model uses. They do not show what causes the outcome.")
+    return Report(f"Feature audit: {audit.title}".removesuffix(": "), blocks)

@@ -1,0 +1,124 @@
+"""The audit in the window."""
+
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from sapwood.gui.busy import Busy
+from sapwood.gui.charts.matrices import measures_figure, verdict_colour
+from sapwood.gui.charts.plot_view import PlotView
+from sapwood.gui.export_dialog import export_buttons, save_bytes
+from sapwood.gui.live import Follower
+from sapwood.gui.reports.audit_report import audit_report, summary_of
+from sapwood.gui.reports.report import report_bytes
+from sapwood.gui.session import Session
+from sapwood.gui.tables import Column, Table
+from sapwood.gui.widgets import column, label, push_button, row, say
+from sapwood.model.importance import leakage
+from sapwood.model.importance.audit import Audit, audit
+
+_QUESTION = (
+    "This model stores no row counts, so Sapwood cannot check it: were these rows kept out of its training?"
+)
+
+
+class AuditWindow(Follower):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._audit = self.live("Auditing")
+        self._confirmed: object = None
+        self.summary, self.notes = label("", "strong", wraps=True), label("", "note", wraps=True)
+        self.summary.setObjectName("audit_summary")
+        self._yes = push_button("Yes, they are held out", self._confirm, primary=True)
+        self._again = push_button("Run again", self._rerun)
+        self.table = Table("verdicts", "Verdicts")
+        self.table.chosen.connect(self._select)
+        self.plot = PlotView(session, "measures", "The measures side by side")
+        self._exports = [
+            push_button(f"Report as {kind.upper()}…", partial(self._export, kind)) for kind in ("html", "pdf")
+        ]
+        parts = QSplitter(Qt.Orientation.Vertical, handleWidth=10, childrenCollapsible=False)
+        parts.setProperty("role", "gap")
+        parts.addWidget(self.table)
+        parts.addWidget(self.plot)
+        parts.setSizes([100, 100])
+        footer = row(
+            *export_buttons(session, self, lambda _: self.plot.figure(), "measures"),
+            Busy(session.jobs),
+            None,
+            *self._exports,
+        )
+        self.setLayout(
+            column(
+                row(self.summary, self._yes, self._again, stretch=0),
+                self.notes,
+                parts,
+                footer,
+                margins=(14, 12, 14, 12),
+                stretch=2,
+            )
+        )
+
+    @property
+    def result(self) -> Audit | None:
+        result: Audit | None = self._audit.result
+        return result
+
+    def refresh(self) -> None:
+        session, ensemble, rows, dataset = (
+            self.session,
+            self.session.ensemble,
+            self.session.heldout,
+            self.session.dataset,
+        )
+        reason = session.why_not_method("permutation")
+        must_ask = not reason and not leakage.can_check(ensemble) and self._confirmed is not rows
+        if rows is None or dataset is None or reason or must_ask:
+            self._audit.drop()
+        else:
+            seed, metric = ensemble.data.seed if ensemble.data else 0, session.sampling.metric
+            self._audit.get(
+                (ensemble, rows, metric),
+                lambda progress: audit(ensemble, rows, seed, metric, notes=dataset.notes, progress=progress),
+            )
+        result = self.result
+        self._yes.setVisible(must_ask)
+        self._again.setVisible(self._audit.note == "Cancelled.")
+        self.summary.setText(
+            summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
+        )
+        say(self.notes, " ".join(result.notes) if result else "")
+        for export in self._exports:
+            export.setEnabled(result is not None)
+        self.plot.show_figure(measures_figure(result) if result else None)
+        findings = result.features if result else ()
+        columns = [
+            Column("Column", lambda k: findings[k].name, 150),
+            Column(
+                "Verdict",
+                lambda k: findings[k].verdict.replace("_", " "),
+                96,
+                colour=lambda k: verdict_colour(findings[k].verdict, session.theme),
+            ),
+            Column("Why", lambda k: findings[k].reason),
+        ]
+        self.table.fill(columns, len(findings))
+
+    def _confirm(self) -> None:
+        self._confirmed = self.session.heldout
+        self.follow()
+
+    def _rerun(self) -> None:
+        self._audit.drop()
+        self.follow()
+
+    def _select(self, rank: int) -> None:
+        if self.result:
+            self.session.select_bar(self.result.features[rank].name)
+
+    def _export(self, suffix: str) -> None:
+        if result := self.result:
+            save_bytes(
+                self.session, self, "audit", suffix, lambda _: report_bytes(audit_report(result), suffix)
+            )

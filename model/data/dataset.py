@@ -1,0 +1,219 @@
+"""The rows that go with a model: which trained it, and which are held out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from msgspec import structs
+
+from sapwood.model.arrays import Mask
+from sapwood.model.data.forest import why_not_route
+from sapwood.model.data.inputs import as_table, find_column, name_key
+from sapwood.model.data.rows import Rows, rows_from
+from sapwood.model.edits.core import refuse_if
+from sapwood.model.ensemble import Ensemble, Origin
+from sapwood.model.errors import SapwoodError, quoted
+from sapwood.model.link import DataLink, Source
+from sapwood.model.numerals import counted
+from sapwood.model.progress import Progress, part, silent
+
+if TYPE_CHECKING:
+    from sapwood.model.data.table import Table
+
+
+class TableLost(SapwoodError):
+    """A linked table has moved or changed."""
+
+    def __init__(self, message: str, source: Source) -> None:
+        super().__init__(message)
+        self.source = source
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    training: Rows | None
+    heldout: Rows | None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def any_rows(self) -> Rows:
+        """Held-out rows if there are any."""
+        rows = self.heldout or self.training
+        assert rows
+        return rows
+
+    @property
+    def tables(self) -> dict[str, "Table"]:
+        """By digest."""
+        tables = (rows.inputs.table for rows in (self.training, self.heldout) if rows)
+        return {table.source.digest: table for table in tables if table}
+
+
+def hold_out(rows: Rows, share: float, seed: int, classifies: bool) -> Mask:
+    """A seeded choice that takes the same share of each class, or of each range of a numeric target."""
+    generator = np.random.default_rng(seed)
+    order = generator.permutation(len(rows))
+    order = order[np.argsort(rows.target[order, 0], kind="stable")]
+    if not classifies:  # shuffle within deciles, so that the extremes do not always fall on one side
+        order = order[np.argsort(np.arange(len(rows)) * 10 // len(rows) + generator.random(len(rows)))]
+    held = np.zeros(len(rows), bool)
+    held[order] = np.diff(np.floor(np.arange(len(rows) + 1) * share + 0.5)) > 0
+    if classifies:
+        for lost in np.setdiff1d(rows.classes, rows.classes[~held]):
+            held[np.argmax(rows.classes == lost)] = False  # every class must be seen in training
+    return held if not held.all() else ~held
+
+
+def make_dataset(
+    ensemble: Ensemble, link: DataLink, tables: Mapping[str, "Table"], progress: Progress = silent
+) -> Dataset:
+    """Match tables, keyed by digest, to a model as the link describes."""
+    notes: list[str] = []
+
+    def rows_of(source: Source | None) -> Rows | None:
+        if source is None:
+            return None
+        table = tables[source.digest].read_as(link.reading)
+        rows = rows_from(ensemble, table, list(link.targets), link.weight or None)
+        notes.extend(_remarks(rows))
+        return rows
+
+    training, heldout = rows_of(link.training), rows_of(link.heldout)
+    progress(0.3)
+    if training and link.share:
+        held = hold_out(training, link.share, link.seed, bool(ensemble.classes))
+        heldout = heldout or (training.take(np.flatnonzero(held)) if held.any() else None)
+        training = training.take(np.flatnonzero(~held))
+    if not (training or heldout):
+        raise SapwoodError("The document's link names no table.")
+    for rows in filter(None, (training, heldout)):
+        rows.columns  # noqa: B018 - encode now, so that a bad cell is reported here and not mid-edit
+        progress(0.8)
+    return Dataset(training, heldout, tuple(notes))
+
+
+def linked_dataset(ensemble: Ensemble, progress: Progress = silent) -> Dataset:
+    """Read the tables that a document links to, if they are as they were."""
+    from sapwood.model.data.table_files import read_table
+
+    link, tables = ensemble.data, {}
+    if link is None:
+        raise SapwoodError(
+            "This needs rows. Give a table with its target, as in --data TABLE --target COLUMN."
+        )
+    for source in filter(None, (link.training, link.heldout)):
+        path = Path(source.path)
+        if not source.path:
+            raise TableLost(
+                "The rows were pasted or came from a script, and a document does not keep them.", source
+            )
+        if not path.is_file():
+            raise TableLost(f"The table {path.name} is no longer in {path.parent}.", source)
+        tables[source.digest] = table = read_table(path, link.reading, part(progress, 0, 0.6))
+        if table.source.digest != source.digest:
+            raise TableLost(f"The table {path.name} has changed since this document was saved.", source)
+    return make_dataset(ensemble, link, tables, part(progress, 0.6, 1))
+
+
+def rows_to_score(ensemble: Ensemble, X: object, y: object, weight: object) -> tuple[Rows, tuple[str, ...]]:
+    """The rows given, or those that the model holds out of its own table; and what to tell the user."""
+    link, table = ensemble.data, None if X is None else as_table(X, ensemble)
+    if table is None:
+        dataset = linked_dataset(ensemble)
+    elif (
+        link
+        and link.training
+        and link.share
+        and not isinstance(table, np.ndarray)
+        and table.source.digest == link.training.digest
+    ):
+        named = [y] if isinstance(y, str) else y if isinstance(y, list) else link.targets
+        if [find_column(table, str(name)) for name in named[: len(link.targets) + 1]] != list(link.targets):
+            raise SapwoodError(
+                f"This model was trained to predict {quoted(link.targets)}. Give that as the target."
+            )
+        dataset = make_dataset(ensemble, structs.replace(link, heldout=None), {link.training.digest: table})
+        dataset = replace(
+            dataset,
+            notes=(
+                *dataset.notes,
+                f"{table.name} trained this model, so only the rows held out of it are used.",
+            ),
+        )
+    else:
+        rows = rows_from(ensemble, table, y, weight)
+        return rows, _remarks(rows)
+    if dataset.heldout is None:
+        raise SapwoodError("This model holds no rows out. Give a table of fresh ones.")
+    return dataset.heldout, dataset.notes
+
+
+def _remarks(rows: Rows) -> tuple[str, ...]:
+    table = rows.inputs.table
+    notes = list(table.notes if table else ())
+    if left_out := rows.inputs.count - len(rows):
+        notes.append(f"Left out {counted(left_out, 'row')} with no target or no weight.")
+    if rows.inputs.by_position:
+        notes.append("The model has no column names, so the table's columns are matched in order.")
+    return tuple(notes)
+
+
+def _linked(ensemble: Ensemble, link: DataLink) -> Ensemble:
+    """Rows are encoded for the features as they are, so a typed tree's features are fixed from here on."""
+    refuse_if(why_not_route(ensemble))
+    return replace(ensemble, data=link, origin=ensemble.origin or Origin("Sapwood", "tree"))
+
+
+def attached(
+    ensemble: Ensemble,
+    known: Dataset | None,
+    table: "Table",
+    targets: tuple[str, ...],
+    weight: str = "",
+    trains: bool = False,
+    progress: Progress = silent,
+) -> tuple[Ensemble, Dataset]:
+    """Link one more table, keeping the other side's rows where they are at hand."""
+    link, tables = DataLink(targets, weight=weight, reading=table.reading), {table.source.digest: table}
+    if (old := ensemble.data) and list(map(name_key, old.targets)) == list(map(name_key, targets)):
+        tables = {**(known.tables if known else {}), **tables}
+        training, heldout = (
+            source if source and source.digest in tables else None for source in (old.training, old.heldout)
+        )
+        reading = structs.replace(old.reading, decimal=table.reading.decimal or old.reading.decimal)
+        reading = (
+            reading
+            if table.reading.day_first is None
+            else structs.replace(reading, day_first=table.reading.day_first)
+        )
+        link = structs.replace(old, training=training, heldout=heldout, weight=weight, reading=reading)
+    is_own = link.training is not None and link.training.digest == table.source.digest
+    if trains or (is_own and link.share):
+        link = structs.replace(link, training=table.source, share=link.share if is_own else 0)
+    else:
+        link = structs.replace(link, heldout=table.source)
+    linked = _linked(ensemble, link)
+    return linked, make_dataset(linked, link, tables, progress)
+
+
+def with_rows(ensemble: Ensemble, X: object, y: object) -> tuple[Ensemble, Dataset]:
+    """Attach held-out rows from a script. Only a file can be linked; other rows last while they are open."""
+    table = as_table(X, ensemble)
+    targets = (y,) if isinstance(y, str) else ensemble.data.targets if y is None and ensemble.data else ()
+    if targets and not isinstance(table, np.ndarray) and table.source.path:
+        return attached(ensemble, None, table, targets)
+    rows = rows_from(ensemble, table, y)
+    rows.columns  # noqa: B018 - encode now, so that the caller hears of a bad cell
+    return _linked(ensemble, DataLink(targets, heldout=Source("", ""))), Dataset(None, rows, _remarks(rows))
+
+
+def moved(ensemble: Ensemble, source: Source, path: Path) -> Ensemble:
+    """The ensemble with one of its tables at another path."""
+    assert ensemble.data
+    link, there = ensemble.data, structs.replace(source, path=str(path.resolve()))
+    training, heldout = (
+        there if each and each.digest == source.digest else each for each in (link.training, link.heldout)
+    )
+    return replace(ensemble, data=structs.replace(link, training=training, heldout=heldout))

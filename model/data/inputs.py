@@ -1,0 +1,200 @@
+"""Matching the user's columns to a model's, and encoding rows for the kernels."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sapwood.model.arrays import Array, Floats, Ints
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import SapwoodError, quoted
+from sapwood.model.features import Feature, Lookup, Numbers, Values, label_key
+from sapwood.model.link import Reading
+
+if TYPE_CHECKING:
+    from sapwood.model.data.table import Table
+
+CHUNK_CELLS = 2**22  # rows times features that are encoded at a time
+
+
+def name_key(name: str) -> str:
+    """Forgives case, spaces, and the underscores that LightGBM puts in their place."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def match_names(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
+    """The present name for each wanted one that has a match."""
+    loose: dict[str, list[str]] = {}
+    for name in present:
+        loose.setdefault(name_key(name), []).append(name)
+    found = {}
+    for name in wanted:
+        alike = loose.get(name_key(name), [])
+        if len(alike) > 1 and name not in alike:
+            raise SapwoodError(f"The columns {quoted(alike)} could each be “{name}”. Rename all but one.")
+        if alike:
+            found[name] = name if name in alike else alike[0]
+    return found
+
+
+def find_column(table: "Table", name: str) -> str:
+    if not (found := match_names([name], table.columns)):
+        raise SapwoodError(f"{table.name} has no column “{name}”. It has {quoted(list(table.columns), 12)}.")
+    if table.names.count(found[name]) > 1:
+        raise SapwoodError(f"{table.name} has two columns named “{found[name]}”. Rename one.")
+    return found[name]
+
+
+@dataclass(frozen=True)
+class _Chosen:
+    column: Values
+    rows: Ints | slice
+
+    @property
+    def distinct(self) -> int:
+        return len(np.setdiff1d(self.labels()[0], [-1]))
+
+    def numbers(self) -> Floats:
+        return self.column.numbers()[self.rows].astype(float, copy=False)
+
+    def labels(self) -> tuple[Ints, Sequence[str]]:
+        if isinstance(self.column, Numbers):
+            return Numbers(self.numbers()).labels()
+        codes, labels = self.column.labels()
+        return codes[self.rows], labels
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """The model's input columns, by the model's names, with every row of the source."""
+
+    features: tuple[Feature, ...]
+    columns: Mapping[str, Values]
+    count: int
+    table: "Table | None" = None
+    by_position: bool = False
+
+    def column(self, name: str, rows: Ints | slice) -> Values:
+        return _Chosen(self.columns[name], rows)
+
+    def encode(self, rows: Ints | slice) -> Floats:
+        """(features, rows), as the trees see them."""
+        count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
+        encoded = np.empty((len(self.features), count))
+        for position, feature in enumerate(self.features):
+            encoded[position] = feature.encode(self.column(feature.input_name, rows))
+            if feature.refuse_missing and np.isnan(encoded[position]).any():
+                lines = self.table.lines if self.table else np.arange(self.count) + 1
+                raise SapwoodError(
+                    f"Column “{feature.input_name}” has no value in row "
+                    f"{lines[rows][np.isnan(encoded[position])][0]:,}, "
+                    "and this model has no rule for missing values. Fill in or remove such rows."
+                )
+        return encoded
+
+    @property
+    def chunk_rows(self) -> int:
+        return max(1024, CHUNK_CELLS // max(1, len(self.features)))
+
+
+def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
+    """A table for whatever has column names or text, and otherwise a plain array."""
+    if not isinstance(data, str | os.PathLike) and not hasattr(data, "columns"):
+        data = data.toarray() if hasattr(data, "toarray") else data
+        array = data if isinstance(data, np.ndarray) else np.array(data, object)
+        if array.ndim != 2 or not len(array):
+            raise SapwoodError(f"X must have rows and columns, and its shape is {array.shape}.")
+        if array.dtype.kind in "biuf":
+            return array
+        data = array
+    from sapwood.model.data.table import Table, table_of
+    from sapwood.model.data.table_files import read_table
+
+    if isinstance(data, Table):
+        return data
+    reading = ensemble.data.reading if ensemble and ensemble.data else Reading()
+    return (
+        read_table(Path(data).expanduser(), reading)
+        if isinstance(data, str | os.PathLike)
+        else table_of(data)
+    )
+
+
+def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> Inputs:
+    """`others` are the table's target and weight columns, which are never inputs."""
+    table, names = as_table(data, ensemble), ensemble.input_names
+    columns: dict[str, Values]
+    if isinstance(table, np.ndarray):
+        _require_width(ensemble, table.shape[1])
+        columns = {name: Numbers(table[:, position]) for position, name in enumerate(names)}
+        _refuse_codes_for_labels(ensemble, columns)
+        return Inputs(ensemble.features, columns, len(table))
+    chosen, by_position = _choose_columns(
+        ensemble, table, [name for name in table.columns if name not in others]
+    )
+    columns = {name: table.columns[own] for name, own in chosen.items()}
+    for feature in ensemble.features:
+        if feature.coded and (codes := table.columns[chosen[feature.input_name]].frame_codes) is not None:
+            columns[feature.input_name] = Numbers(codes)  # as its library reads a data frame
+    _refuse_codes_for_labels(
+        ensemble, {n: columns[n] for n, own in chosen.items() if table.columns[own].cells.dtype.is_numeric()}
+    )
+    return Inputs(ensemble.features, columns, len(table), table, by_position)
+
+
+def _coded_advice(ensemble: Ensemble) -> str:
+    reason = ensemble.origin.coded_rows if ensemble.origin else ""
+    return (
+        reason and f" {reason}, so give rows that are transformed already, as an array or under other names."
+    )
+
+
+def _require_width(ensemble: Ensemble, width: int) -> None:
+    names = ensemble.input_names
+    if width != len(names):
+        raise SapwoodError(
+            f"The model takes {len(names):,} columns ({quoted(names)}), "
+            f"and the rows have {width:,}.{_coded_advice(ensemble)}"
+        )
+
+
+def _choose_columns(ensemble: Ensemble, table: "Table", present: list[str]) -> tuple[dict[str, str], bool]:
+    names, origin = ensemble.input_names, ensemble.origin
+    if (
+        origin
+        and origin.raw_inputs
+        and len(match_names(origin.raw_inputs, present)) == len(origin.raw_inputs)
+    ):
+        raise SapwoodError(f"{table.name} has the model's original columns.{_coded_advice(ensemble)}")
+    needed = list(dict.fromkeys(feature.input_name for feature in ensemble.features))
+    found = match_names(needed, present)
+    if len(found) == len(needed):
+        return {name: find_column(table, own) for name, own in found.items()}, False
+    if not any(table.names) or (origin and origin.unnamed and not found):
+        _require_width(ensemble, len(present))
+        return dict(zip(names, present, strict=True)), any(table.names)
+    absent = [name for name in needed if name not in found]
+    raise SapwoodError(
+        f"{table.name} lacks the model's column{'s' * (len(absent) > 1)} "
+        f"{quoted(absent, 12)}.{_coded_advice(ensemble)}"
+    )
+
+
+def _refuse_codes_for_labels(ensemble: Ensemble, numeric: Mapping[str, Values]) -> None:
+    """Codes in place of labels would all pass as unseen labels, and give wrong answers quietly."""
+    known: dict[str, list[str]] = {}
+    for feature in ensemble.features:
+        if feature.input_name in numeric and feature.chain and isinstance(first := feature.chain[0], Lookup):
+            known.setdefault(feature.input_name, []).extend(first.labels)
+    for name, labels in known.items():
+        has_numbers = any(re.fullmatch(r"[-+.\de]*\d", label_key(label)) for label in labels)
+        if labels and not has_numbers and not np.isnan(numeric[name].numbers()).all():
+            raise SapwoodError(
+                f"Column “{name}” holds numbers, "
+                f"where the model knows labels such as {quoted(labels, 3)}. Give the labels."
+            )

@@ -1,0 +1,152 @@
+"""Each leaf's rule, in words and in SQL."""
+
+import datetime
+import re
+from collections.abc import Iterator
+
+import numpy as np
+
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import SapwoodError
+from sapwood.model.features import Arithmetic, Feature, Lookup, Numbers, Swap, label_key
+from sapwood.model.progress import Progress, silent, tracked
+from sapwood.model.questions import EPOCH, Question, arrival, goes_left, question
+from sapwood.model.snapshot import Snapshot
+
+
+def _turns(tree: Snapshot, leaf: int) -> Iterator[tuple[int, int]]:
+    """Each split above a leaf with the child taken, from the root down."""
+    path = [leaf]
+    while path[-1]:
+        path.append(int(tree.shape.parent[path[-1]]))
+    return zip(path[:0:-1], path[-2::-1], strict=True)
+
+
+def rule_text(ensemble: Ensemble, tree: Snapshot, leaf: int, with_gaps: frozenset[str] | None = None) -> str:
+    """Only the tightest bound on each side is kept. `with_gaps` names the columns with missing values."""
+    terms: dict[object, tuple[Question, bool, int]] = {}
+    takes_missing: dict[str, bool] = {}
+    for split, child in _turns(tree, leaf):
+        asked = question(ensemble, tree, split)
+        holds = (child != split + 1) == asked.yes
+        takes_missing[asked.subject] = (
+            takes_missing.get(asked.subject, True) and asked.missing_passes == holds
+        )
+        key = (asked.subject, holds) if asked.test in ("≤", "<") else split
+        if key not in terms or (asked.limit < terms[key][0].limit) == holds:
+            terms[key] = (asked, holds, child)
+    words = []
+    for asked, holds, child in terms.values():
+        gaps = (
+            takes_missing[asked.subject]
+            and (with_gaps is None or asked.subject in with_gaps)
+            and asked.test != "missing"
+        )
+        text = (
+            arrival(ensemble, tree, child) if asked.test == "label" else asked.text(holds, len(asked.labels))
+        )
+        words.append(f"({text} or missing)" if gaps and asked.test != "label" else text)
+    return " and ".join(words) or "all rows"
+
+
+def _quoted(text: str, mark: str) -> str:
+    return mark + text.replace(mark, mark * 2) + mark
+
+
+def _largest_left(feature: Feature, threshold: float) -> float:
+    """The largest input that goes left, by bisection through the stored transform and rounding."""
+    steps = [step for step in feature.steps if not isinstance(step, Swap)]
+    if not steps and not feature.float32:
+        return threshold
+
+    def value(rank: int) -> float:
+        """Doubles in order of size, numbered through their bits."""
+        return float(np.copysign(np.int64(abs(rank)).view(np.float64), rank))
+
+    high = int(np.float64(np.finfo(float).max).view(np.int64))
+    low = -high
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (
+            (middle, high)
+            if feature.run(steps, Numbers(np.array([value(middle)])))[0] <= threshold
+            else (low, middle)
+        )
+    return value(low)
+
+
+def _sql_test(ensemble: Ensemble, tree: Snapshot, node: int) -> tuple[str, str]:
+    """Conditions for the left and the right branch, neither of which is ever NULL when it should hold."""
+    feature, asked = ensemble.features[tree.feature[node]], question(ensemble, tree, node)
+    name, kinds = _quoted(feature.input_name, '"'), [type(step) for step in feature.chain]
+    if Arithmetic in kinds and any(kind in (Swap, Lookup) for kind in kinds[kinds.index(Arithmetic) :]):
+        raise SapwoodError(f"“{feature.name}” is recoded after scaling, which SQL cannot repeat exactly.")
+    if asked.test == "missing":
+        yes, no = f"{name} IS NULL", f"{name} IS NOT NULL"
+        return (no, yes) if asked.yes else (yes, no)
+    if asked.test == "in":
+        is_numeric = all(
+            re.fullmatch(r"-?\d+(\.\d+)?", label) and label_key(label) == label
+            for label in feature.labels or asked.labels
+        )
+        folds = feature.any_case and not is_numeric
+        listed = ", ".join(
+            label if is_numeric else f"LOWER({_quoted(label, chr(39))})" if folds else _quoted(label, "'")
+            for label in asked.labels
+        )
+        subject = f"LOWER({name})" if folds else name
+        yes, no = (
+            (f"{subject} IN ({listed})", f"{subject} NOT IN ({listed})")
+            if listed
+            else ("1 = 0", f"{name} IS NOT NULL")
+        )
+    else:
+        limit = min(_largest_left(feature, float(tree.threshold[node])), float(np.finfo(float).max))
+        literal = (
+            repr(limit)
+            if not feature.date
+            else f"'{(EPOCH + datetime.timedelta(seconds=np.floor(limit * 86_400))).isoformat(' ')}'"
+        )
+        yes, no = f"{name} <= {literal}", f"{name} > {literal}"
+        for swap in (step for step in feature.steps if isinstance(step, Swap)):
+            marked = f"ABS({name} - ({swap.value!r})) <= {swap.within!r}"
+            if goes_left(
+                tree.threshold[node],
+                None,
+                tree.missing_left[node],
+                feature.run(feature.chain, Numbers(np.array([swap.value]))),
+            )[0]:
+                yes, no = f"({yes} OR {marked})", f"({no} AND NOT {marked})"
+            else:
+                yes, no = f"({yes} AND NOT {marked})", f"({no} OR {marked})"
+    yes, no = (
+        (f"({yes} OR {name} IS NULL)", no) if asked.missing_passes else (yes, f"({no} OR {name} IS NULL)")
+    )
+    return (no, yes) if asked.yes else (yes, no)
+
+
+def rules_sql(ensemble: Ensemble, tree: Snapshot, progress: Progress = silent) -> str:
+    """A query in standard SQL that adds each row's leaf and prediction."""
+    if not tree.has_conditions or not tree.predictions.shape[1]:
+        raise SapwoodError("SQL needs a threshold on every split, and a prediction in every leaf.")
+    tests = {
+        split: _sql_test(ensemble, tree, split) for split in tracked(tree.shape.splits.tolist(), progress)
+    }
+    routes, outputs = [], []
+    for number, leaf in enumerate(tree.shape.leaves.tolist(), 1):
+        rule = " AND ".join(tests[split][child != split + 1] for split, child in _turns(tree, leaf))
+        predicted = tree.predictions[leaf]
+        is_class = ensemble.classes and not ensemble.boosted and ensemble.targets == 1
+        value = _quoted(ensemble.classes[predicted.argmax()], "'") if is_class else repr(float(predicted[0]))
+        routes.append(f"      WHEN {rule or '1 = 1'} THEN {number}")
+        outputs.append(f"    WHEN {number} THEN {value}")
+    lines = [
+        "SELECT routed.*,",
+        "  CASE sapwood_leaf",
+        *outputs,
+        "  END AS sapwood_prediction",
+        "FROM (",
+        "  SELECT data.*,",
+        "    CASE",
+    ]
+    return "\n".join([*lines, *routes, "    END AS sapwood_leaf", "  FROM data", ") AS routed;", ""])

@@ -1,0 +1,72 @@
+"""Numbers and dates as people write them in tables."""
+
+import re
+
+import polars as pl
+
+_CURRENCY = r"[$€£¥₹]|\b(USD|EUR|GBP|CHF)\b"
+_GRAMMAR = {
+    ".": r"^[-+]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
+    ",": r"^[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
+}
+AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"  # a decimal, or thousands where the comma is the decimal mark
+
+_TIMES = ("", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p")
+_CLEAR_DAYS = ("%Y %m %d", "%d %B %Y", "%B %d %Y", "%d %B %y", "%Y %B %d")
+_DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
+LOOKS_LIKE_DATE = (
+    r"^(\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{1,2}\.?[- ][A-Za-z]{3,9}\.?[- ,]+\d{2,4}|"
+    r"[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d{4}[-/]\d{2}$|[A-Za-z]{3,9}[- ]\d{4}$)"
+)
+MICROSECONDS_A_DAY = 86_400e6
+
+
+def plain_numbers(text: pl.Series) -> pl.Series:
+    numbers = text.cast(pl.Float64, strict=False)
+    return pl.select(pl.when(numbers.is_finite()).then(numbers)).to_series()
+
+
+def numbers_in(text: pl.Series, decimal: str) -> pl.Series:
+    """Allows grouped thousands, a currency, a percent sign and an accountant's minus. Null elsewhere."""
+    bare = (
+        text.str.replace_all(_CURRENCY, "")
+        .str.replace_all("−", "-", literal=True)
+        .str.replace_all(r"[\s'’](\d{3})\b", "$1")
+        .str.replace(r"^\((.*)\)$|^(.*\d)-$", "-$1$2")
+        .str.replace(r"^([-+]?)\s+|\s*%?\s*$", "$1")
+        .str.strip_chars_end("% \u00a0\u202f")
+    )
+    digits = bare.str.replace_all("." if decimal == "," else ",", "", literal=True).str.replace(
+        ",", ".", literal=True
+    )
+    # An exponent in place of a division, so that 7.1% is the same double as 0.071.
+    digits = pl.select(pl.when(text.str.ends_with("%")).then(digits + "e-2").otherwise(digits)).to_series()
+    return pl.select(pl.when(bare.str.contains(_GRAMMAR[decimal])).then(plain_numbers(digits))).to_series()
+
+
+def days_in(text: pl.Series, day_first: bool) -> pl.Series:
+    """Days since 1970, in UTC where a zone is given. Null for what is no date."""
+    spaced = (
+        text.str.replace(r"^(\d{4}[-/]\d{2})$", "$1-01")
+        .str.replace(r"^([A-Za-z]{3,9}[- ]\d{4})$", "1 $1")
+        .str.replace(r"^(\w+)[-/., ]+(\w+)[-/., ]+(\d+)(T|,? +|$)", "$1 $2 $3 ")
+        .str.replace(r" ?(Z|UTC)$", "+00:00")
+        .str.strip_chars()
+    )
+    moments = pl.Series([None] * len(text), dtype=pl.Float64)
+    for day in (*_CLEAR_DAYS, *(_DAY_FIRST if day_first else _MONTH_FIRST)):
+        # chrono reads "07" as a year of %Y, so the number of digits is checked first.
+        shape = (
+            re.sub("%[dm]", r"\\d{1,2}", day)
+            .replace("%Y", r"\d{4}")
+            .replace("%y", r"\d{2}")
+            .replace("%B", "[A-Za-z]+")
+        )
+        fitting = pl.select(pl.when(spaced.str.contains(f"^{shape}( |$)")).then(spaced)).to_series()
+        for time in (*_TIMES, " %H:%M:%S%.f%#z"):
+            if not (fitting.is_not_null() & moments.is_null()).any():
+                break
+            for pattern in {day + time, day.replace("%B", "%b") + time}:
+                parsed = fitting.str.to_datetime(pattern, time_unit="us", strict=False)
+                moments = moments.fill_null(parsed.dt.epoch("us") / MICROSECONDS_A_DAY)
+    return moments

@@ -1,0 +1,123 @@
+"""From a table and the user's choices to features, classes, rows and a first leaf."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from msgspec import structs
+
+from sapwood.model import limits
+from sapwood.model.data.columns import Column
+from sapwood.model.data.dataset import Dataset, make_dataset
+from sapwood.model.data.inputs import find_column
+from sapwood.model.data.table import Table
+from sapwood.model.edits.structure import new_document
+from sapwood.model.ensemble import Ensemble, Origin
+from sapwood.model.errors import SapwoodError
+from sapwood.model.features import MISSING_WORDS, Feature, label_key
+from sapwood.model.link import DataLink, Kind
+from sapwood.model.progress import Progress, part, silent, tracked
+from sapwood.model.snapshot import Statistics
+
+_MOST_NUMBERED_CLASSES = 10
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|uuid|index|number|no|nr|code)\W*$|^unnamed|^column 1$)|[a-z]I[dD]$"
+)
+
+
+def looks_like_identifier(column: Column) -> bool:
+    present = len(column.cells) - column.missing
+    if present < 20 or column.natural_kind == "date":
+        return False
+    if column.natural_kind == "category":
+        return column.distinct > max(20, present / 2)
+    if column.doubt("number"):
+        return False
+    numbers = column.numbers()
+    if not (np.nan_to_num(numbers) % 1 == 0).all():
+        return False
+    is_counter = column.distinct == present and np.nanmax(numbers) - np.nanmin(numbers) < 1.5 * present
+    return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))
+
+
+def remark_on(column: Column) -> str:
+    """What the user should know before relying on the column."""
+    if looks_like_identifier(column):
+        return f"Likely an identifier: {column.distinct:,} distinct values"
+    if column.distinct < 2:
+        return "Has one value only" if column.distinct else "Is empty"
+    if column.natural_kind == "category" and column.numeric_share >= 0.1:
+        return f"Read as categories, though {column.numeric_share:.0%} of its cells are numbers"
+    return ""
+
+
+def target_kind(column: Column) -> Kind:
+    """A few whole numbers are taken for classes, unless the user says otherwise."""
+    if column.name in column.reading.kinds or column.kind != "number" or column.doubt("number"):
+        return column.kind
+    is_few = column.distinct <= min(_MOST_NUMBERED_CLASSES, max(2, len(column.cells) // 3))
+    return "category" if is_few and (np.nan_to_num(column.numbers()) % 1 == 0).all() else "number"
+
+
+def categories_of(column: Column) -> tuple[str, ...]:
+    """Each category once, in its commonest spelling: numbers by size, then text by alphabet."""
+    codes, labels = column.labels()
+    uses = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+    spellings: dict[str, str] = {}
+    for code in np.argsort(-uses, kind="stable").tolist():
+        if uses[code] and labels[code].strip().lower() not in MISSING_WORDS:
+            spellings.setdefault(label_key(labels[code], any_case=True), labels[code])
+
+    def place(key: str) -> tuple[float, str]:
+        return (float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf, key)
+
+    return tuple(spellings[key] for key in sorted(spellings, key=place))
+
+
+def _feature(column: Column) -> Feature:
+    if doubt := column.doubt(column.kind):
+        raise SapwoodError(f"Column “{column.name}”: {doubt}.")
+    if column.kind == "category":
+        return Feature(column.name, labels=categories_of(column), any_case=True)
+    return Feature(column.name, date=column.kind == "date")
+
+
+def start_tree(
+    tables: Mapping[str, Table], link: DataLink, leave_out: Collection[str] = (), progress: Progress = silent
+) -> tuple[Ensemble, Dataset]:
+    """One leaf that holds all the training rows."""
+    assert link.training
+    table = tables[link.training.digest]
+    kinds = {find_column(table, name): kind for name, kind in link.reading.kinds.items()}
+    table = table.read_as(structs.replace(link.reading, kinds=kinds))
+    target = table.columns[find_column(table, link.targets[0])]
+    weight = link.weight and find_column(table, link.weight)
+    if weight == target.name:
+        raise SapwoodError("The weight cannot be the target. Choose another column.")
+    others = {target.name, weight, *(find_column(table, name) for name in leave_out)}
+    chosen: Sequence[Column] = [column for name, column in table.columns.items() if name not in others]
+    if not chosen:
+        raise SapwoodError(
+            f"{table.name} has no column left to split on. Check its separator, or leave out fewer."
+        )
+    features = tuple(map(_feature, tracked(chosen, part(progress, 0, 0.5))))
+    classes = categories_of(target) if target_kind(target) == "category" else ()
+    limits.require_within(len(classes), limits.CLASSES, f"classes in “{target.name}”")
+    if target.distinct < 2 or len(classes) == 1:
+        raise SapwoodError(
+            f"The target “{target.name}” has fewer than two values, so there is nothing to predict."
+        )
+    # Fixing how dates were read lets a later, smaller table be read the same way.
+    kinds |= {feature.name: "date" for feature in features if feature.date}
+    link = structs.replace(
+        link, targets=(target.name,), weight=weight, reading=structs.replace(link.reading, kinds=kinds)
+    )
+    blank = new_document(Statistics.COUNTS if classes else Statistics.MOMENTS)
+    title = f"{target.name} in {table.name}"
+    ensemble = replace(
+        blank, features=features, classes=classes, title=title, origin=Origin("Sapwood", "tree"), data=link
+    )
+    dataset = make_dataset(ensemble, link, {**tables, link.training.digest: table}, part(progress, 0.5, 1))  # type: ignore[union-attr]
+    assert dataset.training
+    return replace(ensemble, trees=(dataset.training.counted(ensemble, blank.trees[0]),)), dataset

@@ -1,0 +1,41 @@
+"""Held-out MDI: the unbiased feature importance of Zhou and Hooker (arXiv 1903.05179)."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from sapwood.model.arrays import Floats, ratio
+from sapwood.model.data.rows import Rows
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.importance.attribution import Attribution, Options, bars_of
+from sapwood.model.importance.impurity import arrival_weights, class_shares, drops
+from sapwood.model.numerals import counted
+from sapwood.model.progress import Progress, silent, tracked
+from sapwood.model.snapshot import Snapshot
+
+
+def heldout_scores(tree: Snapshot, seen: Snapshot) -> Floats:
+    """Each split's score. `seen` is the same tree, counted on the held-out rows."""
+    if seen.counts.shape[1]:
+        decrease = drops(tree, 1 - (class_shares(tree.counts) * class_shares(seen.counts)).sum(axis=1))
+    else:
+        # The training variance enters only by its drop, which the means give exactly.
+        trained = replace(tree, mean=tree.predictions)
+        missed = seen.impurity + ((seen.mean - trained.mean) ** 2).mean(axis=1)
+        decrease = (ratio(trained.spread_of_children(), tree.weight) + drops(tree, missed)) / 2
+    reaches_all = tree.shape.child_totals(seen.weight == 0) == 0
+    return np.where(reaches_all, arrival_weights(tree) * decrease, 0.0)
+
+
+def heldout_mdi(
+    ensemble: Ensemble, rows: Rows, options: Options = Options(), progress: Progress = silent
+) -> Attribution:
+    weight = rows.class_weighted(ensemble)
+    scores = [
+        heldout_scores(tree, rows.counted(ensemble, tree, weight))
+        for tree in tracked(ensemble.trees, progress)
+    ]
+    note = f"On {counted(len(rows), 'held-out row')}, in {'Gini' if ensemble.classes else 'variance'} units."
+    return Attribution(
+        ensemble, "heldout_mdi", replace(options, output=None), scores, bars_of(ensemble, options), (note,)
+    )

@@ -1,0 +1,154 @@
+"""Permutation importance, with intervals that reflect the finite sample of rows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from sapwood.model.arrays import Floats, Ints
+from sapwood.model.data.forest import Forest, forest_of, linked
+from sapwood.model.data.inputs import match_names
+from sapwood.model.data.parallel import in_parallel, runs
+from sapwood.model.data.rows import Rows
+from sapwood.model.data.scores import Metric, metric_named
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.errors import SapwoodError, quoted
+from sapwood.model.importance.result import Importance
+from sapwood.model.numerals import counted
+from sapwood.model.progress import Progress, part, silent
+
+REPEATS = 5
+_Z_95 = 1.959964
+_REPEATS_A_PASS = 10
+_BLOCK_ROWS, _BLOCK_FIGURES = 128, 2**19
+
+
+def shuffles(count: int, repeats: int, seed: int, chunk: int = 0) -> Ints:
+    """(repeats, rows): the row whose value each row receives. Every column gets the same shuffles."""
+    generator = np.random.default_rng([seed, chunk])
+    return np.array([generator.permutation(count) for _ in range(repeats)], np.int32)
+
+
+def permutation_importance(
+    ensemble: Ensemble,
+    rows: Rows,
+    repeats: int = REPEATS,
+    seed: int = 0,
+    metric: str | None = None,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    progress: Progress = silent,
+) -> Importance:
+    """For each input column, or for each of the named groups of them."""
+    if not 1 <= repeats <= 1000 or seed < 0:
+        raise SapwoodError("Permutation takes 1 to 1,000 repeats, and a seed of 0 or more.")
+    forest, chosen = forest_of(ensemble), metric_named(ensemble, metric)
+    groups = {name: [name] for name in ensemble.input_names} if groups is None else groups
+    group_of = _group_of_features(ensemble, groups)
+    # Groups that no split uses score exactly 0 and cost nothing.
+    group_of[np.bincount(forest.nodes["feature"] + 1, minlength=len(group_of) + 1)[1:] == 0] = -1
+    active = np.unique(group_of[group_of >= 0])
+    group_of = np.where(group_of >= 0, np.searchsorted(active, group_of), -1).astype(np.int32)
+
+    # Chunks take every nth row, so that each is a fair sample however the table is sorted.
+    chunks, sums = -(-len(rows) // rows.inputs.chunk_rows), np.zeros((4, len(active)))
+    for chunk in range(chunks if len(active) else 0):
+        own = rows if chunks == 1 else rows.take(slice(chunk, None, chunks))
+        donors = shuffles(len(own), repeats, seed, chunk)
+        sums += _chunk_sums(
+            ensemble, own, chosen, group_of, donors, part(progress, chunk / chunks, (chunk + 1) / chunks)
+        )
+    total, squares, products, weights = sums
+    mean = total / rows.weight.sum()
+    error = np.sqrt(np.maximum(0, squares - 2 * mean * products + mean**2 * weights)) / rows.weight.sum()
+    values, margins = np.zeros((2, len(groups)))
+    values[active], margins[active] = mean * chosen.scale(rows), _Z_95 * error * chosen.scale(rows)
+    note = f"On {counted(len(rows), 'held-out row')}, with {counted(repeats, 'shuffle')} and seed {seed}."
+    return Importance(
+        "permutation",
+        tuple(groups),
+        values,
+        f"Permutation ({chosen.worsening})",
+        (note,),
+        values - margins,
+        values + margins,
+        groups,
+    )
+
+
+def _group_of_features(ensemble: Ensemble, groups: Mapping[str, Sequence[str]]) -> Ints:
+    members = [name for names in groups.values() for name in names]
+    found = match_names(members, ensemble.input_names)
+    if unknown := [name for name in members if name not in found]:
+        raise SapwoodError(f"The model has no input column {quoted(unknown)}.")
+    group_of = {found[name]: position for position, names in enumerate(groups.values()) for name in names}
+    if len(group_of) < len(members):
+        raise SapwoodError("A column can be in one group only.")
+    return np.array([group_of.get(feature.input_name, -1) for feature in ensemble.features], np.int32)
+
+
+def _chunk_sums(
+    ensemble: Ensemble, rows: Rows, metric: Metric, group_of: Ints, donors: Ints, progress: Progress
+) -> Floats:
+    """The weighted sum of the rises in loss, and the sums that its variance is made of.
+
+    A row sways the estimate twice, as the receiver of other rows' values and as the donor of its own.
+    Its influence is both together; the receiver's part alone would give intervals that are too narrow.
+    """
+    forest, groups, repeats = forest_of(ensemble), int(group_of.max()) + 1, len(donors)
+    by_row = np.ascontiguousarray(rows.columns.T)
+    passes = runs(repeats, _REPEATS_A_PASS)
+    figures = min(repeats, _REPEATS_A_PASS) * max(groups * ensemble.outputs, by_row.shape[1])
+    blocks = runs(len(rows), max(1, min(_BLOCK_ROWS, _BLOCK_FIGURES // figures)))
+    tasks = [(block, some) for block in blocks for some in passes]
+
+    def rises(task: tuple[slice, slice]) -> Floats:
+        block, some = task
+        sources = np.vstack([np.arange(block.start, block.stop), donors[some, block]]).T
+        base, shuffled = _outputs(
+            forest, group_of, groups, np.ascontiguousarray(by_row[sources].transpose(0, 2, 1))
+        )
+        after, before = (
+            metric.loss(linked(ensemble, raw), rows.target[block, None, None])
+            for raw in (shuffled, base[:, None, None])
+        )
+        rise = after - before
+        return rise * (rows.weight[block, None, None] / repeats)
+
+    influence, total = np.zeros((len(rows), groups)), np.zeros(groups)
+    for (block, some), rise in zip(tasks, in_parallel(rises, tasks, progress), strict=True):
+        received = rise.sum(axis=2)
+        total += received.sum(axis=0)
+        influence[block] += received
+        for repeat, givers in enumerate(donors[some, block]):
+            influence[givers] += rise[:, :, repeat]
+    say = rows.weight + sum(np.bincount(givers, rows.weight) for givers in donors) / repeats
+    return np.array(
+        [total, np.einsum("ng,ng->g", influence, influence), say @ influence, np.full(groups, say @ say)]
+    )
+
+
+def _outputs(forest: Forest, group_of: Ints, groups: int, variants: Floats) -> tuple[Floats, Floats]:
+    """Each row's raw outputs, and those under each group's each shuffle."""
+    from sapwood.model.kernels.shuffling import add_changes
+
+    count, features, repeats = len(variants), variants.shape[1], variants.shape[2] - 1
+    if forest.takes_median:  # a median is no sum of trees, so it must be predicted afresh
+        own, others = variants[:, :, 0], variants[:, :, 1:].transpose(0, 2, 1)
+        mixed = [
+            np.where(group_of == group, others, own[:, None]).reshape(-1, features) for group in range(groups)
+        ]
+        afresh = [forest.predict(np.ascontiguousarray(each.T)).reshape(count, repeats, -1) for each in mixed]
+        return forest.predict(np.ascontiguousarray(own.T)), np.stack(afresh, axis=1)
+    base, changes = np.tile(forest.start, (count, 1)), np.zeros((count, groups, repeats, len(forest.start)))
+    add_changes(
+        forest.nodes,
+        forest.codes,
+        forest.roots,
+        forest.slots,
+        forest.values,
+        group_of,
+        variants,
+        base,
+        changes,
+    )
+    changes += base[:, None, None]
+    return base, changes

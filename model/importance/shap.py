@@ -1,0 +1,213 @@
+"""Exact SHAP values. The arithmetic is in `kernels.shapley`."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from sapwood.model.arrays import Floats, Ints, ratio
+from sapwood.model.data.forest import forest_of
+from sapwood.model.data.inputs import Inputs
+from sapwood.model.data.parallel import CORES, in_parallel, runs
+from sapwood.model.edits.core import refuse_if
+from sapwood.model.ensemble import Ensemble
+from sapwood.model.importance.attribution import Options, bars_of
+from sapwood.model.importance.methods import why_not_method
+from sapwood.model.importance.result import Importance
+from sapwood.model.numerals import counted
+from sapwood.model.progress import Progress, part, silent
+from sapwood.model.snapshot import Snapshot
+
+_BLOCK_ROWS = 256
+_STACK_FIGURES = 2**21  # levels times points times rows that a block may hold
+_NODE_ROWS_A_TASK = 6_000_000
+_CHUNK_FIGURES = 2**22
+
+
+@dataclass(frozen=True, eq=False)
+class Shap:
+    """For every row, `base` plus the sum of `values` over features is the raw prediction."""
+
+    values: Floats  # (rows, features, outputs)
+    base: Floats  # (outputs,)
+
+
+class _Output(NamedTuple):
+    trees: Ints
+    values: Floats
+
+
+@cache
+def _gauss_legendre(points: int) -> Floats:
+    """Points and weights on [0, 1]."""
+    nodes, weights = np.polynomial.legendre.leggauss(points)
+    return np.array([(nodes + 1) / 2, weights / 2])
+
+
+class Explainer:
+    """What the kernel needs of a model, whatever the rows."""
+
+    def __init__(self, ensemble: Ensemble) -> None:
+        from sapwood.model.kernels.shapley import most_features_on_a_path
+
+        refuse_if(why_not_method(ensemble, "shap"))
+        self._forest = forest = forest_of(ensemble)
+        self._ratios = np.concatenate(list(map(_ratios, forest.trees)))
+        self._points = np.maximum(
+            1,
+            (most_features_on_a_path(forest.nodes, forest.depths, forest.roots, len(ensemble.features)) + 1)
+            // 2,
+        )
+        self._quadrature = np.zeros((self._points.max() + 1, 2, self._points.max()))
+        for points in np.unique(self._points).tolist():
+            self._quadrature[points, :, :points] = _gauss_legendre(points)
+        self.base, width = forest.start.copy(), forest.values.shape[1]
+        centred = np.empty((width, len(forest.values)))
+        for tree, root in zip(forest.trees, forest.roots.tolist(), strict=False):
+            own = forest.values[root : root + len(tree)]
+            leaves, weight = own[tree.shape.leaves], tree.weight[tree.shape.leaves]
+            # A constant changes no SHAP value. Taking off a typical leaf keeps digits, and makes
+            # many of a pure tree's leaves zero, which the kernel skips.
+            typical = np.sort(leaves[:: max(1, len(leaves) // 15)], axis=0)
+            anchor = typical[len(typical) // 2]
+            centred[:, root : root + len(tree)] = (own - anchor).T
+            self.base[tree.slot : tree.slot + width] += anchor + _reach(tree, weight) @ (leaves - anchor)
+        # Class shares sum to a constant, so the last class's values follow from the others'.
+        self._closed = width == len(self.base) > 1 and np.ptp(forest.values.sum(axis=1)) < 1e-14
+        self._outputs = [
+            (output, _Output(np.flatnonzero(forest.slots == output - column), centred[column]))
+            for output in range(len(self.base) - self._closed)
+            for column in range(width)
+            if (forest.slots == output - column).any()
+        ]
+
+    def explain(self, columns: Floats, progress: Progress = silent) -> Floats:
+        """(rows, features, outputs) for encoded rows."""
+        from sapwood.model.kernels.shapley import add_shap
+
+        forest, count, deepest = self._forest, columns.shape[1], int(self._forest.depths.max())
+        blocks = runs(
+            count, max(1, min(_BLOCK_ROWS, _STACK_FIGURES // ((deepest + 1) * int(self._points.max()))))
+        )
+        # Few rows are shared out by trees, so that every core has work and cancelling stays quick.
+        work = len(forest.nodes) * max(16, blocks[0].stop)
+        pieces = max(-(-work // _NODE_ROWS_A_TASK), CORES if work > 10**6 and len(blocks) < CORES else 1)
+        tasks = [
+            (block, output, _Output(trees, own.values))
+            for block in blocks
+            for output, own in self._outputs
+            for trees in np.array_split(own.trees, min(pieces, len(own.trees)))
+        ]
+
+        def run(task: tuple[slice, int, _Output]) -> Floats:
+            block, _, (trees, values) = task
+            rows = np.ascontiguousarray(columns[:, block])
+            phi = np.zeros(rows.shape)
+            starts, stops, points = forest.roots[trees], forest.roots[trees + 1], self._points[trees]
+            add_shap(
+                forest.nodes,
+                forest.codes,
+                forest.depths,
+                self._ratios,
+                values,
+                starts,
+                stops,
+                points,
+                self._quadrature,
+                deepest,
+                rows,
+                phi,
+            )
+            return phi
+
+        values = np.zeros((count, len(columns), len(self.base)))
+        for (block, output, _), phi in zip(tasks, in_parallel(run, tasks, progress), strict=True):
+            values[block, :, output] += phi.T
+        if self._closed:
+            values[:, :, -1] = -values[:, :, :-1].sum(axis=2)
+        return values
+
+    def in_chunks(
+        self, inputs: Inputs, index: Ints | None, progress: Progress
+    ) -> Iterator[tuple[slice, Floats]]:
+        count = inputs.count if index is None else len(index)
+        for run in runs(count, max(64, _CHUNK_FIGURES // max(1, len(inputs.features) * len(self.base)))):
+            columns = inputs.encode(run if index is None else index[run])
+            yield run, self.explain(columns, part(progress, run.start / count, run.stop / count))
+
+
+def _ratios(tree: Snapshot) -> Floats:
+    """Each node's share of its parent. Children of a node without weight share it evenly."""
+    above = tree.weight[tree.shape.parent]
+    return np.where(above > 0, ratio(tree.weight, above), 0.5)
+
+
+def _reach(tree: Snapshot, leaf_weights: Floats) -> Floats:
+    return (
+        ratio(leaf_weights, tree.weight[0])
+        if tree.weight[0]
+        else ratio(1, 2.0 ** tree.shape.depth[tree.shape.leaves])
+    )
+
+
+_explainers: WeakKeyDictionary[Ensemble, Explainer] = WeakKeyDictionary()
+
+
+def explainer_of(ensemble: Ensemble) -> Explainer:
+    if ensemble not in _explainers:
+        _explainers[ensemble] = Explainer(ensemble)
+    return _explainers[ensemble]
+
+
+def shap_values(
+    ensemble: Ensemble, inputs: Inputs, index: Ints | None = None, progress: Progress = silent
+) -> Shap:
+    explainer = explainer_of(ensemble)
+    values = np.empty(
+        (inputs.count if index is None else len(index), len(ensemble.features), ensemble.outputs)
+    )
+    for run, chunk in explainer.in_chunks(inputs, index, progress):
+        values[run] = chunk
+    return Shap(values, explainer.base.copy())
+
+
+def merged(values: Floats, bar_of_feature: Ints, bars: int) -> Floats:
+    """Sum the values of features that share a bar."""
+    if bars == values.shape[1] and (bar_of_feature == np.arange(bars)).all():
+        return values
+    summed = np.zeros((len(values), bars, values.shape[2]))
+    for feature, bar in enumerate(bar_of_feature.tolist()):
+        summed[:, bar] += values[:, feature]
+    return summed
+
+
+def shap_importance(
+    ensemble: Ensemble,
+    inputs: Inputs,
+    index: Ints | None = None,
+    options: Options = Options(),
+    progress: Progress = silent,
+) -> Importance:
+    """The mean absolute value, over rows and over outputs. Memory does not grow with the rows."""
+    names, bar_of_feature = bars_of(ensemble, options)
+    totals, count = np.zeros((len(names), ensemble.outputs)), inputs.count if index is None else len(index)
+    for _, chunk in explainer_of(ensemble).in_chunks(inputs, index, progress):
+        totals += np.abs(merged(chunk, bar_of_feature, len(names))).sum(axis=0)
+    values = (totals.mean(axis=1) if options.output is None else totals[:, options.output]) / count
+    which = "" if options.output is None else f" (class {ensemble.output_names[options.output]})"
+    return Importance(
+        "shap",
+        names,
+        values,
+        f"Mean |SHAP|{which}",
+        (f"On {counted(count, 'row')}, in {shap_units(ensemble)}.",),
+    )
+
+
+def shap_units(ensemble: Ensemble) -> str:
+    if ensemble.link == "identity":
+        return "class probability" if ensemble.classes else "the target's units"
+    return "log-odds" if (ensemble.link, ensemble.slope) == ("logistic", 1) else "the model's margin"
