@@ -68,17 +68,14 @@ def wait_until_closed(window: "Window") -> None:
     loop = QEventLoop()
     window.closed.connect(loop.quit)
     window.recovery.offer()
-    hook, switch = sys.excepthook, sys.getswitchinterval()
+    hook = sys.excepthook
     sys.excepthook = lambda kind, error, trace: show_fault(window, error)
-    # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
-    sys.setswitchinterval(0.0002)
     # Python cannot act on Ctrl+C inside Qt's loop. Unsaved work is offered again at the next start.
     interrupt = signal.signal(signal.SIGINT, signal.SIG_DFL)
     try:
         loop.exec()
     finally:
         sys.excepthook = hook
-        sys.setswitchinterval(switch)
         signal.signal(signal.SIGINT, interrupt)
 
 

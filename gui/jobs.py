@@ -1,5 +1,6 @@
 """Slow work, off the interface thread. Workers never touch Qt: a timer collects their results."""
 
+import sys
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -11,6 +12,7 @@ from sapwood.model.errors import Cancelled, SapwoodError
 from sapwood.model.progress import Progress
 
 Result = TypeVar("Result")
+_USUAL_SWITCH, _QUICK_SWITCH = sys.getswitchinterval(), 0.0001
 
 
 @dataclass(eq=False)
@@ -77,6 +79,8 @@ class Jobs(QObject):
         job = self._running[key] = Job(label, work, done, failed)
         threading.Thread(target=job.run, name=f"sapwood {key}").start()
         self._timer.start()
+        # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
+        sys.setswitchinterval(_QUICK_SWITCH)
         if patience and job.finished.wait(patience):
             self._deliver(key, job)
 
@@ -110,6 +114,7 @@ class Jobs(QObject):
                 self._deliver(key, job)
         if not self._running:
             self._timer.stop()
+            sys.setswitchinterval(_USUAL_SWITCH)
         self.changed.emit()
 
     def _deliver(self, key: str, job: Job) -> None:

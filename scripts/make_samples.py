@@ -12,7 +12,7 @@ import sapwood
 RESOURCES = Path(__file__).parents[1] / "resources"
 
 
-def customers(generator: np.random.Generator, count: int = 2000) -> pl.DataFrame:
+def customers(generator: np.random.Generator, count: int = 4000) -> pl.DataFrame:
     contract = generator.choice(["monthly", "yearly", "two years"], count, p=[0.5, 0.3, 0.2])
     complained = generator.random(count) < 0.25
     leaves = 0.12 + 0.27 * (contract == "monthly") + 0.3 * complained
@@ -65,7 +65,7 @@ if __name__ == "__main__":
         "identifier",
         "customers.csv",
         "churn",
-        12,
+        11,
         "An identifier that tops MDI",
         "customer_id is a random number, yet it has the longest bar: with a value for every row, "
         "it can always "

@@ -125,6 +125,7 @@ class Scene:
             score, share = self._score(self.scores.item(node))
         else:
             subject = prediction_text(ensemble, tree, node)
+            subject = f"class {subject}" if shares and subject[0].isdigit() else subject
         if not shares and tree.weight[node] and tree.predictions.shape[1]:
             kind = "mean" if tree.statistics is Statistics.MOMENTS else "output"
             mean = f"{kind} {outputs_text(ensemble, tree, node)}"

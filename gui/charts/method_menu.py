@@ -47,6 +47,9 @@ class MethodMenu(QMenu):
     def fill(self) -> None:
         session, ensemble, options = self._session, self._session.ensemble, self._session.options
         self.clear()
+        for submenu in self.findChildren(QMenu):
+            submenu.setParent(None)
+            submenu.deleteLater()
         for key, method in METHODS.items():
             if method.needs_rows or not why_not_method(ensemble, key):
                 choose = partial(session.measure_by, key, options)

@@ -9,7 +9,7 @@ from sapwood.gui.charts.axis import AXIS_HEIGHT, TICKS, Axis, tick_text
 from sapwood.gui.drawing.figure import Figure
 from sapwood.gui.drawing.surface import Surface
 from sapwood.gui.drawing.text import BODY, elide, width_of
-from sapwood.gui.drawing.theme import Theme, class_colour, mix
+from sapwood.gui.drawing.theme import Theme, mix
 from sapwood.model.arrays import Floats, Ints, ratio
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.features import Arithmetic
@@ -18,7 +18,7 @@ from sapwood.model.importance.shap import shap_units
 from sapwood.model.questions import value_text
 
 _MOST_FEATURES, _MOST_DOTS, _SHADES, _MOST_CATEGORIES = 15, 2000, 8, 12
-_LOW, _HIGH = class_colour(0), class_colour(4)
+_LOW, _HIGH = "#1f78d1", "#e8336d"  # purple midway, which stays apart from the grey of missing values
 
 
 @dataclass(frozen=True, eq=False)
@@ -153,7 +153,7 @@ class ShapPlots:
             leaders = [k for k in np.argsort(-counts, kind="stable").tolist() if codes[k] >= 0][
                 :_MOST_CATEGORIES
             ]
-            names = [spec.labels[int(codes[k])] for k in leaders] + ["other"] * (
+            names = [spec.labels[int(codes[k])] for k in leaders] + ["other"] * bool(
                 len(leaders) < (codes >= 0).sum()
             )
             slots, step = np.full(len(codes), len(leaders)), (right - left) / max(1, len(names))

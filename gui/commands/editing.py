@@ -136,9 +136,9 @@ class Editing:
             self._growth.grow(1)
 
     def _why_no_working(self) -> str:
-        if not self._inspector.isVisible():
-            return "Open the inspector's Calculation page first."
-        return "" if self._inspector.working.steps else "Select a node or a feature first."
+        if self._session.conceal:
+            return "Practice hides the working."
+        return "" if self._session.node is not None or self._session.bar else "Select a node or a feature first."
 
     def _copy(self) -> None:
         if place := self._session.place:

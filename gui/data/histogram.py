@@ -94,8 +94,14 @@ class Profile:
             surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), theme.accent, 1.6)
             peak = [self.gains[self.curve].argmax()]
             surface.dots(points[peak, 0], points[peak, 1], 3, theme.accent)
+            note, on_left = f"decrease, at best {figure(self.gains.max())}", axis(threshold) > width / 2
             surface.text(
-                axis.start, ground + 10, f"decrease, at best {figure(self.gains.max())}", TICKS, theme.accent
+                axis.start if on_left else axis.stop,
+                ground + 10,
+                note,
+                TICKS,
+                theme.accent,
+                "start" if on_left else "end",
             )
         if np.isfinite(threshold):
             x = min(axis.stop, max(axis.start, axis(threshold)))

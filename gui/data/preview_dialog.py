@@ -130,7 +130,7 @@ class PreviewDialog(TableForm):
             column(
                 label(heading, wraps=True),
                 self.grid,
-                row(self.form, self._right, spacing=28, stretch=0),
+                row(column(self.form, None), column(self._right, None), spacing=28, stretch=0),
                 self.problem,
                 self.buttons,
                 margins=(16, 14, 16, 14),

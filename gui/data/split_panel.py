@@ -66,6 +66,7 @@ class SplitPanel(Follower):
             None  # where a drag has got to, while the last step is still being counted
         )
         self._listed: object = None
+        self._refused_in: object = None
         self._heading, self._problem = OneLine("strong"), label("", "problem", wraps=True)
         self._problem.setObjectName("split_problem")
         self.ranking = Table("ranked_splits", "Best split of each feature")
@@ -140,7 +141,8 @@ class SplitPanel(Follower):
             self.session.training,
         )
         study: Study | None = None
-        say(self._problem, "")
+        if session.state != self._refused_in:
+            say(self._problem, "")
         if node is None or rows is None or self._growth.why_not():
             self._study.drop()
             self._heading.setText("Select a node to see its possible splits.")
@@ -239,9 +241,11 @@ class SplitPanel(Follower):
         self.categories.blockSignals(False)
 
     def _explain(self, problem: str) -> None:
-        if problem and self._split and self._split.categories is not None:
-            self.refresh()  # takes the refused tick back
-        say(self._problem, problem)
+        if problem:
+            self._refused_in, self._wanted = self.session.state, None
+            say(self._problem, problem)
+            if self._split and self._split.categories is not None:
+                self.refresh()  # takes the refused tick back
 
     def _choose(self, rank: int) -> None:
         own = split_at(self.session.tree, self.session.node or 0)

@@ -1,6 +1,7 @@
 """The inspector's first page: the editor and the working of the selected node or feature."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QShowEvent
@@ -14,6 +15,7 @@ from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.session import Session
 from sapwood.gui.widgets import button, column, holder, label, row, say
 from sapwood.model.working.features import feature_working, measured_working
+from sapwood.model.working.heldout import heldout_step
 from sapwood.model.working.nodes import node_working
 from sapwood.model.working.steps import Working
 
@@ -39,6 +41,7 @@ class Calculation(QScrollArea):
         self._title, self._subtitle = label("", "title", wraps=True), label("", "muted", wraps=True)
         self._title.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.view = WorkingView(session)
+        self._sides = SideBySide(session, self._follow)
         self._form_slot = column(margins=(0, 4, 0, 4))
         copiers = button("Copy as text", self.copy_text), button("Copy as LaTeX", self.copy_latex)
         for copier in copiers:
@@ -48,20 +51,22 @@ class Calculation(QScrollArea):
             self._title,
             self._subtitle,
             self._form_slot,
-            SideBySide(session),
+            self._sides,
             self.view,
             self._copiers,
             None,
         )
         self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=4)))
         session.opened.connect(self._drop_form)
-        session.selection_changed.connect(self._refresh)
+        session.selection_changed.connect(self._follow)
 
     def copy_text(self) -> None:
+        self._refresh()
         QGuiApplication.clipboard().setText(self.working.as_text())
         self._session.said.emit("Copied the working as text.")
 
     def copy_latex(self) -> None:
+        self._refresh()
         QGuiApplication.clipboard().setText(self.working.as_latex())
         self._session.said.emit("Copied the working as LaTeX.")
 
@@ -83,14 +88,28 @@ class Calculation(QScrollArea):
             self.form.deleteLater()
         self.form, self._form_key = None, None
 
+    def _follow(self) -> None:
+        """Behind another page it waits, which spares each step of a threshold drag."""
+        if self.isVisible() or not self.window().isVisible():
+            self._refresh()
+
     def _refresh(self) -> None:
-        if not self.isVisible() and self.window().isVisible():
-            return
         session, attribution = self._session, self._session.attribution
+        seen, scores = self._sides.refresh()
         kind: type[Form]
         key: Hashable
         if session.place is not None:
             kind, key, self.working = NodeForm, form_key(session), node_working(attribution, session.place)
+            node, tree = session.place.node, session.tree
+            if (
+                attribution.method == "heldout_mdi"
+                and seen
+                and scores is not None
+                and tree.shape.is_split[node]
+                and session.ensemble.criterion != "poisson"
+            ):
+                step = heldout_step(tree, seen, node, float(scores[node]))
+                self.working = replace(self.working, steps=(*self.working.steps, step))
         elif (measured := session.measured) and not measured.attribution and session.bar in measured.names:
             kind, key = FeatureForm, session.bar
             self.working = measured_working(measured, measured.names.index(session.bar))

@@ -79,18 +79,17 @@ def comparison(
 
 
 class SideBySide(QWidget):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, arrived: Callable[[], object]) -> None:
         super().__init__()
         self.setObjectName("side_by_side")
         self.setAccessibleName("Training and held-out figures")
         self._session = session
-        self._seen: Live[tuple[Snapshot, Floats | None]] = Live(
-            session, "Counting", self._refresh, quiet=True
-        )
+        self._seen: Live[tuple[Snapshot, Floats | None]] = Live(session, "Counting", arrived, quiet=True)
         self.lines: list[tuple[str, str, str]] = []
-        session.selection_changed.connect(self._refresh)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> tuple[Snapshot | None, Floats | None]:
+        """Returns the open tree as the held-out rows fill it, and its splits' scores, once they are known."""
+        seen = scores = None
         session, rows = self._session, self._session.heldout
         ensemble, tree, self.lines = session.ensemble, session.tree, []
         if (
@@ -107,6 +106,7 @@ class SideBySide(QWidget):
         self.setFixedHeight(len(self.lines) * _LINE + 14 * bool(self.lines))
         self.setAccessibleDescription("; ".join(", ".join(line) for line in self.lines))
         self.update()
+        return seen, scores
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme, width = self._session.theme, self.width()

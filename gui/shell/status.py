@@ -31,7 +31,9 @@ class Status(QStatusBar):
         ensemble, tree = self._session.ensemble, self._session.tree
         name, origin = weight_name(ensemble, tree), ensemble.origin
         parts = [
-            f"{origin.library} {origin.version} {origin.estimator}" if origin else "",
+            f"{origin.library} {origin.version} {origin.estimator}"
+            if origin and origin.library != "Sapwood"
+            else "",
             counted(len(ensemble.trees), "tree"),
             counted(ensemble.node_count, "node"),
             counted(tree.weight[0], "sample") if name == "samples" else f"{name} {amount(tree.weight[0])}",

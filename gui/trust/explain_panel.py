@@ -85,7 +85,7 @@ class ExplainPanel(Follower):
             line = f", line {table.lines[source[1]]:,}" if table else ""
             kind = "held out" if session.heldout else "training rows"
             self._which.setText(
-                f"of {len(rows):,} {kind}{line}. True: "
+                f"of {len(rows):,} {kind}{line}. Its target: "
                 f"{ensemble.classes[int(truth)] if ensemble.classes else figure(truth)}"
             )
         typed = dict(self._typed)

@@ -142,6 +142,7 @@ def linked(ensemble: Ensemble, raw: Floats) -> Floats:
         match ensemble.link:
             case "softmax":
                 margin = np.exp(margin - margin.max(axis=-1, keepdims=True))
+                margin /= margin.sum(axis=-1, keepdims=True)
             case "logistic":
                 margin = 1 / (1 + np.exp(-margin))
             case "exp":
@@ -150,9 +151,5 @@ def linked(ensemble: Ensemble, raw: Floats) -> Floats:
                 margin = margin * np.abs(margin)
             case "softplus":
                 margin = np.logaddexp(0, margin)
-    if not ensemble.classes or ensemble.targets > 1:
-        return margin
-    if margin.shape[-1] == 1:
-        return np.concatenate([1 - margin, margin], axis=-1)
-    shares: Floats = margin / margin.sum(axis=-1, keepdims=True)
-    return shares
+    is_binary = ensemble.classes and margin.shape[-1] == 1
+    return np.concatenate([1 - margin, margin], axis=-1) if is_binary else margin

@@ -152,7 +152,7 @@ class _Judge:
         self._bar = {f.input_name: f.input_name if ensemble.inputs else f.name for f in ensemble.features}
         self._shares = training.shares or {}
         self._large_share = max(0.01, min(0.05, 1 / max(1, len(permutation.names))))
-        self._real_total = float(permutation.values[self._low > 0].sum())
+        self._real_total = float(permutation.values.clip(0).sum()) * bool((self._low > 0).any())
         self._strong_groups: dict[str, tuple[tuple[str, ...], float]] = {}
         if grouped is not None and grouped.low is not None:
             for members, value, low in zip(groups, grouped.values.tolist(), grouped.low, strict=True):
@@ -200,8 +200,9 @@ class _Judge:
             )
         if low == high == 0 and not share:
             return "no_evidence", "The model does not use it."
-        # A wide interval may still hold all that the training share claims.
-        if share >= self._large_share and self._real_total and high >= share * self._real_total:
+        # An estimate near what the training share claims, with a wide interval, is no sign of inflation.
+        claimed = share * self._real_total
+        if share >= self._large_share and 0 < claimed <= min(high, 2 * value):
             return (
                 "no_evidence",
                 f"It has {held}, but there are too few rows to tell whether that is real ({interval}).",

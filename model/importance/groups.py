@@ -116,7 +116,7 @@ def _eta(levels: Ints, ranks: Floats) -> Floats:
     count, groups = members.shape
     explained = ratio(((ranks @ members) ** 2 / members.sum(axis=0)).sum(axis=1), (ranks**2).sum(axis=1))
     eta: Floats = np.sqrt(np.clip(1 - (1 - explained) * (count - 1) / max(1, count - groups), 0, 1))
-    return eta * (count > 2 * groups)
+    return eta if count > 2 * groups else np.zeros(len(eta))
 
 
 def _cramers_v(first: Ints, second: Ints) -> float:

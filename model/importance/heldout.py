@@ -14,15 +14,25 @@ from sapwood.model.progress import Progress, silent, tracked
 from sapwood.model.snapshot import Snapshot
 
 
-def heldout_scores(tree: Snapshot, seen: Snapshot) -> Floats:
-    """Each split's score. `seen` is the same tree, counted on the held-out rows."""
+def _missed(tree: Snapshot, seen: Snapshot) -> Floats:
+    """The mean of (y' − ȳ)²: held-out targets against each node's training mean."""
+    return np.asarray(seen.impurity + ((seen.mean - tree.predictions) ** 2).mean(axis=1))
+
+
+def cross_impurities(tree: Snapshot, seen: Snapshot) -> Floats:
+    """H(t). `seen` is the same tree, counted on the held-out rows."""
     if seen.counts.shape[1]:
-        decrease = drops(tree, 1 - (class_shares(tree.counts) * class_shares(seen.counts)).sum(axis=1))
+        return np.asarray(1 - (class_shares(tree.counts) * class_shares(seen.counts)).sum(axis=1))
+    return (tree.impurity + _missed(tree, seen)) / 2
+
+
+def heldout_scores(tree: Snapshot, seen: Snapshot) -> Floats:
+    if seen.counts.shape[1]:
+        decrease = drops(tree, cross_impurities(tree, seen))
     else:
-        # The training variance enters only by its drop, which the means give exactly.
-        trained = replace(tree, mean=tree.predictions)
-        missed = seen.impurity + ((seen.mean - trained.mean) ** 2).mean(axis=1)
-        decrease = (ratio(trained.spread_of_children(), tree.weight) + drops(tree, missed)) / 2
+        # The training variance enters only by its drop, which the means give even where it is not stored.
+        explained = ratio(replace(tree, mean=tree.predictions).spread_of_children(), tree.weight)
+        decrease = (explained + drops(tree, _missed(tree, seen))) / 2
     reaches_all = tree.shape.child_totals(seen.weight == 0) == 0
     return np.where(reaches_all, arrival_weights(tree) * decrease, 0.0)
 

@@ -25,8 +25,9 @@ _MOST_TUPLE_ITEMS = 10**7
 
 
 def is_pickle(data: bytes) -> bool:
-    starts = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05", b"ccopy_reg\n", b"ccopyreg\n")
-    return any(data.startswith(signatures) for signatures in (starts, *_DECOMPRESSORS))
+    starts = (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05")
+    is_old = data[:1] in b"c(]}" and b"\n_reconstructor\n" in data[:65536]  # protocols 0 and 1 have no mark
+    return is_old or any(data.startswith(signatures) for signatures in (starts, *_DECOMPRESSORS))
 
 
 def unpack(data: bytes, progress: Progress = silent) -> bytes:

@@ -63,9 +63,16 @@ def node_working(attribution: Attribution, place: Place) -> Working:
         )
     if len(ensemble.trees) > 1 and attribution.method == "mdi":
         steps = (*steps, ensemble_step(attribution, place))
-    return Working(
-        f"Split on {question(ensemble, tree, node).text()}", _arrivals(ensemble, tree, node), steps
-    )
+    asked = question(ensemble, tree, node)
+    title = f"Split: {asked.text()}" if asked.test in ("in", "missing") else f"Split on {asked.text()}"
+    arrivals = _arrivals(ensemble, tree, node).rstrip(".")
+    if (
+        asked.test in ("≤", "<", "in")
+        and not ensemble.typed
+        and not ensemble.features[tree.feature[node]].refuse_missing
+    ):
+        arrivals += f". Missing values count as “{'yes' if asked.missing_passes else 'no'}”."
+    return Working(title, arrivals, steps)
 
 
 def weight_name(ensemble: Ensemble, tree: Snapshot) -> str:

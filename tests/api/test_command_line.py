@@ -6,9 +6,10 @@ import sys
 import pytest
 from PySide6.QtGui import QImage
 
+import sapwood
 from helpers.trees import CORPUS
 from sapwood.cli import main
-from sapwood.resources import example_path
+from sapwood.resources import SAMPLES_FOLDER, example_path
 
 TWO_LEVELS = str(example_path("two-levels"))
 
@@ -112,3 +113,44 @@ def test_show_blocks_a_script_until_the_window_closes():
         "print(sapwood.show(sys.argv[1]).isVisible())"
     )
     assert run(TWO_LEVELS, code=code, QT_QPA_PLATFORM="offscreen").stdout == "False\n"
+
+
+def test_fit_then_importance_then_audit(tmp_path, capsys, qapp):
+    table, document = str(SAMPLES_FOLDER / "houses.csv"), str(tmp_path / "m.sapwood")
+    assert (
+        main(["fit", table, "--target", "price", "--kind", "boosting", "--leave-out", "sold", "-o", document])
+        == 0
+    )
+    assert "(300 rows)" in capsys.readouterr().out
+    assert main(["importance", document, "--method", "permutation", "--json"]) == 0
+    printed = json.loads(capsys.readouterr().out)
+    assert (list(printed["raw"]), printed["shares"]) == (["area_m2", "area_sqft", "age", "district"], None)
+    assert (
+        main(
+            [
+                "audit",
+                document,
+                "--data",
+                table,
+                "--target",
+                "price",
+                "--json",
+                "-o",
+                str(tmp_path / "a.html"),
+            ]
+        )
+        == 0
+    )
+    audit = json.loads(capsys.readouterr().out)
+    assert audit["groups"] == [["area_m2", "area_sqft"]]
+    assert {each["name"]: each["verdict"] for each in audit["features"]}["age"] == "matters"
+    assert "only the rows held out of it" in (tmp_path / "a.html").read_text("utf-8")
+
+
+def test_fit_leaves_text_identifiers_out_unless_told_to_keep_them(tmp_path, capsys):
+    (tmp_path / "t.csv").write_text("name,x,y\n" + "".join(f"n{k},{k % 7},{k % 7 > 3}\n" for k in range(60)))
+    command = ["fit", str(tmp_path / "t.csv"), "--target", "y", "-o", str(tmp_path / "m.sapwood")]
+    for extra, features in (([], ["x"]), (["--type", "name=category"], ["name", "x"])):
+        assert main([*command, *extra]) == 0
+        assert "“name”" in capsys.readouterr().out
+        assert sapwood.load(tmp_path / "m.sapwood").feature_names == features

@@ -1,0 +1,152 @@
+"""The jobs without a peer, through the API, the command line and the window."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+
+import numpy as np
+
+import sapwood
+import workloads
+from measuring import Stage, measured
+from sapwood.resources import example_path
+
+
+def _command(*words, **variables):
+    line = [sys.executable, "-c", "import sys; from sapwood.cli import main; sys.exit(main())", *map(str, words)]
+    return {"seconds": measured(lambda: subprocess.run(line, env=os.environ | variables, capture_output=True, check=True), 1 if variables else 2)["seconds"]}
+
+
+def _api(model, call, count, **shape):
+    ours, (X, y) = sapwood.load(model()), workloads.rows(count, seed=1, **shape)
+    call(ours, X[:40], y[:40])
+    return measured(lambda: call(ours, X, y) is None, 1)
+
+
+def _shap(model, X, _):
+    return model.shap(X)
+
+
+def _permutation(model, X, y):
+    return model.importance("permutation", X, y)
+
+
+def _audit(model, X, y):
+    return model.audit(X, y)
+
+
+def _saved():
+    path = workloads.folder() / "forest.sapwood"
+    if not path.exists():
+        sapwood.load(workloads.forest()).save(path)
+    return path
+
+
+def _blank():
+    return Stage(example_path("two-levels"))
+
+
+def _edits(model):
+    stage, times = Stage(model()), []
+    stage.run(stage.do("unfold_all"))
+    twigs = np.flatnonzero(stage.session.tree.shape.end - np.arange(len(stage.session.tree)) == 3)
+    for node in twigs[:: len(twigs) // 9][::-1]:
+        stage.run(partial(stage.session.select_node, int(node)))
+        times.append(stage.repainted(stage.do("prune")))
+    return {"seconds": np.median(times), "stall": max(times)}
+
+
+def _growing(count):
+    stage = _blank()
+    opening = stage.run(partial(stage.window.data.preview, workloads.table(count)), lambda: stage.widget("Start").click())
+    return stage, opening
+
+
+def _drag():
+    stage = _growing(133_334)[0]
+    stage.run(stage.widget("Grow").click)
+    histogram = stage.widget("Threshold")
+    histogram.grabbed.emit()
+    times = [stage.repainted(partial(histogram.moved.emit, threshold)) for threshold in np.linspace(-1, 1, 21)]
+    return {"seconds": np.median(times), "stall": max(times)}
+
+
+def _grow_a_million():
+    stage = _growing(1_000_000)[0]
+    return stage.run(stage.widget("Grow").click, partial(stage.session.select_node, 1), stage.widget("Grow").click, stage.do("prune_weakest"))
+
+
+def _open(path):
+    stage = _blank()
+    return stage.run(partial(stage.window.documents.open_path, path()))
+
+
+def _save():
+    stage = Stage(_saved())
+    return stage.run(stage.do("save"))
+
+
+def _switch():
+    stage = Stage(workloads.forest())
+    result = stage.run(*[stage.do("next_tree")] * 10)
+    return result | {"seconds": result["seconds"] / 10}
+
+
+def _with_rows(model, action, count=5000, **shape):
+    stage = Stage(model(), *workloads.rows(count, seed=1, **shape))
+    if action in ("shap", "permutation"):
+        return stage.run(partial(stage.session.measure_by, action, stage.session.options))
+    return stage.run(stage.do(action))
+
+
+def _cold_window():
+    with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
+        stage = _blank()
+        return stage.run(stage.do("example twin"), stage.do("audit"))
+
+
+def _cold_command():
+    with tempfile.TemporaryDirectory() as cache:
+        return _command("audit", example_path("twin"), NUMBA_CACHE_DIR=cache)
+
+
+forest, five, wide = workloads.forest, workloads.five_class_forest, workloads.wide_forest
+JOBS = {
+    "Window: edit, 1,000 nodes (goal 50 ms)": partial(_edits, workloads.tree_of_1023),
+    "Window: edit, 100,000 nodes (goal 170 ms)": partial(_edits, workloads.tree_of_100_000),
+    "Window: drag step, 100,000 rows (goal 50 ms)": _drag,
+    "Window: open and index 1,000,000 rows by 30": lambda: _growing(1_000_000)[1],
+    "Window: grow twice and prune, 1,000,000 rows": _grow_a_million,
+    "Window: open the forest's joblib file": partial(_open, forest),
+    "Window: open the forest's document": partial(_open, _saved),
+    "Window: save the forest": _save,
+    "Window: switch trees": _switch,
+    "Window: explain a row, forest": partial(_with_rows, forest, "explain"),
+    "Window: mean SHAP, five classes": partial(_with_rows, five, "shap", classes=5),
+    "Window: permutation, 2,000 columns, 500 rows": partial(_with_rows, wide, "permutation", 500, columns=2000),
+    "Window: audit, forest, 5,000 rows": partial(_with_rows, forest, "audit"),
+    "Window: first example and audit, cold kernel cache": _cold_window,
+    "API: open the forest's joblib file": lambda: measured(lambda path=forest(): sapwood.load(path) is None),
+    "API: open the forest's document": lambda: measured(lambda path=_saved(): sapwood.load(path) is None),
+    "API: save the forest": lambda: measured(partial(sapwood.load(forest()).save, _saved())),
+    "API: SHAP, forest, 1 row": partial(_api, forest, _shap, 1),
+    "API: SHAP, forest, 1,280 rows": partial(_api, forest, _shap, 1280),
+    "API: SHAP, XGBoost, 100,000 rows": partial(_api, workloads.xgboost, _shap, 100_000),
+    "API: SHAP, LightGBM, 20,000 rows": partial(_api, workloads.lightgbm, _shap, 20_000),
+    "API: SHAP, five classes, 128 rows": partial(_api, five, _shap, 128, classes=5),
+    "API: SHAP, 2,000 columns, 128 rows": partial(_api, wide, _shap, 128, columns=2000),
+    "API: SHAP, 31 nodes, 10 rows": partial(_api, workloads.tree_of_31, _shap, 10),
+    "API: permutation, forest, 50,000 rows": partial(_api, forest, _permutation, 50_000),
+    "API: permutation, XGBoost, 50,000 rows": partial(_api, workloads.xgboost, _permutation, 50_000),
+    "API: permutation, 31 nodes, 2,000,000 rows": partial(_api, workloads.tree_of_31, _permutation, 2_000_000),
+    "API: audit, forest, 5,000 rows": partial(_api, forest, _audit, 5000),
+    "API: audit, 2,000 columns, 500 rows": partial(_api, wide, _audit, 500, columns=2000),
+    "Command: importance, 5 nodes": lambda: _command("importance", example_path("two-levels")),
+    "Command: importance, forest": lambda: _command("importance", forest()),
+    "Command: draw, 1,023 nodes": lambda: _command("draw", workloads.tree_of_1023(), "-o", workloads.folder() / "tree.svg"),
+    "Command: fit a tree, 1,000,000 rows by 30": lambda: _command("fit", workloads.table(1_000_000), "--target", "target", "-o", workloads.folder() / "fit.sapwood"),
+    "Command: audit, forest, 5,000 rows": lambda: _command("audit", forest(), "--data", workloads.table(5000, 1), "--target", "target"),
+    "Command: first audit, cold kernel cache": _cold_command,
+}

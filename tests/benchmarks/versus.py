@@ -1,0 +1,227 @@
+"""The jobs that have a peer. Each function is one contender; the first of a job is Sapwood."""
+
+import subprocess
+import sys
+import time
+from functools import partial
+
+import numpy as np
+
+import sapwood
+import workloads
+from measuring import Stage, measured
+
+
+def _warmed(explain, count):
+    """One small call first, so that no contender is timed while it imports or compiles."""
+    X = workloads.rows(count, seed=1)[0]
+    explain(X[:2])
+    return measured(lambda: np.asarray(explain(X))[:200])
+
+
+def sapwood_shap(model, count):
+    fitted = model.load()
+    ours = sapwood.load(fitted)
+    return _warmed(lambda X: ours.shap(X).values[:, :, -1], count)
+
+
+def shap_shap(model, count):
+    import shap
+
+    explainer = shap.TreeExplainer(model.load())
+    return _warmed(lambda X: np.atleast_3d(explainer.shap_values(X, check_additivity=False))[:, :, -1], count)
+
+
+def shapiq_shap(model, count):
+    import shapiq
+
+    explainer = shapiq.TreeExplainer(model.load(), max_order=1, index="SV", class_index=1)
+    return _warmed(lambda X: [each.get_n_order_values(1) for each in explainer.explain_X(X)], count)
+
+
+def woodelf_shap(model, count):
+    import pandas as pd
+    from woodelf import WoodelfExplainer
+
+    explainer = WoodelfExplainer(model.load())
+    return _warmed(lambda X: explainer.shap_values(pd.DataFrame(X), verbose=False), count)
+
+
+def xgboost_shap(model, count):
+    import xgboost
+
+    booster = model.load().get_booster()
+    return _warmed(lambda X: booster.predict(xgboost.DMatrix(X), pred_contribs=True)[:, :-1], count)
+
+
+def lightgbm_shap(model, count):
+    booster = model.load().booster_
+    return _warmed(lambda X: booster.predict(X, pred_contrib=True)[:, :-1], count)
+
+
+def sapwood_permutation(model):
+    ours, (X, y) = sapwood.load(model.load()), workloads.rows(5000, seed=1)
+    ours.importance("permutation", X[:9], y[:9])
+    return measured(lambda: ours.importance("permutation", X, y, repeats=5, metric="accuracy").values)
+
+
+def sklearn_permutation(model, by_column):
+    """Its cores go either to the columns or to the model's own predictions."""
+    from sklearn.inspection import permutation_importance
+
+    fitted, (X, y) = model.load().set_params(n_jobs=1 if by_column else -1), workloads.rows(5000, seed=1)
+    run = partial(permutation_importance, fitted, n_repeats=5, random_state=0, n_jobs=-1 if by_column else None)
+    run(X[:9], y[:9])
+    return measured(lambda: run(X, y).importances_mean, 2)
+
+
+def sapwood_ranking():
+    import polars as pl
+
+    from sapwood.model.data.rows import rows_from
+    from sapwood.model.data.search import Search, sorted_orders
+
+    X, y = workloads.rows(1_000_000)
+    ensemble = sapwood.fit(pl.DataFrame(X[:500], orient="row").with_columns(y=y[:500]), "y", depth=1).ensemble
+    rows = rows_from(ensemble, X, y)
+    indexing = measured(lambda: sorted_orders(rows).shape, 1)
+
+    def rank():
+        search = Search(ensemble, rows)
+        return [search.candidates(search.root)[0].decrease]
+
+    return measured(rank) | {"note": f"after {indexing['seconds']:.2f} s of one-off indexing"}
+
+
+def sklearn_ranking():
+    from sklearn.tree import DecisionTreeClassifier
+
+    X, y = workloads.rows(1_000_000)
+    X = np.asfortranarray(X, np.float32)
+    return measured(lambda: [DecisionTreeClassifier(max_depth=1).fit(X, y).tree_.compute_feature_importances(normalize=False).sum()], 1)
+
+
+def _launch(code):
+    """Until the process says that it has painted."""
+
+    def once():
+        start = time.perf_counter()
+        with subprocess.Popen([sys.executable, "-c", code, workloads.tree_of_31()], stdout=subprocess.PIPE) as process:
+            assert process.stdout.readline() == b"painted\n"
+            return time.perf_counter() - start
+
+    return {"seconds": min(once() for _ in range(7))}
+
+
+def sapwood_launch():
+    return _launch(
+        "import os\n"
+        "from sapwood.cli import main\n"
+        "from sapwood.gui.charts.bar_view import BarView\n"
+        "from PySide6.QtCore import QTimer\n"
+        "paint = BarView.paintEvent\n"
+        "done = lambda: (print('painted', flush=True), os._exit(0))\n"
+        "BarView.paintEvent = lambda *a: (paint(*a), QTimer.singleShot(0, done))\n"
+        "main()"
+    )
+
+
+def plot_tree_launch():
+    return _launch(
+        "import os, sys, joblib, matplotlib\n"
+        "matplotlib.use('QtAgg')\n"
+        "from matplotlib import pyplot\n"
+        "from sklearn.tree import plot_tree\n"
+        "figure = pyplot.figure(figsize=(14, 9))\n"
+        "plot_tree(joblib.load(sys.argv[1]), filled=True)\n"
+        "figure.canvas.mpl_connect('draw_event', lambda _: (print('painted', flush=True), os._exit(0)))\n"
+        "pyplot.show()"
+    )
+
+
+def sapwood_svg():
+    from sapwood.gui.canvas.export import tree_figure
+    from sapwood.gui.canvas.layout import Folding
+    from sapwood.gui.drawing.output import svg_text
+    from sapwood.qt_setup import application
+
+    application(needs_display=False)
+    fitted = workloads.tree_of_1023.load()
+    return measured(lambda: [svg_text(tree_figure(sapwood.load(fitted).importance().attribution, 0, Folding())).count(" sample") - 1], 7)
+
+
+def graphviz_svg():
+    from sklearn.tree import export_graphviz
+
+    fitted = workloads.tree_of_1023.load()
+    return measured(lambda: [subprocess.run(["dot", "-Tsvg"], input=export_graphviz(fitted, filled=True), text=True, capture_output=True, check=True).stdout.count("samples =")], 7)
+
+
+def _frames(stage, draw):
+    """The slowest zoom's median frame, over pans across the whole tree at zooms from the least to 200%."""
+    canvas, medians = stage.window.canvas, []
+    stage.run(stage.do("unfold_all"))
+    layout = canvas.scene.layout
+    for zoom in np.geomspace(canvas.view.zoom, 2, 28):
+        canvas.zoom_by(zoom / canvas.view.zoom)
+        times = []
+        for slot in np.linspace(0, len(layout.x) - 1, 9).astype(int):
+            start = time.perf_counter()
+            canvas.centre_on(layout.x[slot], layout.y[slot])
+            draw(zoom, slot)
+            times.append(time.perf_counter() - start)
+        medians.append(np.median(times))
+    return {"seconds": max(medians)}
+
+
+def sapwood_frame():
+    stage = Stage(workloads.tree_of_100_000())
+    return _frames(stage, lambda *_: stage.window.canvas.repaint())
+
+
+def scene_frame():
+    """A box and a line for each node and no text, which flatters it."""
+    from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
+
+    stage = Stage(workloads.tree_of_100_000())
+    stage.run(stage.do("unfold_all"))
+    layout, scene = stage.window.canvas.scene.layout, QGraphicsScene()
+    for x, y, above in zip(layout.x.tolist(), layout.y.tolist(), layout.parent_x.tolist(), strict=True):
+        scene.addRect(x - 106, y, 212, 104)
+        scene.addLine(above, y - 66, x, y)
+    view = QGraphicsView(scene)
+    view.setRenderHint(view.renderHints().Antialiasing)
+    view.resize(stage.window.canvas.size())
+
+    def draw(zoom, slot):
+        view.setTransform(view.transform().fromScale(zoom, stage.window.canvas.view.zoom_y))
+        view.centerOn(layout.x[slot], layout.y[slot])
+        view.grab()
+
+    return _frames(stage, draw)
+
+
+def _shap_job(model, count, **peers):
+    return {name: partial(run, model, count) for name, run in {"Sapwood": sapwood_shap, **peers}.items()}
+
+
+def _permutation_job(model):
+    return {
+        "Sapwood": partial(sapwood_permutation, model),
+        "scikit-learn, parallel model": partial(sklearn_permutation, model, False),
+        "scikit-learn, parallel columns": partial(sklearn_permutation, model, True),
+    }
+
+
+# Each job's contenders, the ratio to reach, and how far answers may differ. Shuffles differ by chance.
+JOBS = {
+    "SHAP, forest, 128 rows": (_shap_job(workloads.forest, 128, shapiq=shapiq_shap, shap=shap_shap), 15, 1e-6),
+    "SHAP, XGBoost, 10,000 rows": (_shap_job(workloads.xgboost, 10_000, Woodelf=woodelf_shap, XGBoost=xgboost_shap), 15, 1e-4),
+    "SHAP, LightGBM, 2,000 rows": (_shap_job(workloads.lightgbm, 2000, LightGBM=lightgbm_shap, Woodelf=woodelf_shap, shapiq=shapiq_shap), 15, 1e-4),
+    "Permutation, forest, 5,000 rows": (_permutation_job(workloads.forest), 12, 0.015),
+    "Permutation, XGBoost, 5,000 rows": (_permutation_job(workloads.xgboost), 5, 0.015),
+    "Rank splits, 1,000,000 rows by 30": ({"Sapwood": sapwood_ranking, "scikit-learn": sklearn_ranking}, 10, 1e-9),
+    "Launch on a 31-node tree": ({"Sapwood": sapwood_launch, "plot_tree": plot_tree_launch}, 2.5, None),
+    "1,023 nodes to SVG": ({"Sapwood": sapwood_svg, "Graphviz": graphviz_svg}, 2, 0),
+    "Frame at 100,000 nodes, slowest zoom": ({"Sapwood": sapwood_frame, "QGraphicsScene": scene_frame}, 30, None),
+}

@@ -1,0 +1,176 @@
+import shutil
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QGuiApplication
+from sklearn.metrics import accuracy_score
+
+from helpers.driver import LEFT
+from helpers.trees import CORPUS
+from sapwood.gui.data.preview_dialog import PreviewDialog
+from sapwood.resources import SAMPLES_FOLDER
+
+
+def grow_from(app, path, *choices):
+    app.do("table", path)
+    for name in (*choices, "Start"):
+        app.click(name)
+    app.activate(app.window)
+    return app
+
+
+def choose_feature(app, name):
+    ranking = app.widget("ranked_splits")
+    cells = [ranking.model().index(line, 0) for line in range(ranking.model().rowCount())]
+    app.qtbot.mouseClick(
+        ranking.viewport(),
+        LEFT,
+        pos=ranking.visualRect(next(c for c in cells if c.data().startswith(name))).center(),
+    )
+    app.settle()
+
+
+def test_a_table_becomes_a_hand_pruned_tree_and_a_chart(app, tmp_path):
+    grow_from(app, SAMPLES_FOLDER / "customers.csv")
+    assert "customer_id" not in app.raw
+    app.click("Grow")
+    assert len(app.session.tree) == 15
+    app.do("prune_weakest")
+    app.click_node(1)
+    app.click("Prune below")
+    assert len(app.session.tree) in (7, 9)
+
+    held = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.session.heldout.index]
+    predicted = [app.session.model.classes[k] for k in app.session.model.predict_raw(held).argmax(axis=1)]
+    assert app.widget("score").text() == f"Held-out accuracy {100 * accuracy_score(held.churn, predicted):g}%"
+    assert "contract" in app.export(tmp_path / "chart.svg").read_text("utf-8")
+    app.window.inspector.setCurrentIndex(0)
+    app.click_node(0)
+    assert app.widget("side_by_side").lines[1] == ("Rows", "3,000", "1,000")
+
+
+def test_a_threshold_is_typed_and_dragged_as_one_step_with_ghosts(app):
+    grow_from(app, SAMPLES_FOLDER / "houses.csv")
+    training = pd.read_csv(SAMPLES_FOLDER / "houses.csv").iloc[app.session.training.index]
+    choose_feature(app, "age")
+    app.type("Split at", "30")
+    assert app.session.tree.weight[1] == (training.age <= 30).sum()
+    before, histogram = app.raw, app.widget("histogram")
+    app.qtbot.mousePress(histogram, LEFT, pos=QPoint(200, 40))
+    app.qtbot.mouseMove(histogram, QPoint(300, 40))
+    app.settle()
+    assert app.window.chart.view.bars.ghost.raw == before != app.raw
+    app.qtbot.mouseRelease(histogram, LEFT, pos=QPoint(300, 40))
+    assert app.session.tree.weight[1] == (training.age <= app.session.tree.threshold[0]).sum() > 500
+    app.do("undo")
+    assert app.raw == before
+    app.type("Split at", "500")
+    assert "to one side" in app.widget("split_problem").text()
+
+
+def test_categories_and_the_side_for_missing_values_are_chosen(app):
+    grow_from(app, SAMPLES_FOLDER / "customers.csv")
+    training = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.session.training.index]
+    choose_feature(app, "region")
+    app.click("Split on this")
+    ticks = app.widget("Categories that go left")
+    items = {ticks.item(k).text().split()[0]: ticks.item(k) for k in range(4)}
+    extra = next(item for item in items.values() if item.checkState() == Qt.CheckState.Unchecked)
+    extra.setCheckState(Qt.CheckState.Checked)
+    app.settle()
+    assert (
+        app.session.tree.weight[1]
+        == training.region.isin(
+            [name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked]
+        ).sum()
+    )
+    choose_feature(app, "devices")
+    app.type("Split at", "1")
+    for side, left in (("Left", ~(training.devices > 1)), ("Right", training.devices <= 1)):
+        app.click(side)
+        assert app.session.tree.weight[1] == left.sum()
+
+
+def test_the_pruning_slider_shrinks_and_regrows_the_tree(start):
+    app = start()
+    app.do("example identifier")
+    whole, slider = len(app.session.tree), app.widget("Size of the pruned tree")
+    app.click("Prune to the best held-out score")
+    assert len(app.session.tree) < whole / 10
+    slider.setFocus()
+    app.keys(Qt.Key.Key_Home)
+    assert len(app.session.tree) == 1
+    app.keys(Qt.Key.Key_End)
+    assert len(app.session.tree) == whole
+
+
+def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
+    grow_from(app, SAMPLES_FOLDER / "wine.csv")
+    app.do("split")
+    app.click_node(1)
+    app.do("rows")
+    assert app.widget("node_rows").model().rowCount() == app.session.tree.rows[1]
+    app.do("leaves")
+    for kind, name, word in (
+        ("Text", "r.txt", "Leaf 2: if"),
+        ("CSV", "r.csv", "Held-out right"),
+        ("SQL", "r.sql", "END AS sapwood_leaf"),
+    ):
+        app.answers["path"].append(tmp_path / name)
+        app.click(kind)
+        assert word in (tmp_path / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize(("kind", "trees"), [("Random forest", 100), ("Boosting", 300)])
+def test_ensembles_train_from_the_preview(app, kind, trees):
+    grow_from(app, SAMPLES_FOLDER / "wine.csv", kind)
+    assert len(app.session.ensemble.trees) == trees
+    assert app.window.isWindowModified()
+
+
+def test_a_stray_cell_in_pasted_numbers_must_be_decided(app):
+    QGuiApplication.clipboard().setText(
+        "size\tkind\n" + "".join(f"{k}\t{'ab'[k > 9]}\n" for k in range(0, 40, 2)) + "oops\ta\n"
+    )
+    app.do("paste_table")
+    app.click("Start")
+    assert "“size”: row 22 holds “oops”" in app.widget("table_problem").text()
+    app.window.findChild(PreviewDialog).cell(0, 1).setText("Number, text is missing ▾")
+    app.settle()
+    app.click("Start")
+    assert app.session.ensemble.features[0].labels is None
+    assert "Pasted rows" in app.window.banner.text
+
+
+def test_a_moved_table_is_noticed_and_can_be_located(app, tmp_path):
+    table = shutil.copy(SAMPLES_FOLDER / "wine.csv", tmp_path / "wine.csv")
+    grow_from(app, table).do("split")
+    before = app.raw
+    app.do("save", tmp_path / "tree")
+    table.rename(tmp_path / "moved.csv")
+    app.do("open", tmp_path / "tree.sapwood")
+    assert "no longer in" in app.window.banner.text
+    assert (app.raw, app.session.dataset) == (before, None)
+    app.answers["path"].append(tmp_path / "moved.csv")
+    app.click("Locate")
+    assert len(app.session.training) == 133
+
+
+def test_an_imported_tree_takes_a_table_and_names_missing_columns(start):
+    app = start(CORPUS / "sk_tree_gini" / "model.pkl")
+    app.do("attach", SAMPLES_FOLDER / "wine.csv")
+    app.click("Attach")
+    assert "lacks the model's columns “age”" in app.widget("table_problem").text()
+    app.click("Cancel")
+    app.do("attach", CORPUS / "sk_tree_gini" / "data.csv")
+    app.click("Training rows")
+    app.click("Attach")
+    app.window.inspector.setCurrentIndex(1)
+    app.settle()
+    app.click("Split best")
+    assert app.session.tree.weight[0] == 100
+    assert "rows of data.csv" in app.window.chart.footer.text()
+    app.do("undo")
+    app.do("undo")
+    assert (app.session.tree.weight[0], app.session.dataset) == (400, None)
