@@ -10,6 +10,7 @@ from sapwood import subcommands
 from sapwood.model.data.scores import METRICS
 from sapwood.model.errors import SapwoodError
 from sapwood.model.importance.methods import METHODS
+from sapwood.model.practice.problems import LEVELS, MOST_PROBLEMS
 from sapwood.terminal import printable
 
 _FILE = "a .sapwood document, or a model saved by scikit-learn, XGBoost, LightGBM or CatBoost"
@@ -161,6 +162,30 @@ def _audit(parser: _Parser) -> None:
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.html|pdf", help="write a report")
 
 
+def _worksheet(parser: _Parser) -> None:
+    parser.add_argument(
+        "--count",
+        type=_whole(1, MOST_PROBLEMS),
+        default=5,
+        metavar="N",
+        help="how many problems (default: 5)",
+    )
+    parser.add_argument(
+        "--seed",
+        type=_whole(0),
+        default=0,
+        metavar="S",
+        help="the same seed gives the same problems (default: 0)",
+    )
+    parser.add_argument(
+        "--level", type=_whole(1, len(LEVELS)), default=0, metavar="L", help="1 to 5 (default: each in turn)"
+    )
+    parser.add_argument("--solutions", action="store_true", help="include the full working")
+    parser.add_argument(
+        "-o", "--output", type=Path, required=True, metavar="OUT.pdf", help="the file to write"
+    )
+
+
 def _window(parser: _Parser) -> None:
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help=f"{_FILE}; or a table to grow from"
@@ -223,6 +248,11 @@ _COMMANDS: dict[str, Command] = {
     "draw": ("Draw one tree.", _draw, subcommands.draw),
     "fit": ("Train a tree, a forest or a booster on a table.", _fit, subcommands.fit),
     "audit": ("Say which features to believe, from held-out rows.", _audit, subcommands.audit),
+    "worksheet": (
+        "Write practice problems, or their solutions, as a PDF.",
+        _worksheet,
+        subcommands.worksheet,
+    ),
 }
 
 

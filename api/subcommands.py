@@ -243,3 +243,14 @@ def _measuring(arguments: Namespace) -> dict[str, Any]:
         "seed": arguments.seed,
         "metric": arguments.metric,
     }
+
+
+def worksheet(arguments: Namespace) -> None:
+    if _suffix(arguments) != "pdf":
+        raise SapwoodError("A worksheet is written as a PDF. End the name in .pdf.")
+    application(needs_display=False)
+    from sapwood.gui.reports.worksheet import Worksheet
+
+    with progress_line("Typesetting") as progress:
+        sheet = Worksheet.generated(arguments.count, arguments.seed, arguments.level, arguments.solutions)
+        write_file(arguments.output, sheet.pdf(progress))

@@ -15,6 +15,7 @@ from sapwood.gui.commands.data import Data
 from sapwood.gui.commands.documents import Documents
 from sapwood.gui.commands.editing import Editing
 from sapwood.gui.commands.help import help_entries
+from sapwood.gui.commands.practice import Practice
 from sapwood.gui.commands.trust import trust_entries
 from sapwood.gui.commands.viewing import Viewing
 from sapwood.gui.data.growth import Growth
@@ -79,6 +80,7 @@ class Window(QMainWindow):
             "&Data": self.data.entries(),
             "&Trust": trust_entries(self.session, self, self.inspector),
             "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
+            "&Practice": Practice(self.session, self, self.documents, self.inspector).entries(),
             "&Help": help_entries(self),
         }
 

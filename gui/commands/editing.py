@@ -138,7 +138,9 @@ class Editing:
     def _why_no_working(self) -> str:
         if self._session.conceal:
             return "Practice hides the working."
-        return "" if self._session.node is not None or self._session.bar else "Select a node or a feature first."
+        return (
+            "" if self._session.node is not None or self._session.bar else "Select a node or a feature first."
+        )
 
     def _copy(self) -> None:
         if place := self._session.place:

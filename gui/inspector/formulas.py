@@ -1,5 +1,6 @@
 """Typeset mathematics, one term at a time so that terms are shared and long lines can wrap."""
 
+import threading
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,7 @@ class Formula:
 
 
 _typeset: dict[tuple[str, str], Formula] = {}
+_one_at_a_time = threading.Lock()  # ziamath reads its font through one shared file position
 
 
 def typesetter() -> Any:
@@ -39,14 +41,18 @@ def ready_formula(latex: str, colour: str) -> Formula | None:
     return _typeset.get((latex, colour))
 
 
-def formula(latex: str, colour: str) -> Formula:
+def typeset(latex: str, colour: str) -> Formula:
+    # An empty first operand gives a leading sign the spacing that it has within a line.
+    source = f"\\mathrm{{}}{latex}" if latex[0] in "+-" else latex
+    with _one_at_a_time:
+        drawing = typesetter().Latex(source, size=SIZE, color=colour).svg()
+    renderer = QSvgRenderer(QByteArray(drawing.encode()))
+    return Formula(renderer, renderer.viewBoxF())
+
+
+def keep_typeset(latex: str, colour: str) -> None:
+    """For the interface thread only."""
     if (latex, colour) not in _typeset:
         if len(_typeset) >= _MOST_KEPT:
             del _typeset[next(iter(_typeset))]
-        # An empty first operand gives a leading sign the spacing that it has within a line.
-        source = f"\\mathrm{{}}{latex}" if latex[0] in "+-" else latex
-        renderer = QSvgRenderer(
-            QByteArray(typesetter().Latex(source, size=SIZE, color=colour).svg().encode())
-        )
-        _typeset[latex, colour] = Formula(renderer, renderer.viewBoxF())
-    return _typeset[latex, colour]
+        _typeset[latex, colour] = typeset(latex, colour)

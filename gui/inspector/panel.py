@@ -9,7 +9,7 @@ from sapwood.gui.session import Session
 from sapwood.gui.widgets import column, holder
 from sapwood.model.data.forest import why_not_route
 
-CALCULATION, SPLIT, EXPLAIN = range(3)
+CALCULATION, SPLIT, EXPLAIN, PRACTICE = range(4)
 
 
 class Inspector(QTabWidget):
@@ -29,13 +29,20 @@ class Inspector(QTabWidget):
         session.opened.connect(self._start_over)
         session.changed.connect(self._offer_pages)
 
+    def show_practice(self, panel: QWidget | None) -> None:
+        self.setTabVisible(CALCULATION, True)
+        self.setCurrentIndex(CALCULATION)
+        self.removeTab(PRACTICE)
+        if panel:
+            self.setCurrentIndex(self.addTab(panel, "Practice"))
+
     def _start_over(self) -> None:
         self.setCurrentIndex(CALCULATION)
 
     def _offer_pages(self) -> None:
         session = self._session
         offered = {
-            SPLIT: not self._growth.why_not(),
+            SPLIT: not session.conceal and not self._growth.why_not(),
             EXPLAIN: not session.conceal
             and session.ensemble.node_count > len(session.ensemble.trees)
             and not why_not_route(session.ensemble),
@@ -44,6 +51,7 @@ class Inspector(QTabWidget):
             if not applies and self.currentIndex() == page:
                 self.setCurrentIndex(CALCULATION)
             self.setTabVisible(page, applies)
+        self.setTabVisible(CALCULATION, not session.conceal)
         self.tabBar().setVisible(any(offered.values()))
 
     def _build(self, page: int) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.drawing.surface import QtSurface
-from sapwood.gui.inspector.formulas import formula, ready_formula, typesetter
+from sapwood.gui.inspector.formulas import keep_typeset, ready_formula, typesetter
 from sapwood.gui.inspector.working_layout import StepLayout
 from sapwood.gui.session import Session
 from sapwood.model.working.steps import Step
@@ -63,7 +63,7 @@ class WorkingView(QWidget):
             return
         deadline = time.perf_counter() + _SLICE
         while self._missing and time.perf_counter() < deadline:
-            formula(self._missing.pop(), self._session.theme.text)
+            keep_typeset(self._missing.pop(), self._session.theme.text)
         if self._missing:
             self._timer.start(0)
         else:

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QBuffer, QLocale
-from PySide6.QtGui import QPageSize, QPdfWriter
+from PySide6.QtGui import QPagedPaintDevice, QPageSize, QPainter
 
 from sapwood.gui.drawing.figure import MARGIN, Figure
 from sapwood.gui.drawing.output import DPI, pdf_pages
@@ -12,12 +13,15 @@ from sapwood.gui.drawing.surface import QtSurface
 from sapwood.gui.drawing.text import BODY, SMALL, Style, wrap
 from sapwood.gui.drawing.theme import LIGHT
 
+if TYPE_CHECKING:
+    from PySide6.QtPrintSupport import QPrinter
+
 _EDGE = 56
 _LEADING = 1.45
 
 
 class Pages:
-    def __init__(self, writer: QPdfWriter, surface: QtSurface) -> None:
+    def __init__(self, writer: QPagedPaintDevice, surface: QtSurface) -> None:
         self._writer, self._surface = writer, surface
         size = writer.pageLayout().pageSize().sizePixels(DPI)
         self.width, self.height = size.width() - 2 * _EDGE, size.height() - 2 * _EDGE
@@ -77,8 +81,8 @@ class Pages:
 
         self.place(10 + 18 * max(map(len, wrapped)), draw)
 
-    def figure(self, figure: Figure) -> None:
-        scale = min(1, self.width / figure.body_width, self.height / figure.height)
+    def figure(self, figure: Figure, largest: float = 1) -> None:
+        scale = min(largest, self.width / figure.body_width, self.height / figure.height)
         self._y += 2
         self.place(figure.height, lambda surface: figure.draw(surface, LIGHT), scale, -MARGIN * scale)
 
@@ -89,3 +93,10 @@ def pdf_of(title: str, write: Callable[[Pages], None]) -> bytes:
     with pdf_pages(buffer, page, title) as (writer, surface):
         write(Pages(writer, surface))
     return bytes(buffer.data().data())
+
+
+def print_on(printer: "QPrinter", write: Callable[[Pages], None]) -> None:
+    printer.setFullPage(True)
+    with QPainter(printer) as painter:
+        painter.scale(printer.resolution() / DPI, printer.resolution() / DPI)
+        write(Pages(printer, QtSurface(painter)))

@@ -15,8 +15,18 @@ from sapwood.resources import example_path
 
 
 def _command(*words, **variables):
-    line = [sys.executable, "-c", "import sys; from sapwood.cli import main; sys.exit(main())", *map(str, words)]
-    return {"seconds": measured(lambda: subprocess.run(line, env=os.environ | variables, capture_output=True, check=True), 1 if variables else 2)["seconds"]}
+    line = [
+        sys.executable,
+        "-c",
+        "import sys; from sapwood.cli import main; sys.exit(main())",
+        *map(str, words),
+    ]
+    return {
+        "seconds": measured(
+            lambda: subprocess.run(line, env=os.environ | variables, capture_output=True, check=True),
+            1 if variables else 2,
+        )["seconds"]
+    }
 
 
 def _api(model, call, count, **shape):
@@ -60,7 +70,9 @@ def _edits(model):
 
 def _growing(count):
     stage = _blank()
-    opening = stage.run(partial(stage.window.data.preview, workloads.table(count)), lambda: stage.widget("Start").click())
+    opening = stage.run(
+        partial(stage.window.data.preview, workloads.table(count)), lambda: stage.widget("Start").click()
+    )
     return stage, opening
 
 
@@ -69,13 +81,20 @@ def _drag():
     stage.run(stage.widget("Grow").click)
     histogram = stage.widget("Threshold")
     histogram.grabbed.emit()
-    times = [stage.repainted(partial(histogram.moved.emit, threshold)) for threshold in np.linspace(-1, 1, 21)]
+    times = [
+        stage.repainted(partial(histogram.moved.emit, threshold)) for threshold in np.linspace(-1, 1, 21)
+    ]
     return {"seconds": np.median(times), "stall": max(times)}
 
 
 def _grow_a_million():
     stage = _growing(1_000_000)[0]
-    return stage.run(stage.widget("Grow").click, partial(stage.session.select_node, 1), stage.widget("Grow").click, stage.do("prune_weakest"))
+    return stage.run(
+        stage.widget("Grow").click,
+        partial(stage.session.select_node, 1),
+        stage.widget("Grow").click,
+        stage.do("prune_weakest"),
+    )
 
 
 def _open(path):
@@ -125,7 +144,9 @@ JOBS = {
     "Window: switch trees": _switch,
     "Window: explain a row, forest": partial(_with_rows, forest, "explain"),
     "Window: mean SHAP, five classes": partial(_with_rows, five, "shap", classes=5),
-    "Window: permutation, 2,000 columns, 500 rows": partial(_with_rows, wide, "permutation", 500, columns=2000),
+    "Window: permutation, 2,000 columns, 500 rows": partial(
+        _with_rows, wide, "permutation", 500, columns=2000
+    ),
     "Window: audit, forest, 5,000 rows": partial(_with_rows, forest, "audit"),
     "Window: first example and audit, cold kernel cache": _cold_window,
     "API: open the forest's joblib file": lambda: measured(lambda path=forest(): sapwood.load(path) is None),
@@ -140,13 +161,21 @@ JOBS = {
     "API: SHAP, 31 nodes, 10 rows": partial(_api, workloads.tree_of_31, _shap, 10),
     "API: permutation, forest, 50,000 rows": partial(_api, forest, _permutation, 50_000),
     "API: permutation, XGBoost, 50,000 rows": partial(_api, workloads.xgboost, _permutation, 50_000),
-    "API: permutation, 31 nodes, 2,000,000 rows": partial(_api, workloads.tree_of_31, _permutation, 2_000_000),
+    "API: permutation, 31 nodes, 2,000,000 rows": partial(
+        _api, workloads.tree_of_31, _permutation, 2_000_000
+    ),
     "API: audit, forest, 5,000 rows": partial(_api, forest, _audit, 5000),
     "API: audit, 2,000 columns, 500 rows": partial(_api, wide, _audit, 500, columns=2000),
     "Command: importance, 5 nodes": lambda: _command("importance", example_path("two-levels")),
     "Command: importance, forest": lambda: _command("importance", forest()),
-    "Command: draw, 1,023 nodes": lambda: _command("draw", workloads.tree_of_1023(), "-o", workloads.folder() / "tree.svg"),
-    "Command: fit a tree, 1,000,000 rows by 30": lambda: _command("fit", workloads.table(1_000_000), "--target", "target", "-o", workloads.folder() / "fit.sapwood"),
-    "Command: audit, forest, 5,000 rows": lambda: _command("audit", forest(), "--data", workloads.table(5000, 1), "--target", "target"),
+    "Command: draw, 1,023 nodes": lambda: _command(
+        "draw", workloads.tree_of_1023(), "-o", workloads.folder() / "tree.svg"
+    ),
+    "Command: fit a tree, 1,000,000 rows by 30": lambda: _command(
+        "fit", workloads.table(1_000_000), "--target", "target", "-o", workloads.folder() / "fit.sapwood"
+    ),
+    "Command: audit, forest, 5,000 rows": lambda: _command(
+        "audit", forest(), "--data", workloads.table(5000, 1), "--target", "target"
+    ),
     "Command: first audit, cold kernel cache": _cold_command,
 }

@@ -62,7 +62,9 @@ class Stage:
     def widget(self, name):
         from PySide6.QtWidgets import QWidget
 
-        return next(w for w in self.window.findChildren(QWidget) if w.accessibleName() == name and w.isVisible())
+        return next(
+            w for w in self.window.findChildren(QWidget) if w.accessibleName() == name and w.isVisible()
+        )
 
     def do(self, name):
         return self.window.commands[name].trigger

@@ -11,10 +11,10 @@ import subprocess
 import sys
 import tempfile
 
-import alone
 import numpy as np
-import versus
 
+import alone
+import versus
 import workloads
 
 _ONE = "--one"
@@ -48,7 +48,9 @@ def main(words):
     def chosen(jobs):
         return [name for name in jobs if not words or any(word.lower() in name.lower() for word in words)]
 
-    for model in (each for each in vars(workloads).values() if hasattr(each, "load") and hasattr(each, "__wrapped__")):
+    for model in (
+        each for each in vars(workloads).values() if hasattr(each, "load") and hasattr(each, "__wrapped__")
+    ):
         model()
     print("| Job | Sapwood | Peers | Ratio to the fastest | Goal |\n|---|---|---|---|---|")
     for job in chosen(versus.JOBS):
@@ -56,14 +58,22 @@ def main(words):
         peers = {name: in_own_process(job, name) for name in contenders}
         ours = peers.pop("Sapwood")
         for name, result in peers.items() if tolerance is not None else ():
-            np.testing.assert_allclose(ours["answer"], result["answer"], rtol=0, atol=tolerance, err_msg=f"{job}: {name}")
+            np.testing.assert_allclose(
+                ours["answer"], result["answer"], rtol=0, atol=tolerance, err_msg=f"{job}: {name}"
+            )
         ratio = min(result["seconds"] for result in peers.values()) / ours["seconds"]
         theirs = "; ".join(f"{name} {cell(result)}" for name, result in peers.items())
-        print(f"| {job} | {cell(ours)} | {theirs} | {ratio:.1f}× | {goal}×{', missed' * bool(ratio < goal)} |", flush=True)
+        print(
+            f"| {job} | {cell(ours)} | {theirs} | {ratio:.1f}× | {goal}×{', missed' * bool(ratio < goal)} |",
+            flush=True,
+        )
     print("\n| Job | Time (peak memory) | Longest stall |\n|---|---|---|")
     for job in chosen(alone.JOBS):
         result = in_own_process(job)
-        print(f"| {job} | {cell(result)} | {duration(result['stall']) if 'stall' in result else ''} |", flush=True)
+        print(
+            f"| {job} | {cell(result)} | {duration(result['stall']) if 'stall' in result else ''} |",
+            flush=True,
+        )
 
 
 if __name__ == "__main__":

@@ -70,7 +70,9 @@ def sklearn_permutation(model, by_column):
     from sklearn.inspection import permutation_importance
 
     fitted, (X, y) = model.load().set_params(n_jobs=1 if by_column else -1), workloads.rows(5000, seed=1)
-    run = partial(permutation_importance, fitted, n_repeats=5, random_state=0, n_jobs=-1 if by_column else None)
+    run = partial(
+        permutation_importance, fitted, n_repeats=5, random_state=0, n_jobs=-1 if by_column else None
+    )
     run(X[:9], y[:9])
     return measured(lambda: run(X, y).importances_mean, 2)
 
@@ -98,7 +100,15 @@ def sklearn_ranking():
 
     X, y = workloads.rows(1_000_000)
     X = np.asfortranarray(X, np.float32)
-    return measured(lambda: [DecisionTreeClassifier(max_depth=1).fit(X, y).tree_.compute_feature_importances(normalize=False).sum()], 1)
+    return measured(
+        lambda: [
+            DecisionTreeClassifier(max_depth=1)
+            .fit(X, y)
+            .tree_.compute_feature_importances(normalize=False)
+            .sum()
+        ],
+        1,
+    )
 
 
 def _launch(code):
@@ -106,7 +116,9 @@ def _launch(code):
 
     def once():
         start = time.perf_counter()
-        with subprocess.Popen([sys.executable, "-c", code, workloads.tree_of_31()], stdout=subprocess.PIPE) as process:
+        with subprocess.Popen(
+            [sys.executable, "-c", code, workloads.tree_of_31()], stdout=subprocess.PIPE
+        ) as process:
             assert process.stdout.readline() == b"painted\n"
             return time.perf_counter() - start
 
@@ -147,25 +159,44 @@ def sapwood_svg():
 
     application(needs_display=False)
     fitted = workloads.tree_of_1023.load()
-    return measured(lambda: [svg_text(tree_figure(sapwood.load(fitted).importance().attribution, 0, Folding())).count(" sample") - 1], 7)
+    return measured(
+        lambda: [
+            svg_text(tree_figure(sapwood.load(fitted).importance().attribution, 0, Folding())).count(
+                " sample"
+            )
+            - 1
+        ],
+        7,
+    )
 
 
 def graphviz_svg():
     from sklearn.tree import export_graphviz
 
     fitted = workloads.tree_of_1023.load()
-    return measured(lambda: [subprocess.run(["dot", "-Tsvg"], input=export_graphviz(fitted, filled=True), text=True, capture_output=True, check=True).stdout.count("samples =")], 7)
+    return measured(
+        lambda: [
+            subprocess.run(
+                ["dot", "-Tsvg"],
+                input=export_graphviz(fitted, filled=True),
+                text=True,
+                capture_output=True,
+                check=True,
+            ).stdout.count("samples =")
+        ],
+        7,
+    )
 
 
-def _frames(stage, draw):
+def _frames(stage, draw, zooms=28, pans=9):
     """The slowest zoom's median frame, over pans across the whole tree at zooms from the least to 200%."""
     canvas, medians = stage.window.canvas, []
     stage.run(stage.do("unfold_all"))
     layout = canvas.scene.layout
-    for zoom in np.geomspace(canvas.view.zoom, 2, 28):
+    for zoom in np.geomspace(canvas.view.zoom, 2, zooms):
         canvas.zoom_by(zoom / canvas.view.zoom)
         times = []
-        for slot in np.linspace(0, len(layout.x) - 1, 9).astype(int):
+        for slot in np.linspace(0, len(layout.x) - 1, pans).astype(int):
             start = time.perf_counter()
             canvas.centre_on(layout.x[slot], layout.y[slot])
             draw(zoom, slot)
@@ -189,6 +220,9 @@ def scene_frame():
     for x, y, above in zip(layout.x.tolist(), layout.y.tolist(), layout.parent_x.tolist(), strict=True):
         scene.addRect(x - 106, y, 212, 104)
         scene.addLine(above, y - 66, x, y)
+    scene.setItemIndexMethod(
+        scene.ItemIndexMethod.NoIndex
+    )  # its index takes minutes to build, and the slowest frame shows all
     view = QGraphicsView(scene)
     view.setRenderHint(view.renderHints().Antialiasing)
     view.resize(stage.window.canvas.size())
@@ -198,7 +232,7 @@ def scene_frame():
         view.centerOn(layout.x[slot], layout.y[slot])
         view.grab()
 
-    return _frames(stage, draw)
+    return _frames(stage, draw, zooms=2, pans=3)
 
 
 def _shap_job(model, count, **peers):
@@ -215,13 +249,33 @@ def _permutation_job(model):
 
 # Each job's contenders, the ratio to reach, and how far answers may differ. Shuffles differ by chance.
 JOBS = {
-    "SHAP, forest, 128 rows": (_shap_job(workloads.forest, 128, shapiq=shapiq_shap, shap=shap_shap), 15, 1e-6),
-    "SHAP, XGBoost, 10,000 rows": (_shap_job(workloads.xgboost, 10_000, Woodelf=woodelf_shap, XGBoost=xgboost_shap), 15, 1e-4),
-    "SHAP, LightGBM, 2,000 rows": (_shap_job(workloads.lightgbm, 2000, LightGBM=lightgbm_shap, Woodelf=woodelf_shap, shapiq=shapiq_shap), 15, 1e-4),
+    "SHAP, forest, 128 rows": (
+        _shap_job(workloads.forest, 128, shapiq=shapiq_shap, shap=shap_shap),
+        15,
+        1e-6,
+    ),
+    "SHAP, XGBoost, 10,000 rows": (
+        _shap_job(workloads.xgboost, 10_000, Woodelf=woodelf_shap, XGBoost=xgboost_shap),
+        15,
+        1e-4,
+    ),
+    "SHAP, LightGBM, 2,000 rows": (
+        _shap_job(workloads.lightgbm, 2000, LightGBM=lightgbm_shap, Woodelf=woodelf_shap, shapiq=shapiq_shap),
+        15,
+        1e-4,
+    ),
     "Permutation, forest, 5,000 rows": (_permutation_job(workloads.forest), 12, 0.015),
     "Permutation, XGBoost, 5,000 rows": (_permutation_job(workloads.xgboost), 5, 0.015),
-    "Rank splits, 1,000,000 rows by 30": ({"Sapwood": sapwood_ranking, "scikit-learn": sklearn_ranking}, 10, 1e-9),
+    "Rank splits, 1,000,000 rows by 30": (
+        {"Sapwood": sapwood_ranking, "scikit-learn": sklearn_ranking},
+        10,
+        1e-9,
+    ),
     "Launch on a 31-node tree": ({"Sapwood": sapwood_launch, "plot_tree": plot_tree_launch}, 2.5, None),
     "1,023 nodes to SVG": ({"Sapwood": sapwood_svg, "Graphviz": graphviz_svg}, 2, 0),
-    "Frame at 100,000 nodes, slowest zoom": ({"Sapwood": sapwood_frame, "QGraphicsScene": scene_frame}, 30, None),
+    "Frame at 100,000 nodes, slowest zoom": (
+        {"Sapwood": sapwood_frame, "QGraphicsScene": scene_frame},
+        30,
+        None,
+    ),
 }

@@ -101,5 +101,7 @@ def table(count, seed=0):
     file = folder() / f"rows-{count}-{seed}.csv"
     if not file.exists():
         X, y = rows(count, seed=seed)
-        pl.DataFrame(X, [f"x{k}" for k in range(30)], orient="row").with_columns(target=y).write_csv(file, float_precision=5)
+        pl.DataFrame(X, [f"x{k}" for k in range(30)], orient="row").with_columns(target=y).write_csv(
+            file, float_precision=5
+        )
     return file

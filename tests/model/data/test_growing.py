@@ -1,9 +1,9 @@
-import polars as pl
 import itertools
 import sqlite3
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -121,7 +121,9 @@ def table(tmp_path):
 def check_sql(ensemble, path):
     tree = ensemble.trees[0]
     with sqlite3.connect(":memory:") as database:
-        pd.DataFrame(pl.read_csv(path, infer_schema_length=None).to_dict(as_series=False)).to_sql("data", database)
+        pd.DataFrame(pl.read_csv(path, infer_schema_length=None).to_dict(as_series=False)).to_sql(
+            "data", database
+        )
         routed = pd.read_sql(rules_sql(ensemble, tree), database)
     leaves = find_leaves(tree, match_inputs(ensemble, path).encode(slice(None)))
     np.testing.assert_array_equal(routed.sapwood_leaf, np.searchsorted(tree.shape.leaves, leaves) + 1)

@@ -116,7 +116,8 @@ STEPS = {
     ),
     "rare": make_column_transformer(
         (ONE_HOT(min_frequency=20, handle_unknown="infrequent_if_exist"), [*TEXT, "visits"]),
-        (preprocessing.StandardScaler(with_mean=False), ["age"]), sparse_threshold=0,
+        (preprocessing.StandardScaler(with_mean=False), ["age"]),
+        sparse_threshold=0,
     ),
     "ordinal": ColumnTransformer(
         [

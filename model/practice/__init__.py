@@ -1,0 +1,1 @@
+"""Exercises, made from the same working that the inspector shows."""

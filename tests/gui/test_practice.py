@@ -1,0 +1,79 @@
+from PySide6.QtWidgets import QMenu
+
+from sapwood.cli import main
+
+
+def course(app):
+    menu = app.window.findChild(QMenu, "course")
+    menu.aboutToShow.emit()
+    return {action.objectName().removeprefix("lesson "): action for action in menu.actions()}
+
+
+def test_a_lesson_is_completed_with_one_recognised_slip_and_remembered(start):
+    app = start()
+    course(app)["2a-one-split"].trigger()
+    app.settle()
+    panel = app.widget("practice")
+    app.type("Impurity of this node (Gini): i(t)", "0,48")
+    app.type("Impurity of each child, yes: i(L)", "3/8")
+    app.type("Impurity of each child, no: i(R)", "50%")
+    app.type(panel.rows[3].blank.prompt, "0.4375")
+    assert "without weights" in panel.rows[3].feedback.text()
+    app.type(panel.rows[3].blank.prompt, "0.45")
+    app.type(panel.rows[4].blank.prompt, "0.03")
+    app.click("Reveal Arrival weight: w")
+    app.type(panel.rows[6].blank.prompt, "0.03")
+    app.click("Next")
+    assert "✓" not in course(app)["2a-one-split"].text()
+    app.click("No, never on the rows that the counts come from")
+    assert "completes it" in panel.verdict.text()
+    assert "✓" in course(start())["2a-one-split"].text()
+
+
+def test_practice_hides_the_answers_follows_clicks_and_gives_them_back(app):
+    app.do("practise")
+    card = app.window.canvas.scene.card(0)
+    assert (card.impurity, card.score, card.arrival, card.counts) == ("", "adds ?", "", "8 | 8")
+    assert app.window.chart.view.bars is None
+    assert not app.window.inspector.isTabVisible(0)
+    app.click_node(1)
+    assert app.widget("practice").rows[-1].blank.prompt.startswith("Contribution to F2")
+    app.click("Leave practice")
+    assert app.raw["F1"] == 9 / 32
+    assert not app.window.inspector.tabBar().isVisible()
+
+
+def test_a_live_data_lesson_switches_the_chart(app):
+    course(app)["5a-identifier"].trigger()
+    app.click("Next")
+    app.click("Next")
+    assert app.window.chart.view.bars.importance.method == "permutation"
+
+
+def test_a_new_problem_opens_and_an_edit_ends_practice(app):
+    app.do("problem 3")
+    assert app.session.conceal and "level 3" in app.session.ensemble.title
+    app.do("prune")
+    assert not app.session.conceal
+
+
+def test_the_open_trees_solution_and_a_worksheet_export(app, tmp_path, pdf_text):
+    app.do("solution", tmp_path / "solution.pdf")
+    assert all(
+        words in pdf_text(tmp_path / "solution.pdf") for words in ("Split on F2", "Share of F1", "94.7%")
+    )
+    app.do("worksheet")
+    app.answers["path"].append(tmp_path / "sheet.pdf")
+    app.click("Save PDF")
+    assert "5. Diagnose a ranking" in pdf_text(tmp_path / "sheet.pdf")
+
+
+def test_a_worksheet_hides_what_its_solutions_show(tmp_path, pdf_text, qapp):
+    for name, extra in (("blank", []), ("solved", ["--solutions"])):
+        assert (
+            main(["worksheet", "--count", "3", "--seed", "7", *extra, "-o", str(tmp_path / f"{name}.pdf")])
+            == 0
+        )
+    blank, solved = (pdf_text(tmp_path / f"{name}.pdf") for name in ("blank", "solved"))
+    assert "adds ?" in blank and "adds 0." not in blank and "% of total" not in blank
+    assert "adds 0." in solved and "% of total" in solved
