@@ -25,7 +25,7 @@ def places_for(value: float) -> int:
     if value == 0:
         return PLACES
     magnitude = math.floor(math.log10(abs(value)))
-    return max(0, min(PLACES, 6 - magnitude)) if magnitude >= -2 else 2 - magnitude
+    return max(0, min(PLACES, 5 - magnitude)) if magnitude >= -2 else 2 - magnitude
 
 
 def plain(value: Decimal) -> str:
@@ -40,6 +40,13 @@ def figure(value: float) -> str:
         return f"{value:.3g}".replace("-", "−")
     number = as_decimal(value)
     return plain(half_up(number, 0 if number == number.to_integral_value() else places_for(value)))
+
+
+def rough(value: float) -> str:
+    """Three digits, for an estimate in a sentence."""
+    if not 1e-6 <= abs(value) < 1e12:
+        return figure(value)
+    return f"{half_up(as_decimal(value), 2 - math.floor(math.log10(abs(value)))):,f}".replace("-", "−")
 
 
 def amount(value: float) -> str:

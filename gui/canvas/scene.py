@@ -126,7 +126,9 @@ class Scene:
         else:
             subject = prediction_text(ensemble, tree, node)
             subject = f"class {subject}" if shares and subject[0].isdigit() else subject
-        if not shares and tree.weight[node] and tree.predictions.shape[1]:
+        if self.conceal and tree.values[node]:
+            subject = "Leaf"
+        elif not shares and tree.weight[node] and tree.predictions.shape[1] and not self.conceal:
             kind = "mean" if tree.statistics is Statistics.MOMENTS else "output"
             mean = f"{kind} {outputs_text(ensemble, tree, node)}"
         if self.layout.folded[slot]:

@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QRectF
+from PySide6.QtCore import QByteArray, QRectF, Qt
 from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
@@ -19,6 +19,7 @@ class Formula:
 
     def draw(self, painter: QPainter, x: float, baseline: float, scale: float = 1) -> None:
         box = self.box
+        painter.setPen(Qt.PenStyle.NoPen)
         self.renderer.render(
             painter, QRectF(x, baseline + box.top() * scale, box.width() * scale, box.height() * scale)
         )

@@ -69,9 +69,10 @@ class Worksheet:
                 exercise.tasks,
                 part(progress, number / len(self.exercises), (number + 1) / len(self.exercises)),
             ):
-                self._question(pages, task) if task.question else self._working(
-                    pages, attribution, task, formulas
-                )
+                if task.question:
+                    self._question(pages, task)
+                else:
+                    self._working(pages, attribution, task, formulas)
 
     def _question(self, pages: Pages, task: Task) -> None:
         pages.paragraph(task.question, before=8, keep=100)

@@ -17,7 +17,7 @@ from sapwood.model.importance.methods import METHODS, default_method, why_not_me
 from sapwood.model.importance.permutation import REPEATS, permutation_importance
 from sapwood.model.importance.result import Importance
 from sapwood.model.importance.shap import shap_importance
-from sapwood.model.numerals import figure, percent
+from sapwood.model.numerals import percent, rough
 from sapwood.model.progress import Progress, part, silent
 
 Verdict = Literal["matters", "masked", "inflated", "no_evidence"]
@@ -180,13 +180,13 @@ class _Judge:
         self, name: str, share: float, value: float, low: float, high: float, distinct: int
     ) -> tuple[Verdict, str]:
         held = f"{percent(share)} of {self._training_name}"
-        interval = f"95% interval {figure(low)} to {figure(high)}"
+        interval = f"95% interval {rough(low)} to {rough(high)}"
         if self.too_few:
             return "no_evidence", self.too_few
         if low > 0:
             return (
                 "matters",
-                f"Shuffling it worsens held-out {self._loss} by {figure(value)} ({interval}); it has {held}.",
+                f"Shuffling it worsens held-out {self._loss} by {rough(value)} ({interval}); it has {held}.",
             )
         if name in self._strong_groups:
             members, together = self._strong_groups[name]
@@ -195,7 +195,7 @@ class _Judge:
                 "masked",
                 (
                     f"Shuffling it alone changes little, but it goes with {mates}, "
-                    f"and shuffling them together worsens held-out {self._loss} by {figure(together)}."
+                    f"and shuffling them together worsens held-out {self._loss} by {rough(together)}."
                 ),
             )
         if low == high == 0 and not share:

@@ -56,6 +56,7 @@ class Blank:
     @property
     def prompt(self) -> str:
         title = self.step.title.partition(":")[0] if self.step.key == "prediction" else self.step.title
+        title = "Mean" if self.line.symbol.text == "ȳ" else title
         return f"{title}{f', {self.line.label}' if self.line.label else ''}: {self.line.symbol.text}"
 
     @property

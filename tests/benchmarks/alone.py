@@ -54,6 +54,11 @@ def _saved():
     return path
 
 
+def _load(source):
+    path = source()
+    return measured(lambda: sapwood.load(path) is None)
+
+
 def _blank():
     return Stage(example_path("two-levels"))
 
@@ -149,8 +154,8 @@ JOBS = {
     ),
     "Window: audit, forest, 5,000 rows": partial(_with_rows, forest, "audit"),
     "Window: first example and audit, cold kernel cache": _cold_window,
-    "API: open the forest's joblib file": lambda: measured(lambda path=forest(): sapwood.load(path) is None),
-    "API: open the forest's document": lambda: measured(lambda path=_saved(): sapwood.load(path) is None),
+    "API: open the forest's joblib file": partial(_load, forest),
+    "API: open the forest's document": partial(_load, _saved),
     "API: save the forest": lambda: measured(partial(sapwood.load(forest()).save, _saved())),
     "API: SHAP, forest, 1 row": partial(_api, forest, _shap, 1),
     "API: SHAP, forest, 1,280 rows": partial(_api, forest, _shap, 1280),
