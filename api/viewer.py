@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sapwood.model.data.dataset import with_rows
+from sapwood.model.errors import SapwoodError
+from sapwood.model.files import write_file
 from sapwood.model.loading import load
 from sapwood.model.model import Model
 from sapwood.qt_setup import application
@@ -79,15 +81,19 @@ def wait_until_closed(window: "Window") -> None:
         signal.signal(signal.SIGINT, interrupt)
 
 
-def save_screenshot(window: "Window", path: Path) -> None:
-    from sapwood.gui.drawing.output import png_bytes
-    from sapwood.model.files import write_file
-
-    app = application(needs_display=False)
-    window.grab()
-    while not window.settled:
+def settle(window: "Window") -> None:
+    """Run the window until everything that was asked of it is on screen."""
+    app, calm = application(needs_display=False), 0
+    while calm < 10:
         app.processEvents()
         time.sleep(0.002)
-    app.processEvents()
+        calm = calm + 1 if window.settled else 0
+
+
+def save_screenshot(window: "Window", path: Path) -> None:
+    from sapwood.gui.drawing.output import png_bytes
+
+    settle(window)
+    if problem := window.banner.refusal:
+        raise SapwoodError(problem)
     write_file(path, png_bytes(window.grab().toImage()))
-    window.session.jobs.wind_up()

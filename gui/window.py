@@ -21,6 +21,7 @@ from sapwood.gui.commands.viewing import Viewing
 from sapwood.gui.data.growth import Growth
 from sapwood.gui.drawing.theme import Theme
 from sapwood.gui.inspector.panel import Inspector
+from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.session import Session
 from sapwood.gui.settings import settings
 from sapwood.gui.shell.actions import Actions, commit_typing
@@ -125,7 +126,7 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         """Whether everything that was asked for is on screen."""
-        return self.session.jobs.idle and self.inspector.calculation.view.settled
+        return self.session.jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
 
     def _follow_system(self) -> None:
         self.set_theme(system_theme())

@@ -131,6 +131,10 @@ class Scene:
         elif not shares and tree.weight[node] and tree.predictions.shape[1] and not self.conceal:
             kind = "mean" if tree.statistics is Statistics.MOMENTS else "output"
             mean = f"{kind} {outputs_text(ensemble, tree, node)}"
+            if not branches:  # a leaf's title is its output already
+                mean = (
+                    f"standard deviation {figure(math.sqrt(impurity))}" if kind == "mean" else "leaf output"
+                )
         if self.layout.folded[slot]:
             below = self.scores[node + 1 : tree.shape.end[node]]
             hidden = self._score(float(below.sum()))[1].split(" of ")[0] or figure(below.sum())

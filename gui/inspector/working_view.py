@@ -32,7 +32,7 @@ class WorkingView(QWidget):
 
     @property
     def settled(self) -> bool:
-        return not self._missing or not self.isVisible()
+        return not self._missing or self.visibleRegion().isEmpty()
 
     def show_steps(self, steps: Sequence[Step]) -> None:
         self._steps = steps

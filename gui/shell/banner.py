@@ -21,6 +21,10 @@ class Banner(QWidget):
     def text(self) -> str:
         return "\n".join(text for _, text in self._shown.values())
 
+    @property
+    def refusal(self) -> str:
+        return self._shown["refusal"][1] if "refusal" in self._shown else ""
+
     def refuse(self, text: str) -> None:
         self.tell("refusal", text, role="refusal")
 
@@ -43,6 +47,7 @@ class Banner(QWidget):
         close = button("✕", partial(self.drop, topic), "Dismiss")
         frame.setLayout(row(words, *buttons, close, margins=(16, 5, 8, 5), stretch=0))
         self._rows.addWidget(frame)
+        frame.show()
         self._shown[topic] = (frame, text)
 
     def drop(self, topic: str) -> None:

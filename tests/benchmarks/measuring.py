@@ -49,7 +49,7 @@ class Stage:
             nonlocal calm
             ticks.append(time.perf_counter())
             calm = calm + 1 if self.window.settled else 0
-            if calm > 3:
+            if calm > 5:
                 calm = 0
                 waiting.pop(0)() if waiting else loop.quit()
 
