@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
+from shiboken6 import isValid
 
 from sapwood.gui.drawing.theme import LIGHT, Theme
 from sapwood.gui.jobs import Jobs
@@ -71,12 +72,15 @@ class Session(QObject):
     opened = Signal()  # another document; `changed` follows
     changed = Signal()  # the trees, the open tree, or how they are measured; `selection_changed` follows
     selection_changed = Signal()
+    history_changed = Signal()  # an edit, an undo or a save
     route_changed = Signal()
     said = Signal(str)  # a passing remark for the status bar
 
     def __init__(self, model: Model, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.jobs, self.undo_stack = Jobs(self), QUndoStack(self)
+        self.undo_stack.indexChanged.connect(self._tell_of_history)
+        self.undo_stack.cleanChanged.connect(self._tell_of_history)
         self.theme: Theme = LIGHT
         self.shows_raw = False
         self._gestures = 0
@@ -230,6 +234,10 @@ class Session(QObject):
 
     def select_bar(self, name: str | None) -> None:
         self.select_node(None, bar=name)
+
+    def _tell_of_history(self) -> None:
+        if isValid(self.undo_stack):  # a stack that is destroyed announces that it is empty
+            self.history_changed.emit()
 
     def _set(self, state: State) -> None:
         ensemble = state.ensemble

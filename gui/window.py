@@ -87,7 +87,7 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        trees = _splitter("trees", across, {self.tree_list: 184, self.canvas_panel: 770}, 1)
+        trees = _splitter("trees", across, {self.tree_list: 196, self.canvas_panel: 770}, 1)
         charts = _splitter("charts", across, {self.chart: 560, self.companion: 400}, 0)
         left = _splitter("left", down, {trees: 500, charts: 280}, 0)
         whole = _splitter("whole", across, {left: 960, self.inspector: 470}, 0)
@@ -105,8 +105,8 @@ class Window(QMainWindow):
         session = self.session
         session.jobs.refused.connect(self.banner.refuse)
         session.changed.connect(self._show_title)
-        session.undo_stack.cleanChanged.connect(self._show_title)
-        session.undo_stack.indexChanged.connect(self._forget_refusal)
+        session.history_changed.connect(self._show_title)
+        session.history_changed.connect(self._forget_refusal)
         session.opened.connect(self._forget_refusal)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._node_menu = self.commands.context_menu(
@@ -161,6 +161,4 @@ class Window(QMainWindow):
         settings().setValue("layout/window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):
             settings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
-        # A stack that is destroyed announces that it is empty, to panels that are gone by then.
-        self.session.undo_stack.blockSignals(True)
         self.closed.emit()

@@ -32,7 +32,7 @@ class Practice(QObject):
         self._session, self._window, self._documents, self._inspector = session, window, documents, inspector
         self._panel: PracticePanel | None = None
         session.opened.connect(self._stop)
-        session.undo_stack.indexChanged.connect(self._after_edit)
+        session.history_changed.connect(self._after_edit)
 
     @property
     def _exercise(self) -> Exercise | None:

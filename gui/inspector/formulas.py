@@ -4,7 +4,7 @@ import threading
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QRectF, Qt
+from PySide6.QtCore import QByteArray, QRectF
 from PySide6.QtGui import QPainter
 from PySide6.QtSvg import QSvgRenderer
 
@@ -19,7 +19,6 @@ class Formula:
 
     def draw(self, painter: QPainter, x: float, baseline: float, scale: float = 1) -> None:
         box = self.box
-        painter.setPen(Qt.PenStyle.NoPen)
         self.renderer.render(
             painter, QRectF(x, baseline + box.top() * scale, box.width() * scale, box.height() * scale)
         )
@@ -47,7 +46,8 @@ def typeset(latex: str, colour: str) -> Formula:
     source = f"\\mathrm{{}}{latex}" if latex[0] in "+-" else latex
     with _one_at_a_time:
         drawing = typesetter().Latex(source, size=SIZE, color=colour).svg()
-    renderer = QSvgRenderer(QByteArray(drawing.encode()))
+    # In a PDF, Qt outlines shapes that have no stroke unless its width is 0 too.
+    renderer = QSvgRenderer(QByteArray(drawing.replace("<svg ", '<svg stroke-width="0" ', 1).encode()))
     return Formula(renderer, renderer.viewBoxF())
 
 

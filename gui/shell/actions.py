@@ -51,7 +51,7 @@ class Actions(QObject):
         self._criteria.chosen.connect(lambda position: self[CRITERIA[position]].trigger())
         window.addToolBar(self._toolbar())
         session.selection_changed.connect(self.refresh)
-        session.undo_stack.indexChanged.connect(self.refresh)
+        session.history_changed.connect(self.refresh)
 
     def __getitem__(self, name: str) -> QAction:
         return self._commands[name][1]

@@ -34,8 +34,7 @@ class Recovery(QObject):
         self._claimed: list[QLockFile] = []
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self.keep)
-        session.undo_stack.indexChanged.connect(self._schedule)
-        session.undo_stack.cleanChanged.connect(self._schedule)
+        session.history_changed.connect(self._schedule)
 
     def _schedule(self) -> None:
         if self._session.undo_stack.isClean():
