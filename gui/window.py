@@ -34,15 +34,15 @@ from sapwood.gui.trust.measures import Measures
 from sapwood.gui.widgets import column, holder
 from sapwood.model.model import Model
 
-_SIZE = QSize(1440, 900)
+_SIZE, _FRAME = QSize(1440, 900), QSize(16, 48)
 
 
-def _splitter(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int], growing: int) -> QSplitter:
+def _splitter(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
     splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
     splitter.setObjectName(name)
-    for widget in sizes:
+    for position, widget in enumerate(sizes):
         splitter.addWidget(widget)
-    splitter.setStretchFactor(growing, 1)
+        splitter.setStretchFactor(position, 1)
     splitter.setSizes(list(sizes.values()))
     return splitter
 
@@ -87,16 +87,17 @@ class Window(QMainWindow):
 
     def _arrange(self) -> None:
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        trees = _splitter("trees", across, {self.tree_list: 196, self.canvas_panel: 770}, 1)
-        charts = _splitter("charts", across, {self.chart: 560, self.companion: 400}, 0)
-        left = _splitter("left", down, {trees: 500, charts: 280}, 0)
-        whole = _splitter("whole", across, {left: 960, self.inspector: 470}, 0)
+        trees = _splitter("trees", across, {self.tree_list: 196, self.canvas_panel: 770})
+        trees.setStretchFactor(0, 0)
+        charts = _splitter("charts", across, {self.chart: 560, self.companion: 400})
+        left = _splitter("left", down, {trees: 500, charts: 280})
+        whole = _splitter("whole", across, {left: 960, self.inspector: 470})
         self.setCentralWidget(holder(column(self.banner, whole, spacing=0, stretch=1)))
         self.setStatusBar(self.status)
         self.setWindowIcon(icon("sapwood", size=128))
         self.setAcceptDrops(True)
         has_screen = QGuiApplication.platformName() != "offscreen"
-        self.resize(_SIZE.boundedTo(self.screen().availableSize() if has_screen else _SIZE))
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME if has_screen else _SIZE))
         for part in (self, *self.findChildren(QSplitter)):
             if isinstance(stored := settings().value(f"layout/{part.objectName() or 'window'}"), QByteArray):
                 (part.restoreState if isinstance(part, QSplitter) else self.restoreGeometry)(stored)

@@ -12,12 +12,13 @@ from sapwood.gui.canvas.overview import Overview
 from sapwood.gui.canvas.view import Canvas
 from sapwood.gui.data.score_label import ScoreLabel
 from sapwood.gui.drawing.surface import QtSurface
-from sapwood.gui.drawing.text import BODY, elide, tooltip, width_of
+from sapwood.gui.drawing.text import BODY, SMALL, elide, width_of
+from sapwood.gui.drawing.theme import class_colour
 from sapwood.gui.session import Session
 from sapwood.gui.widgets import button, column, label, row
 from sapwood.model.questions import arrival
 
-_MOST_LEGEND_LINES = 3
+_MOST_LEGEND_LINES = 2
 
 
 class Breadcrumb(QLabel):
@@ -59,6 +60,7 @@ class Legend(QWidget):
         self.setAccessibleName("Class colours")
         self._canvas = canvas
         self._places: list[tuple[float, int, str]] = []
+        self._more = ""
         canvas.session.changed.connect(self._arrange)
 
     def _arrange(self) -> None:
@@ -67,8 +69,16 @@ class Legend(QWidget):
         self._places = [
             place for place in legend_places(classes, self.width()) if place[1] < _MOST_LEGEND_LINES
         ]
+        self._more = ""
+        if len(self._places) < len(classes):
+            self._places = self._places[: max(1, len(self._places) - 1)]
+            self._more = f"+{len(scene.ensemble.classes) - len(self._places):,} more"
         self.setFixedHeight(LEGEND_LINE * (self._places[-1][1] + 1 if self._places else 1))
-        self.setToolTip(tooltip(*classes[:40]) if classes else "")
+        entries = (
+            f'<span style="color:{class_colour(k)}">■</span> {html.escape(name)}'
+            for k, name in enumerate(classes[:40])
+        )
+        self.setToolTip("<br>".join(entries))
         self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -76,7 +86,11 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            draw_legend(QtSurface(painter), self._places, self._canvas.session.theme)
+            surface, theme = QtSurface(painter), self._canvas.session.theme
+            draw_legend(surface, self._places, theme)
+            surface.text(
+                self.width() - 12, self.height() - LEGEND_LINE / 2, self._more, SMALL, theme.muted, "end"
+            )
 
 
 class Finder(QLineEdit):
