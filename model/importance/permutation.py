@@ -18,7 +18,6 @@ from sapwood.model.progress import Progress, part, silent
 
 REPEATS = 5
 _Z_95 = 1.959964
-_REPEATS_A_PASS = 10
 _BLOCK_ROWS, _BLOCK_FIGURES = 128, 2**19
 
 
@@ -93,19 +92,18 @@ def _chunk_sums(
     A row sways the estimate twice, as the receiver of other rows' values and as the donor of its own.
     Its influence is both together; the receiver's part alone would give intervals that are too narrow.
     """
+    from sapwood.model.kernels.shuffling import REPEATS_A_PASS
+
     forest, groups, repeats = forest_of(ensemble), int(group_of.max()) + 1, len(donors)
     by_row = np.ascontiguousarray(rows.columns.T)
-    passes = runs(repeats, _REPEATS_A_PASS)
-    figures = min(repeats, _REPEATS_A_PASS) * max(groups * ensemble.outputs, by_row.shape[1])
+    passes = runs(repeats, REPEATS_A_PASS)
+    figures = REPEATS_A_PASS * max(groups * ensemble.outputs, by_row.shape[1])
     blocks = runs(len(rows), max(1, min(_BLOCK_ROWS, _BLOCK_FIGURES // figures)))
     tasks = [(block, some) for block in blocks for some in passes]
 
     def rises(task: tuple[slice, slice]) -> Floats:
         block, some = task
-        sources = np.vstack([np.arange(block.start, block.stop), donors[some, block]]).T
-        base, shuffled = _outputs(
-            forest, group_of, groups, np.ascontiguousarray(by_row[sources].transpose(0, 2, 1))
-        )
+        base, shuffled = _outputs(forest, group_of, groups, by_row[block], by_row[donors[some, block].T])
         after, before = (
             metric.loss(linked(ensemble, raw), rows.target[block, None, None])
             for raw in (shuffled, base[:, None, None])
@@ -126,19 +124,26 @@ def _chunk_sums(
     )
 
 
-def _outputs(forest: Forest, group_of: Ints, groups: int, variants: Floats) -> tuple[Floats, Floats]:
-    """Each row's raw outputs, and those under each group's each shuffle."""
-    from sapwood.model.kernels.shuffling import add_changes
+def _outputs(
+    forest: Forest, group_of: Ints, groups: int, own: Floats, others: Floats
+) -> tuple[Floats, Floats]:
+    """Each row's raw outputs, and those under each group's each shuffle.
 
-    count, features, repeats = len(variants), variants.shape[1], variants.shape[2] - 1
+    `others` is (rows, repeats, features): the rows whose values the shuffles bring.
+    """
+    from sapwood.model.kernels.shuffling import REPEATS_A_PASS, add_changes
+
+    count, repeats, features = others.shape
     if forest.takes_median:  # a median is no sum of trees, so it must be predicted afresh
-        own, others = variants[:, :, 0], variants[:, :, 1:].transpose(0, 2, 1)
         mixed = [
             np.where(group_of == group, others, own[:, None]).reshape(-1, features) for group in range(groups)
         ]
         afresh = [forest.predict(np.ascontiguousarray(each.T)).reshape(count, repeats, -1) for each in mixed]
         return forest.predict(np.ascontiguousarray(own.T)), np.stack(afresh, axis=1)
-    base, changes = np.tile(forest.start, (count, 1)), np.zeros((count, groups, repeats, len(forest.start)))
+    shuffled = np.repeat(own[:, :, None], REPEATS_A_PASS, axis=2)  # spare repeats change nothing
+    shuffled[:, :, :repeats] = others.transpose(0, 2, 1)
+    base = np.repeat(forest.start[:, None], count, axis=1)
+    changes = np.zeros((len(base), count, groups, REPEATS_A_PASS))
     add_changes(
         forest.nodes,
         forest.codes,
@@ -146,9 +151,10 @@ def _outputs(forest: Forest, group_of: Ints, groups: int, variants: Floats) -> t
         forest.slots,
         forest.values,
         group_of,
-        variants,
+        own,
+        shuffled,
         base,
         changes,
     )
-    changes += base[:, None, None]
-    return base, changes
+    changes += base[:, :, None, None]
+    return base.T, np.moveaxis(changes, 0, -1)[:, :, :repeats]

@@ -51,11 +51,11 @@ class Explainer:
     """What the kernel needs of a model, whatever the rows."""
 
     def __init__(self, ensemble: Ensemble) -> None:
-        from sapwood.model.kernels.shapley import most_features_on_a_path
+        from sapwood.model.kernels.shapley import expected_values, most_features_on_a_path
 
         refuse_if(why_not_method(ensemble, "shap"))
         self._forest = forest = forest_of(ensemble)
-        self._ratios = np.concatenate(list(map(_ratios, forest.trees)))
+        self._shares = np.concatenate(list(map(_left_shares, forest.trees)))
         self._points = np.maximum(
             1,
             (most_features_on_a_path(forest.nodes, forest.depths, forest.roots, len(ensemble.features)) + 1)
@@ -65,20 +65,13 @@ class Explainer:
         for points in np.unique(self._points).tolist():
             self._quadrature[points, :, :points] = _gauss_legendre(points)
         self.base, width = forest.start.copy(), forest.values.shape[1]
-        centred = np.empty((width, len(forest.values)))
-        for tree, root in zip(forest.trees, forest.roots.tolist(), strict=False):
-            own = forest.values[root : root + len(tree)]
-            leaves, weight = own[tree.shape.leaves], tree.weight[tree.shape.leaves]
-            # A constant changes no SHAP value. Taking off a typical leaf keeps digits, and makes
-            # many of a pure tree's leaves zero, which the kernel skips.
-            typical = np.sort(leaves[:: max(1, len(leaves) // 15)], axis=0)
-            anchor = typical[len(typical) // 2]
-            centred[:, root : root + len(tree)] = (own - anchor).T
-            self.base[tree.slot : tree.slot + width] += anchor + _reach(tree, weight) @ (leaves - anchor)
+        by_output = np.ascontiguousarray(forest.values.T)
+        means = expected_values(forest.nodes, self._shares, forest.values)[forest.roots[:-1]]
+        np.add.at(self.base, forest.slots[:, None] + np.arange(width), means)
         # Class shares sum to a constant, so the last class's values follow from the others'.
         self._closed = width == len(self.base) > 1 and np.ptp(forest.values.sum(axis=1)) < 1e-14
         self._outputs = [
-            (output, _Output(np.flatnonzero(forest.slots == output - column), centred[column]))
+            (output, _Output(np.flatnonzero(forest.slots == output - column), by_output[column]))
             for output in range(len(self.base) - self._closed)
             for column in range(width)
             if (forest.slots == output - column).any()
@@ -106,16 +99,13 @@ class Explainer:
             block, _, (trees, values) = task
             rows = np.ascontiguousarray(columns[:, block])
             phi = np.zeros(rows.shape)
-            starts, stops, points = forest.roots[trees], forest.roots[trees + 1], self._points[trees]
             add_shap(
                 forest.nodes,
                 forest.codes,
-                forest.depths,
-                self._ratios,
+                self._shares,
                 values,
-                starts,
-                stops,
-                points,
+                forest.roots[trees],
+                self._points[trees],
                 self._quadrature,
                 deepest,
                 rows,
@@ -139,18 +129,10 @@ class Explainer:
             yield run, self.explain(columns, part(progress, run.start / count, run.stop / count))
 
 
-def _ratios(tree: Snapshot) -> Floats:
-    """Each node's share of its parent. Children of a node without weight share it evenly."""
-    above = tree.weight[tree.shape.parent]
-    return np.where(above > 0, ratio(tree.weight, above), 0.5)
-
-
-def _reach(tree: Snapshot, leaf_weights: Floats) -> Floats:
-    return (
-        ratio(leaf_weights, tree.weight[0])
-        if tree.weight[0]
-        else ratio(1, 2.0 ** tree.shape.depth[tree.shape.leaves])
-    )
+def _left_shares(tree: Snapshot) -> Floats:
+    """At each split, its left child's share. Children without any weight share evenly."""
+    both = tree.shape.child_totals(tree.weight)
+    return np.where(both > 0, ratio(np.roll(tree.weight, -1), both), 0.5)
 
 
 _explainers: WeakKeyDictionary[Ensemble, Explainer] = WeakKeyDictionary()

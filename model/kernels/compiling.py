@@ -9,6 +9,8 @@ import numba
 from sapwood.model.folders import user_folder
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+# Fused multiply-add only: any other fast-math would break the tests for NaN.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -17,13 +19,14 @@ def kernel(function: Function) -> Function:
     before = config.CACHE_DIR
     config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(user_folder("cache"))
     try:
-        # Fused multiply-add only: any other fast-math would break the tests for NaN.
-        return cast(
-            Function, numba.njit(nogil=True, cache=True, error_model="numpy", fastmath={"contract"})(function)
-        )
+        return cast(Function, numba.njit(nogil=True, cache=True, **_OPTIONS)(function))
     finally:
         config.CACHE_DIR = before
 
 
 def inlined(function: Function) -> Function:
-    return cast(Function, numba.njit(inline="always", error_model="numpy")(function))
+    """A part of a kernel. It cannot allocate, and so counts no references to the arrays that it is given.
+
+    Counting them is an atomic call at every use, which makes a walk down a tree five times slower.
+    """
+    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.model.arrays import Array, Floats, Ints
+from sapwood.model.arrays import Array, Floats, Ints, Mask
 from sapwood.model.kernels.compiling import inlined, kernel
 
 index = np.uintp
@@ -27,11 +27,28 @@ def is_listed(codes: Ints, start: int, stop: int, value: float) -> bool:
 
 
 @inlined
+def _or_missing(passes: bool, value: float, missing_left: bool) -> bool:
+    return bool(passes | ((value != value) & missing_left))
+
+
+@inlined
 def goes_left(node: Any, codes: Ints, value: float) -> bool:
     passes = value <= node["threshold"]
     if node["codes_stop"] > 0:
         passes = is_listed(codes, node["codes_start"], node["codes_stop"], value)
-    return bool(passes | ((value != value) & node["missing_left"]))
+    return _or_missing(passes, value, node["missing_left"])
+
+
+@inlined
+def mark_left(node: Any, codes: Ints, values: Floats, left: Mask) -> None:
+    """`goes_left` for many rows. Thresholds have a loop of their own, which the compiler vectorises."""
+    threshold, missing_left = node["threshold"], node["missing_left"]
+    if node["codes_stop"] > 0:
+        for row in range(len(left)):
+            left[row] = goes_left(node, codes, values[row])
+    else:
+        for row in range(len(left)):
+            left[row] = _or_missing(values[row] <= threshold, values[row], missing_left)
 
 
 @inlined

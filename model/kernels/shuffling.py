@@ -1,13 +1,115 @@
-"""What shuffling each group of columns does to each row's output, without predicting afresh."""
+"""What shuffling each group of columns does to each row's output, without predicting afresh.
+
+A shuffle matters from the first node on a row's path whose decision it flips. From there the row makes a
+detour. Repeats that flip at the same node travel together, as bits of a mask, until a split parts them.
+"""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sapwood.model.arrays import Array, Floats, Ints
-from sapwood.model.kernels.compiling import kernel
+from sapwood.model.kernels.compiling import inlined, kernel
 from sapwood.model.kernels.routing import child, goes_left, index
 
-MOST_REPEATS = 31  # one bit each in a mask
-_TASK = np.dtype([("at", np.int32), ("row", np.int32), ("group", np.int32), ("repeat", np.int32)])
+REPEATS_A_PASS = 5
+_DETOUR = np.dtype([("at", np.int32), ("row", np.int32), ("group", np.int32), ("repeats", np.int32)])
+
+
+class _Block(NamedTuple):
+    nodes: Array
+    codes: Ints
+    group_of: Ints
+    own: Floats
+    shuffled: Floats
+    leaves: Ints
+    flipped: Ints  # (rows, groups): the repeats that have left the row's path
+    detours: Array
+    waiting: Ints
+
+
+@inlined
+def _sent_left(block: _Block, node: Any, row: int) -> int:
+    """The mask of the repeats whose shuffled value goes left."""
+    mask, values = 0, block.shuffled[index(row), index(node["feature"])]
+    for repeat in range(REPEATS_A_PASS):
+        mask |= goes_left(node, block.codes, values[repeat]) << repeat
+    return mask
+
+
+@inlined
+def _walk_paths(block: _Block, root: int) -> int:
+    """Take every row to its leaf, and count the detours that start on the way."""
+    nodes, leaves, waiting, found = block.nodes, block.leaves, block.waiting, 0
+    for row in range(len(leaves)):
+        leaves[row], waiting[row] = root, row
+    count = len(leaves) if nodes[root]["feature"] >= 0 else 0
+    while count:
+        kept = 0
+        for lane in range(count):
+            row = waiting[index(lane)]
+            at = leaves[index(row)]
+            node = nodes[index(at)]
+            left = goes_left(node, block.codes, block.own[index(row), index(node["feature"])])
+            group = block.group_of[index(node["feature"])]
+            if group >= 0:
+                before = block.flipped[index(row), index(group)]
+                flips = (_sent_left(block, node, row) ^ (left * ((1 << REPEATS_A_PASS) - 1))) & ~before
+                block.flipped[index(row), index(group)] = before | flips
+                detour = block.detours[index(found)]
+                detour["at"], detour["row"] = child(node, at, not left), row
+                detour["group"], detour["repeats"] = group, flips
+                found += flips != 0
+            at = leaves[index(row)] = child(node, at, left)
+            waiting[index(kept)] = row
+            kept += nodes[index(at)]["feature"] >= 0
+        count = kept
+    return found
+
+
+@inlined
+def _walk_detours(block: _Block, found: int) -> int:
+    """Take every detour to its leaf. Those that part add to their number, which is returned."""
+    nodes, detours, waiting, count, joined = block.nodes, block.detours, block.waiting, 0, 0
+    while True:
+        for position in range(joined, found):
+            waiting[index(count)] = position
+            count += nodes[index(detours[index(position)]["at"])]["feature"] >= 0
+        if not count:
+            return found
+        joined, kept = found, 0
+        for lane in range(count):
+            position = waiting[index(lane)]
+            detour = detours[index(position)]
+            at, row = detour["at"], detour["row"]
+            node = nodes[index(at)]
+            if block.group_of[index(node["feature"])] == detour["group"]:
+                repeats = detour["repeats"]
+                to_left = _sent_left(block, node, row) & repeats
+                left = to_left != 0
+                other = detours[index(found)]
+                other["at"], other["row"], other["group"] = node["right"], row, detour["group"]
+                other["repeats"], detour["repeats"] = repeats ^ to_left, to_left if left else repeats
+                found += left & (to_left != repeats)
+            else:
+                left = goes_left(node, block.codes, block.own[index(row), index(node["feature"])])
+            at = detour["at"] = child(node, at, left)
+            waiting[index(kept)] = position
+            kept += nodes[index(at)]["feature"] >= 0
+        count = kept
+
+
+@inlined
+def _book(block: _Block, found: int, values: Floats, base: Floats, changes: Floats) -> None:
+    for row in range(len(base)):
+        base[row] += values[index(block.leaves[row])]
+    for position in range(found):
+        detour = block.detours[position]
+        row, group, repeats = index(detour["row"]), index(detour["group"]), detour["repeats"]
+        change = values[index(detour["at"])] - values[index(block.leaves[row])]
+        for repeat in range(REPEATS_A_PASS):
+            changes[row, group, repeat] += change * ((repeats >> repeat) & 1)
+        block.flipped[row, group] = 0
 
 
 @kernel
@@ -18,83 +120,32 @@ def add_changes(
     slots: Ints,
     values: Floats,
     group_of: Ints,
-    variants: Floats,
+    own: Floats,
+    shuffled: Floats,
     base: Floats,
     changes: Floats,
 ) -> None:
-    """`variants` is (rows, features, 1 + repeats): each value, then those that the shuffles bring.
+    """`own` is (rows, features), and `shuffled` (rows, features, repeats) the values that shuffles bring.
 
-    A shuffle matters from the first node on a row's path whose decision it flips. Those detours are
-    collected and then walked together. `base` is (rows, outputs), `changes` (rows, groups, repeats,
-    outputs), and `group_of` is -1 for a feature that stays.
+    `base` is (outputs, rows), `changes` (outputs, rows, groups, repeats), and `group_of` is -1 for a
+    feature that stays.
     """
-    rows, groups, repeats, _ = changes.shape
-    leaves, waiting = np.empty(rows, np.int32), np.empty(rows, np.int32)
-    flipped = np.zeros((rows, groups), np.int32)
-    tasks = np.empty(rows * groups * repeats + 1, _TASK)
+    _, rows, groups, _ = changes.shape
+    most = rows * groups * REPEATS_A_PASS + 1
+    leaves, flipped = np.empty(rows, np.int32), np.zeros((rows, groups), np.int32)
+    block = _Block(
+        nodes,
+        codes,
+        group_of,
+        own,
+        shuffled,
+        leaves,
+        flipped,
+        np.empty(most, _DETOUR),
+        np.empty(most, np.int32),
+    )
     for tree in range(len(slots)):
-        leaves[:] = roots[tree]
-        count = rows if nodes[roots[tree]]["feature"] >= 0 else 0
-        for row in range(rows):
-            waiting[row] = row
-        detours = 0
-        while count:
-            kept = 0
-            for lane in range(count):
-                row = waiting[index(lane)]
-                at = leaves[index(row)]
-                node = nodes[index(at)]
-                feature = index(node["feature"])
-                left, group = goes_left(node, codes, variants[index(row), feature, 0]), group_of[feature]
-                if group >= 0:
-                    other, before = child(node, at, not left), flipped[index(row), index(group)]
-                    now = before
-                    for repeat in range(repeats):
-                        flips = (
-                            goes_left(node, codes, variants[index(row), feature, index(repeat + 1)]) != left
-                        )
-                        task = tasks[index(detours)]
-                        task["at"], task["row"], task["group"], task["repeat"] = other, row, group, repeat
-                        detours += flips & ~(before >> repeat) & 1
-                        now |= flips << repeat
-                    flipped[index(row), index(group)] = now
-                at = leaves[index(row)] = child(node, at, left)
-                waiting[index(kept)] = row
-                kept += nodes[index(at)]["feature"] >= 0
-            count = kept
-        _walk_detours(nodes, codes, group_of, variants, tasks[:detours])
+        found = _walk_detours(block, _walk_paths(block, roots[tree]))
         for output in range(values.shape[1]):
-            slot = index(slots[tree] + output)
-            for row in range(rows):
-                base[row, slot] += values[index(leaves[row]), output]
-            for detour in range(detours):
-                task = tasks[detour]
-                row_at, group_at = index(task["row"]), index(task["group"])
-                change = values[index(task["at"]), output] - values[index(leaves[row_at]), output]
-                changes[row_at, group_at, index(task["repeat"]), slot] += change
-                flipped[row_at, group_at] = 0
-
-
-@kernel
-def _walk_detours(nodes: Array, codes: Ints, group_of: Ints, variants: Floats, tasks: Array) -> None:
-    waiting, count = np.empty(len(tasks) + 1, np.int32), 0
-    for position in range(len(tasks)):
-        waiting[index(count)] = position
-        count += nodes[index(tasks[position]["at"])]["feature"] >= 0
-    while count:
-        kept = 0
-        for lane in range(count):
-            position = waiting[index(lane)]
-            task = tasks[index(position)]
-            node = nodes[index(task["at"])]
-            feature = index(node["feature"])
-            variant = (task["repeat"] + 1) * (group_of[feature] == task["group"])
-            at = child(
-                node,
-                task["at"],
-                goes_left(node, codes, variants[index(task["row"]), feature, index(variant)]),
-            )
-            task["at"] = at
-            waiting[index(kept)] = position
-            kept += nodes[index(at)]["feature"] >= 0
-        count = kept
+            slot = slots[tree] + output
+            _book(block, found, values[:, output], base[slot], changes[slot])
