@@ -29,7 +29,7 @@ class Values(Protocol):
 def label_of(value: object) -> str:
     if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
         return str(int(value))
-    return str(value)
+    return str(value).encode(errors="replace").decode()  # half a surrogate pair could not be saved
 
 
 def label_key(label: str, any_case: bool = False) -> str:

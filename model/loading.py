@@ -16,6 +16,7 @@ from sapwood.model.data.training import train
 from sapwood.model.document import parse_document
 from sapwood.model.document.paths import resolved_in
 from sapwood.model.errors import SapwoodError, quoted
+from sapwood.model.features import label_of
 from sapwood.model.files import read_file
 from sapwood.model.link import DataLink, ModelKind, Reading, Recipe
 from sapwood.model.model import Model
@@ -38,7 +39,7 @@ def load(source: object, progress: Progress = silent) -> Model:
     try:
         if _is_document(data, path):
             return Model(resolved_in(parse_document(data, progress), path.resolve().parent), path.resolve())
-        return Model(replace(read_model_file(data, progress), title=path.name))
+        return Model(replace(read_model_file(data, progress), title=label_of(path.name)))
     except SapwoodError as error:
         raise type(error)(f"{path.name}: {error}") from error
 

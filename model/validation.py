@@ -10,6 +10,10 @@ from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError
 from sapwood.model.snapshot import Snapshot, Statistics
 
+# Within these, products stay finite, and whatever opens can be saved and opened again.
+_LARGEST = dict.fromkeys(("weight", "rows", "mean", "output", "cover", "decrease"), limits.MAGNITUDE)
+_LARGEST |= dict.fromkeys(("impurity", "gain"), limits.MAGNITUDE**2)
+
 
 def validate(ensemble: Ensemble) -> Ensemble:
     """Return the ensemble if it is sound. Compiled kernels index arrays on the strength of this."""
@@ -22,7 +26,7 @@ def validate(ensemble: Ensemble) -> Ensemble:
                 raise SapwoodError(f"Two {kind} are named “{name}”. Give each its own name.")
     if ensemble.inputs and not {feature.input_name for feature in ensemble.features} <= set(ensemble.inputs):
         raise SapwoodError("A feature is made from a column that is not among the model's inputs.")
-    if not np.isfinite([*ensemble.base, ensemble.slope]).all():
+    if not (np.abs([*ensemble.base, ensemble.slope]) <= limits.MAGNITUDE).all():
         raise SapwoodError("The model's start value is not a finite number.")
     for number, tree in enumerate(ensemble.trees, 1):
         try:
@@ -45,13 +49,17 @@ def validate_tree(ensemble: Ensemble, tree: Snapshot) -> None:
     require((tree.weight >= 0) & np.isfinite(tree.weight), "has a weight that is negative or not a number")
     require((tree.counts >= 0).all(axis=1), "has a negative count")
     require(np.isfinite(tree.predictions).all(axis=1), "has an output that is not a finite number")
+    require(~(tree.rows < 0), "has a negative number of rows")
+    for name, most in _LARGEST.items():
+        too_large = (np.abs(getattr(tree, name)) > most).reshape(len(tree), -1).any(axis=1)
+        require(~too_large, f"has a figure beyond {most:.0e}, which is too large to compute with")
     width = tree.predictions.shape[1]
     fits = (
         tree.slot + width <= ensemble.outputs
         if ensemble.base
         else (tree.slot, width) == (0, ensemble.outputs)
     )
-    if not fits or tree.slot < 0 or not 0 <= tree.vote < np.inf:
+    if not fits or tree.slot < 0 or not 0 <= tree.vote <= limits.MAGNITUDE:
         raise SapwoodError("Its outputs do not match the model's.")
     if tree.statistics is Statistics.COUNTS and tree.counts.shape[1] != len(ensemble.classes):
         raise SapwoodError("Its counts do not match the model's classes.")

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
+from importlib import import_module
 
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QGuiApplication
 
 from sapwood.gui.commands.command import Command, Entry
@@ -27,6 +29,11 @@ def on_node(session: Session, why_not: Callable[[Ensemble, Place], str] = lambda
 class Editing:
     def __init__(self, session: Session, inspector: Calculation, growth: Growth) -> None:
         self._session, self._inspector, self._growth = session, inspector, growth
+        QTimer.singleShot(100, session, self._prepare)
+
+    def _prepare(self) -> None:
+        """Loading networkx would delay the first window, or else stall the first edit."""
+        self._session.jobs.start("graph library", "", lambda _: import_module("sapwood.model.tree"))
 
     def edit_entries(self) -> list[Entry]:
         session, stack = self._session, self._session.undo_stack

@@ -57,6 +57,17 @@ class Column:
     def distinct(self) -> int:
         return self._text.drop_nulls().n_unique()
 
+    @property
+    def varies(self) -> bool:
+        return self._sample.n_unique() > 1 or self.distinct > 1
+
+    @cached_property
+    def holds_whole_numbers(self) -> bool:
+        if self.doubt("number"):
+            return False
+        numbers = self.numbers()
+        return bool(((np.trunc(numbers) == numbers) | np.isnan(numbers)).all())
+
     @cached_property
     def _sample(self) -> pl.Series:
         present = self._text.drop_nulls()

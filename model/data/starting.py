@@ -32,11 +32,9 @@ def looks_like_identifier(column: Column) -> bool:
         return False
     if column.natural_kind == "category":
         return column.distinct > max(20, present / 2)
-    if column.doubt("number"):
+    if not column.holds_whole_numbers:
         return False
     numbers = column.numbers()
-    if not (np.nan_to_num(numbers) % 1 == 0).all():
-        return False
     is_counter = column.distinct == present and np.nanmax(numbers) - np.nanmin(numbers) < 1.5 * present
     return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))
 
@@ -45,7 +43,7 @@ def remark_on(column: Column) -> str:
     """What the user should know before relying on the column."""
     if looks_like_identifier(column):
         return f"Likely an identifier: {column.distinct:,} distinct values"
-    if column.distinct < 2:
+    if not column.varies:
         return "Has one value only" if column.distinct else "Is empty"
     if column.natural_kind == "category" and column.numeric_share >= 0.1:
         return f"Read as categories, though {column.numeric_share:.0%} of its cells are numbers"
@@ -56,8 +54,8 @@ def target_kind(column: Column) -> Kind:
     """A few whole numbers are taken for classes, unless the user says otherwise."""
     if column.name in column.reading.kinds or column.kind != "number" or column.doubt("number"):
         return column.kind
-    is_few = column.distinct <= min(_MOST_NUMBERED_CLASSES, max(2, len(column.cells) // 3))
-    return "category" if is_few and (np.nan_to_num(column.numbers()) % 1 == 0).all() else "number"
+    most = min(_MOST_NUMBERED_CLASSES, max(2, len(column.cells) // 3))
+    return "category" if column.holds_whole_numbers and column.distinct <= most else "number"
 
 
 def categories_of(column: Column) -> tuple[str, ...]:
@@ -104,7 +102,7 @@ def start_tree(
     features = tuple(map(_feature, tracked(chosen, part(progress, 0, 0.5))))
     classes = categories_of(target) if target_kind(target) == "category" else ()
     limits.require_within(len(classes), limits.CLASSES, f"classes in “{target.name}”")
-    if target.distinct < 2 or len(classes) == 1:
+    if not target.varies or len(classes) == 1:
         raise SapwoodError(
             f"The target “{target.name}” has fewer than two values, so there is nothing to predict."
         )

@@ -18,12 +18,14 @@ import numpy as np
 import polars as pl
 
 from sapwood.model import limits
+from sapwood.model.data.parallel import in_parallel, runs
 from sapwood.model.data.table import Table, usable
 from sapwood.model.errors import SapwoodError
+from sapwood.model.features import label_of
 from sapwood.model.files import read_file
 from sapwood.model.link import Reading, Source
 from sapwood.model.numerals import counted
-from sapwood.model.progress import Progress, silent, tracked
+from sapwood.model.progress import Progress, silent
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins, since commas also appear inside numbers
 _HEAD_ROWS = 60
@@ -34,7 +36,7 @@ _TOTALS = ("total", "totals", "grand total", "sum")
 def read_table(path: Path, reading: Reading = Reading(), progress: Progress = silent) -> Table:
     data = read_file(path)
     source = Source(str(path.resolve()), hashlib.sha256(data).hexdigest())
-    return replace(parse_table(data, path.name, reading, progress), source=source)
+    return replace(parse_table(data, label_of(path.name), reading, progress), source=source)
 
 
 def pasted_table(text: str) -> Table:
@@ -141,11 +143,21 @@ def _from_text(data: bytes, name: str, reading: Reading, progress: Progress) -> 
     frame = _quick_cells(text, separator, header, width)
     if frame is None:
         frame = _careful_cells(text, separator, header, len(rows[header]), name, progress)
-    stripped = [
-        series.str.strip_chars().replace("", None) for series in tracked(frame.get_columns(), progress)
-    ]
+    stripped = list(in_parallel(_stripped, frame.get_columns(), progress))
     table = _tidied(name, rows[header], stripped, header + 2, reading)
     return replace(table, default_decimal="" if separator != "," or re.search(r'"\d+,\d{3}"', head) else ".")
+
+
+def _stripped(cells: pl.Series) -> pl.Series:
+    bare = cells.str.strip_chars()
+    return bare.replace("", None) if bare.str.len_bytes().min() == 0 else bare
+
+
+def _count(text: str, part: str) -> int:
+    """In slices, since one long call would hold the interpreter's lock and stall the window."""
+    if part[0] not in text:
+        return 0
+    return sum(text.count(part, run.start, run.stop + len(part) - 1) for run in runs(len(text), 2**22))
 
 
 def _records(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
@@ -164,7 +176,7 @@ def _records(text: str, separator: str, strict: bool) -> Iterator[list[str]]:
 def _quick_cells(text: str, separator: str, header: int, width: int) -> pl.DataFrame | None:
     """polars is twenty times faster, but takes only regular files and does not say which row is not."""
     has_quotes = '"' in text
-    if (has_quotes and f'{separator} "' in text) or text.count("\r") != text.count("\r\n"):
+    if (has_quotes and f'{separator} "' in text) or _count(text, "\r") != _count(text, "\r\n"):
         return None
     try:
         frame = pl.read_csv(
@@ -174,7 +186,7 @@ def _quick_cells(text: str, separator: str, header: int, width: int) -> pl.DataF
         return None
     # A row that is short of cells shows only as an empty last one.
     is_whole = not frame[:, -1].null_count() or (
-        not has_quotes and not header and text.count(separator) == len(frame) * (width - 1)
+        not has_quotes and not header and _count(text, separator) == len(frame) * (width - 1)
     )
     return frame[1:] if frame.width == width and is_whole else None
 
@@ -182,8 +194,8 @@ def _quick_cells(text: str, separator: str, header: int, width: int) -> pl.DataF
 def _careful_cells(
     text: str, separator: str, header: int, width: int, name: str, progress: Progress
 ) -> pl.DataFrame:
-    records = enumerate(_records(text, separator, strict=text.count('"') % 2 == 1), 1)
-    rows, parts, lines = islice(records, header + 1, None), [], text.count("\n") + 1
+    records = enumerate(_records(text, separator, strict=_count(text, '"') % 2 == 1), 1)
+    rows, parts, lines = islice(records, header + 1, None), [], _count(text, "\n") + 1
     schema = dict.fromkeys(map(str, range(width)), pl.String)
     while chunk := list(islice(rows, max(1, 50_000 // width))):
         progress(min(1, chunk[0][0] / lines))
@@ -219,7 +231,7 @@ def _from_workbook(data: bytes, name: str, reading: Reading) -> Table:
     body = book.load_sheet(
         sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None, dtype_coercion="coerce"
     ).to_polars()
-    cells = [s.str.strip_chars().replace("", None) if s.dtype == pl.String else usable(s) for s in body]
+    cells = [_stripped(s) if s.dtype == pl.String else usable(s) for s in body]
     table = _tidied(name, rows[header], cells, header + 2, reading)
     notes = (f"Read the sheet “{sheet}”.",) * (len(sheets) > 1)
     return replace(

@@ -5,6 +5,7 @@ import re
 from typing import get_args
 
 import msgspec
+import numpy as np
 
 from sapwood.model import limits
 from sapwood.model.document.nodes import TreeBuilder
@@ -17,6 +18,7 @@ from sapwood.model.snapshot import Statistics
 from sapwood.model.validation import validate
 
 
+@np.errstate(over="ignore", invalid="ignore")  # validation names the node whose figure is too large
 def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
     header = _header(data)
     if not header.trees:

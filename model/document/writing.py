@@ -21,7 +21,9 @@ def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
         guide=ensemble.guide,
         criterion=ensemble.criterion,
         classes=ensemble.classes,
-        statistics=None if ensemble.typed else ensemble.statistics,
+        statistics=None
+        if ensemble.typed and ensemble.statistics is not Statistics.GAINS
+        else ensemble.statistics,
         features=tuple(f.name if f == Feature(f.name) else f for f in ensemble.features),
         inputs=ensemble.inputs,
         targets=ensemble.targets,

@@ -18,7 +18,7 @@ from sapwood.model.progress import Progress, part, silent
 
 REPEATS = 5
 _Z_95 = 1.959964
-_BLOCK_ROWS, _BLOCK_FIGURES = 128, 2**19
+_LEAST_BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_FIGURES = 128, 2048, 2**19
 
 
 def shuffles(count: int, repeats: int, seed: int, chunk: int = 0) -> Ints:
@@ -98,7 +98,9 @@ def _chunk_sums(
     by_row = np.ascontiguousarray(rows.columns.T)
     passes = runs(repeats, REPEATS_A_PASS)
     figures = REPEATS_A_PASS * max(groups * ensemble.outputs, by_row.shape[1])
-    blocks = runs(len(rows), max(1, min(_BLOCK_ROWS, _BLOCK_FIGURES // figures)))
+    # Small blocks stay in the cache from tree to tree. With few trees, the calls would cost more.
+    block_rows = max(_LEAST_BLOCK_ROWS, _BLOCK_WALKS // len(forest.trees))
+    blocks = runs(len(rows), max(1, min(block_rows, _BLOCK_FIGURES // figures)))
     tasks = [(block, some) for block in blocks for some in passes]
 
     def rises(task: tuple[slice, slice]) -> Floats:

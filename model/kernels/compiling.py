@@ -29,4 +29,5 @@ def inlined(function: Function) -> Function:
 
     Counting them is an atomic call at every use, which makes a walk down a tree five times slower.
     """
-    return cast(Function, numba.njit(forceinline=True, _nrt=False, **_OPTIONS)(function))
+    options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "_nrt": False}
+    return cast(Function, numba.njit(**options)(function))

@@ -101,8 +101,8 @@ def _walk_detours(block: _Block, found: int) -> int:
 
 @inlined
 def _book(block: _Block, found: int, values: Floats, base: Floats, changes: Floats) -> None:
-    for row in range(len(base)):
-        base[row] += values[index(block.leaves[row])]
+    for each in range(len(base)):
+        base[each] += values[index(block.leaves[each])]
     for position in range(found):
         detour = block.detours[position]
         row, group, repeats = index(detour["row"]), index(detour["group"]), detour["repeats"]

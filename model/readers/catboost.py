@@ -14,7 +14,7 @@ from sapwood.model.errors import SapwoodError
 from sapwood.model.features import Feature
 from sapwood.model.progress import Progress, tracked
 from sapwood.model.readers.assembly import binary_tree, collect, distinct, numbered, with_mean_outputs
-from sapwood.model.readers.records import Record, texts
+from sapwood.model.readers.records import Record, text, texts
 from sapwood.model.snapshot import Snapshot, Statistics
 
 BINARY = (
@@ -50,7 +50,7 @@ def read_catboost(saved: Saved, progress: Progress) -> Ensemble:
     if any(columns for kind, columns in saved["features_info"].items() if kind != "float_features"):
         raise SapwoodError(_NOT_NUMERIC)
     columns = saved["features_info"]["float_features"]
-    names = distinct([str(column.get("feature_id") or position) for position, column in enumerate(columns)])
+    names = distinct([text(column.get("feature_id") or position) for position, column in enumerate(columns)])
     missing_left = np.array([column.get("nan_value_treatment") != "AsTrue" for column in columns])
     scale, bias = saved.get("scale_and_bias", (1, 0))
     build, listed = (_symmetric, "oblivious_trees") if "oblivious_trees" in saved else (_nested, "trees")

@@ -5,6 +5,7 @@ import lzma
 import pickle
 import re
 import struct
+import tokenize
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
@@ -57,6 +58,7 @@ _DAMAGE = (
     *(
         ValueError,
         SyntaxError,
+        tokenize.TokenError,  # from the header of a .npy member
         lzma.LZMAError,
         pickle.UnpicklingError,
         struct.error,
