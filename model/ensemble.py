@@ -35,6 +35,7 @@ class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     calls: dict[str, str] = {}  # method: the library's call that gives the same numbers
     best_trees: int = 0  # how many trees early stopping would keep
     unnamed: bool = False  # fitted on a bare array, so columns match by position
+    rounds_integers: bool = False  # it casts an array of integers, though not a frame, to float32
     coded_rows: str = ""  # why only rows that are transformed already can be routed
     raw_inputs: tuple[str, ...] = ()  # the columns that show a table not to be transformed
     class_weights: tuple[float, ...] | Literal["balanced"] = ()

@@ -131,6 +131,8 @@ def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> I
     columns: dict[str, Values]
     if isinstance(table, np.ndarray):
         _require_width(ensemble, table.shape[1])
+        if table.dtype.kind in "iu" and ensemble.origin and ensemble.origin.rounds_integers:
+            table = table.astype(np.float32)
         columns = {name: Numbers(table[:, position]) for position, name in enumerate(names)}
         _refuse_codes_for_labels(ensemble, columns)
         return Inputs(ensemble.features, columns, len(table))

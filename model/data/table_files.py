@@ -120,7 +120,8 @@ def _from_text(data: bytes, name: str, reading: Reading, progress: Progress) -> 
     text = "" if decoded is None else str(decoded).removeprefix("\ufeff")
     if not text or "\x00" in text[:4096]:
         raise SapwoodError(
-            f"{name} is not a table that Sapwood reads. Save it as UTF-8 CSV, Excel or Parquet."
+            f"{name} is not a table that Sapwood reads: it holds control codes, or text in another encoding. "
+            "Save it as UTF-8 CSV, Excel or Parquet."
         )
     progress(0.2)
     head = text[: 2**22]

@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from sapwood.model.ensemble import Ensemble
+from sapwood.model.features import label_of
 from sapwood.resources import SAMPLES_FOLDER
 
 _SAMPLE = "sample:"
@@ -29,7 +30,7 @@ def relative_to(ensemble: Ensemble, folder: Path) -> Ensemble:
             return _SAMPLE + path.name
         return Path(os.path.relpath(path, folder)).as_posix() if path.anchor == folder.anchor else name
 
-    return _with_paths(ensemble, shorten)
+    return _with_paths(ensemble, lambda name: label_of(shorten(name)))
 
 
 def resolved_in(ensemble: Ensemble, folder: Path) -> Ensemble:

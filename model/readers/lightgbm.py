@@ -75,7 +75,9 @@ def read_lightgbm(text: str, progress: Progress) -> Ensemble:
         slope *= outputs / len(saved)
     is_binary = objective in ("binary", "cross_entropy")
     unnamed = names == numbered("Column_{}", len(names))
-    origin = Origin("LightGBM", "Booster", calls=_CALLS, unnamed=unnamed or bool(coded_rows))
+    origin = Origin(
+        "LightGBM", "Booster", calls=_CALLS, unnamed=unnamed or bool(coded_rows), rounds_integers=True
+    )
     if coded_rows:
         origin = structs.replace(origin, coded_rows=coded_rows, raw_inputs=tuple(names))
     return Ensemble(

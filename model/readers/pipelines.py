@@ -48,7 +48,7 @@ def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
     features = map(
         _joined, distinct([flow.name for flow in flows]), flows, ensemble.features, [gaps] * len(flows)
     )
-    origin = structs.replace(ensemble.origin, unnamed=names is None)
+    origin = structs.replace(ensemble.origin, unnamed=names is None, rounds_integers=False)
     return replace(ensemble, features=tuple(features), inputs=tuple(inputs), origin=origin)
 
 

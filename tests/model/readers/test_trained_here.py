@@ -182,6 +182,13 @@ def test_an_unknown_step_asks_for_transformed_rows():
         model.predict_raw(rows)
 
 
+@pytest.mark.filterwarnings("ignore:X does not have valid feature names")
+@pytest.mark.parametrize("holder", [np.asarray, pd.DataFrame])
+def test_lightgbm_rounds_large_integers_in_an_array_only(holder, tmp_path):
+    training, fresh = (holder((rows * 300 + 1e9).astype(int)) for rows in (X, FRESH))
+    check_predictions(lightgbm.LGBMRegressor(**QUIET).fit(training, SIGNAL), fresh, tmp_path)
+
+
 def test_lightgbm_with_ordered_and_unordered_categories(tmp_path):
     rows, y = mixed(missing=False)
     rows = rows.astype(
