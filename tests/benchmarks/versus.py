@@ -67,6 +67,7 @@ def sapwood_permutation(model):
 
 def sklearn_permutation(model, by_column):
     """Its cores go either to the columns or to the model's own predictions."""
+    from joblib.externals.loky import get_reusable_executor
     from sklearn.inspection import permutation_importance
 
     fitted, (X, y) = model.load().set_params(n_jobs=1 if by_column else -1), workloads.rows(5000, seed=1)
@@ -74,7 +75,9 @@ def sklearn_permutation(model, by_column):
         permutation_importance, fitted, n_repeats=5, random_state=0, n_jobs=-1 if by_column else None
     )
     run(X[:9], y[:9])
-    return measured(lambda: run(X, y).importances_mean, 2)
+    result = measured(lambda: run(X, y).importances_mean, 2)
+    get_reusable_executor().shutdown()  # idle workers would keep the run waiting for minutes
+    return result
 
 
 def sapwood_ranking():
