@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -14,6 +15,12 @@ from sapwood.model.practice.problems import LEVELS, MOST_PROBLEMS
 from sapwood.terminal import printable
 
 _FILE = "a .sapwood document, or a model saved by scikit-learn, XGBoost, LightGBM or CatBoost"
+_HINTS = {
+    "give the classes their names": " Use --class for each.",
+    "Choose the decimal mark": " Use --decimal.",
+    "Choose whether the day": " Use --dates.",
+    "change the column's type": " In “sapwood fit”, use --type.",
+}
 
 
 class _Parser(argparse.ArgumentParser):
@@ -60,6 +67,13 @@ def _data_options(parser: _Parser) -> None:
         action="append",
         metavar="COLUMN",
         help="the true values; repeat it for a model with several targets",
+    )
+    parser.add_argument(
+        "--class",
+        action="append",
+        dest="classes",
+        metavar="NAME",
+        help="for a model trained on coded labels: the name of class 0; repeat it for each class in turn",
     )
     _reading_options(parser)
 
@@ -265,9 +279,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
     )
     declare(parser)
     try:
+        if not name and words and words[0].isalpha() and not Path(words[0][:100]).exists():
+            for meant in get_close_matches(words[0], _COMMANDS, 1, 0.75):
+                parser.error(f"there is no command or file “{words[0]}”: try “{meant}”")
         run(parser.parse_args(words))
     except SapwoodError as error:
-        print(printable(f"sapwood: {error}"), file=sys.stderr)
+        hints = "".join(hint for words, hint in _HINTS.items() if words in str(error))
+        print(printable(f"sapwood: {error}{hints}"), file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         return 130

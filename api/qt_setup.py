@@ -25,6 +25,7 @@ def _lacking(cause: object, packages: str) -> SapwoodError:
 def application(needs_display: bool) -> "QApplication":
     """The running application, or a new one."""
     try:
+        from PySide6.QtCore import QLoggingCategory
         from PySide6.QtGui import QFontDatabase
         from PySide6.QtWidgets import QApplication
     except ImportError as error:
@@ -35,6 +36,7 @@ def application(needs_display: bool) -> "QApplication":
     if sys.platform == "linux" and not needs_display:
         # Elsewhere there is always a display, and the offscreen platform would have no fonts.
         arguments += ["-platform", "offscreen"]
+        QLoggingCategory.setFilterRules("default.warning=false")  # it lists the features that it lacks
     elif sys.platform == "linux":
         _require_display()
     app = QApplication(arguments)

@@ -4,14 +4,13 @@ import json
 import re
 import sys
 from argparse import Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
 from sapwood.model import loading
 from sapwood.model.data.dataset import Dataset, attached
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import NotAModel, SapwoodError
-from sapwood.model.files import write_file
+from sapwood.model.files import protect, write_file
 from sapwood.model.importance import leakage
 from sapwood.model.importance.attribution import attribute
 from sapwood.model.importance.methods import default_method
@@ -35,17 +34,13 @@ _QUICK_BYTES = 2_000_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
 
 
-def _protect_inputs(arguments: Namespace) -> None:
-    output = getattr(arguments, "output", None) or getattr(arguments, "screenshot", None)
-    for path in (arguments.file, getattr(arguments, "data", None), getattr(arguments, "held_out", None)):
-        if output and path and output.resolve() == Path(path).resolve():
-            raise SapwoodError(f"{output} is an input, which Sapwood never overwrites. Choose another name.")
-
-
 def _load(arguments: Namespace) -> Model:
-    _protect_inputs(arguments)
     with progress_line("Opening") as progress:
-        return loading.load(arguments.file, progress)
+        model = loading.load(arguments.file, progress)
+    if output := getattr(arguments, "output", None) or getattr(arguments, "screenshot", None):
+        protect(output, arguments.file, getattr(arguments, "data", None))
+        model.protect_inputs(output)
+    return model.with_classes(arguments.classes) if getattr(arguments, "classes", None) else model
 
 
 def _reading(arguments: Namespace, known: Reading = Reading()) -> Reading:
@@ -89,7 +84,7 @@ def window(arguments: Namespace) -> None:
             shown.data.attach_in_background(match)
 
     if model:
-        shown.documents.note_source(path, model)
+        shown.documents.remember(path)
         attach()
     elif path and path.suffix.lower() not in _TABLE_SUFFIXES:
         shown.documents.open_path(path, attach)
@@ -137,10 +132,11 @@ def importance(arguments: Namespace) -> None:
         _export(importance_figure(Bars(result), model.ensemble.title, arguments.top), arguments)
     if arguments.json:
         print(json.dumps({"method": result.method, "raw": result.raw, "shares": result.shares}))
-    if arguments.json and leakage.TRAINING_ROWS in result.notes:
-        print(leakage.TRAINING_ROWS, file=sys.stderr)
     if not arguments.json and not arguments.output:
         print(printable(_importance_table(result)))
+        return
+    for warning in {leakage.TRAINING_ROWS, leakage.SUSPECTED}.intersection(result.notes):
+        print(warning, file=sys.stderr)
 
 
 def _importance_table(result: Importance) -> str:
@@ -177,7 +173,7 @@ def draw(arguments: Namespace) -> None:
 
 
 def fit(arguments: Namespace) -> None:
-    _protect_inputs(arguments)
+    protect(arguments.output, arguments.file, arguments.held_out)
     if _suffix(arguments) != "sapwood":
         raise SapwoodError("The model is written as a Sapwood document. End the name in .sapwood.")
     kinds = {

@@ -32,7 +32,7 @@ def show(source: object, X: object = None, y: object = None, *, block: bool | No
     if rows:
         window.data.attach_in_background(lambda *_: rows)
     if isinstance(source, str | os.PathLike):
-        window.documents.note_source(Path(source), model)
+        window.documents.remember(Path(source))
     shell = _ipython()
     if shell is not None and not block and not str(shell.active_eventloop).startswith("qt"):
         shell.enable_gui("qt")

@@ -64,10 +64,16 @@ def save_bytes(
     """Ask where, then make and write a file in the background."""
     path = ask_save_path(parent, "Export", Path(stem), suffix)
     if path:
+        model = session.model
+
+        def write(progress: Progress) -> None:
+            model.protect_inputs(path)
+            write_file(path, make(progress))
+
         session.jobs.start(
             f"write {path}",
             "Exporting",
-            lambda progress: write_file(path, make(progress)),
+            write,
             lambda _: session.said.emit(f"Exported {path.name}."),
             patience=0.05,
         )

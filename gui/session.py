@@ -96,6 +96,7 @@ class Session(QObject):
         self.measured: Importance | None = None  # by a method that needs rows, for the trees as they are now
         self.measuring_note = ""
         self.path: Path | None = model.path
+        self._imported_from = model.imported_from
         self.method, self.options = default_method(model.ensemble), Options()
         self.conceal = False
         self.ghost: Importance | None = None
@@ -112,7 +113,7 @@ class Session(QObject):
 
     @property
     def model(self) -> Model:
-        return Model(self.ensemble, self.path)
+        return Model(self.ensemble, self.path, self._imported_from)
 
     @property
     def tree_index(self) -> int:

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from sapwood.gui.drawing.text import tooltip
 from sapwood.model.arrays import Array
 
 Index = QModelIndex | QPersistentModelIndex
-_ROOT = QModelIndex()
+_ROOT, _ROW = QModelIndex(), 24
 
 
 @dataclass(frozen=True)
@@ -70,8 +70,8 @@ _LEFT, _RIGHT = (
 class Table(QTableView):
     chosen = Signal(int)  # a row, numbered as the columns number it
 
-    def __init__(self, name: str, accessible_name: str) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+    def __init__(self, name: str, accessible_name: str, wraps: bool = False) -> None:
+        super().__init__(showGrid=False, wordWrap=wraps)
         self.setTabKeyNavigation(False)
         self.setObjectName(name)
         self.setAccessibleName(accessible_name)
@@ -83,9 +83,11 @@ class Table(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(24)
+        self.verticalHeader().setDefaultSectionSize(_ROW)
+        self.verticalScrollBar().valueChanged.connect(self._fit_rows)
         self.horizontalHeader().setHighlightSections(False)
         self.horizontalHeader().sectionClicked.connect(self.sort_by)
+        self.horizontalHeader().sectionResized.connect(self._fit_rows)
         self.selectionModel().selectionChanged.connect(self._announce)
 
     @property
@@ -105,6 +107,7 @@ class Table(QTableView):
         if same_columns and count == len(cells.order):
             cells.columns, cells.order = columns, order
             self.viewport().update()
+            self._fit_rows()
             return
         cells.beginResetModel()
         cells.columns, cells.order = columns, order
@@ -115,6 +118,22 @@ class Table(QTableView):
                 QHeaderView.ResizeMode.Interactive if column.width else QHeaderView.ResizeMode.Stretch,
             )
             header.resizeSection(position, column.width or header.sectionSize(position))
+        self._fit_rows()
+
+    def _fit_rows(self) -> None:
+        """Only those in view are measured, so a long table stays quick."""
+        line = max(0, self.rowAt(0))
+        while (
+            self.wordWrap()
+            and line < len(self._cells.order)
+            and self.rowViewportPosition(line) < self.height()
+        ):
+            self.setRowHeight(line, max(_ROW, self.sizeHintForRow(line)))
+            line += 1
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_rows()
 
     def sort_by(self, position: int) -> None:
         """Largest first, then smallest first on a second click."""

@@ -11,7 +11,7 @@ from sapwood.gui.tables import Column, Table
 from sapwood.gui.widgets import column, label, push_button, say
 from sapwood.model.edits.structure import why_not_stop_early
 from sapwood.model.importance.attribution import has_class_trees
-from sapwood.model.numerals import figure
+from sapwood.model.numerals import brief
 
 
 class TreeList(QWidget):
@@ -24,7 +24,6 @@ class TreeList(QWidget):
         self._stopping = label("", "note", wraps=True)
         self.stop_button = push_button("Apply early stopping", stop_early)
         self.setLayout(column(self.table, self._stopping, self.stop_button, margins=(6, 6, 6, 6), stretch=0))
-        self.setMinimumWidth(150)
         session.changed.connect(self._refresh)
 
     def _open(self, tree: int) -> None:
@@ -50,7 +49,7 @@ class TreeList(QWidget):
         def measured(title: str, width: int, value: Callable[[int], float]) -> Column:
             return Column(
                 title,
-                lambda t: figure(value(t)),
+                lambda t: brief(value(t)),
                 width,
                 True,
                 lambda: np.array(list(map(value, range(len(trees))))),
@@ -73,5 +72,6 @@ class TreeList(QWidget):
                 named("Top feature", 120, leader),
             ]
         columns.append(measured("Depth", 54, lambda t: int(trees[t].shape.depth.max())))
+        self.setMinimumWidth(sum(each.width for each in columns[:-2]) + 30)
         self.table.fill(columns, len(trees))
         self.table.mark(session.tree_index)

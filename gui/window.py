@@ -109,6 +109,7 @@ class Window(QMainWindow):
         session.history_changed.connect(self._show_title)
         session.history_changed.connect(self._forget_refusal)
         session.opened.connect(self._forget_refusal)
+        session.opened.connect(self.canvas.setFocus)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._node_menu = self.commands.context_menu(
             "split", "prune", "fold", "rows", "add_branch", "remove_branch", "copy", "paste"

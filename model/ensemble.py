@@ -44,6 +44,11 @@ class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     edited: bool = False
     recounted_from: str = ""  # the table that gave re-split trees their counts
 
+    @property
+    def gaps_are_missing(self) -> bool:
+        """Whether the zeros that a sparse matrix leaves out count as missing values."""
+        return self.library == "XGBoost"
+
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
@@ -97,6 +102,11 @@ class Ensemble:
         if self.outputs == 1:
             return [self.classes[-1] if self.classes else "prediction"]
         return [f"output {position + 1}" for position in range(self.outputs)]
+
+    @property
+    def output_titles(self) -> list[str]:
+        """A bare number would not be known for a class."""
+        return [f"class {name}" if name[:1].isdigit() else name for name in self.output_names]
 
     @property
     def start(self) -> Floats:

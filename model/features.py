@@ -1,7 +1,8 @@
 """A feature, and the steps that turn a column of the user's table into the number that trees compare."""
 
 import operator
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Literal, Protocol
 
@@ -57,6 +58,14 @@ def match_labels(labels: Sequence[str], known: Sequence[str], any_case: bool = F
         return loose.get(label_key(label, any_case), -1 if label.strip().lower() in MISSING_WORDS else None)
 
     return [find(label) for label in labels]
+
+
+def mistakable_labels(known: Collection[str]) -> list[str]:
+    """Those that `match_labels` would take for another, or for missing, if they were not listed."""
+    spellings = Counter(map(label_key, known))
+    return [
+        label for label in known if spellings[label_key(label)] > 1 or label.strip().lower() in MISSING_WORDS
+    ]
 
 
 @dataclass(frozen=True)
@@ -135,6 +144,7 @@ class Lookup(_Step, frozen=True, tag="lookup"):
     other: float | None = None
     missing: float | None = None
     refuse_other: bool = False
+    refuse_missing: bool = False
     any_case: bool = False
 
     def __post_init__(self) -> None:
@@ -151,6 +161,11 @@ class Lookup(_Step, frozen=True, tag="lookup"):
                     f"it holds {quoted(new)}, which the model never saw and its library refuses. "
                     f"Use one of {quoted(self.labels)}"
                 )
+        if self.refuse_missing and (np.array([*found, -1], float)[codes] == -1).any():
+            raise SapwoodError(
+                "it has a missing value, which the model never saw and its library refuses. "
+                "Fill in or remove such rows"
+            )
         known = (*self.values, self.missing)
         table = [_number(self.other if position is None else known[position]) for position in found]
         return np.array([*table, _number(self.missing)])[codes]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
 
 from sapwood.model import limits
@@ -18,6 +19,15 @@ def read_file(path: Path) -> bytes:
     if not data or data.isspace():
         raise SapwoodError(f"{path.name} is empty. Save it again from the program that made it.")
     return data
+
+
+def protect(output: Path, *inputs: Path | str | None) -> None:
+    for path in filter(None, inputs):
+        with suppress(OSError):  # one of the two does not exist
+            if output.samefile(path):
+                raise SapwoodError(
+                    f"{output.name} is an input, which Sapwood never overwrites. Choose another name."
+                )
 
 
 def write_file(path: Path, data: bytes) -> None:

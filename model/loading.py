@@ -1,11 +1,14 @@
 """The ways in: a file, a fitted object or a table becomes a `Model`."""
 
 import json
+import operator
 import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
+from numbers import Real
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import msgspec
 import numpy as np
@@ -23,6 +26,9 @@ from sapwood.model.model import Model
 from sapwood.model.progress import Progress, part, silent
 from sapwood.model.readers.recognise import read_model_file, read_model_object
 
+if TYPE_CHECKING:
+    from sapwood.model.data.table import Table
+
 
 def load(source: object, progress: Progress = silent) -> Model:
     """Open a document or a saved model by its path, or take a fitted estimator or booster.
@@ -39,7 +45,9 @@ def load(source: object, progress: Progress = silent) -> Model:
     try:
         if _is_document(data, path):
             return Model(resolved_in(parse_document(data, progress), path.resolve().parent), path.resolve())
-        return Model(replace(read_model_file(data, progress), title=label_of(path.name)))
+        return Model(
+            replace(read_model_file(data, progress), title=label_of(path.name)), None, path.resolve()
+        )
     except SapwoodError as error:
         raise type(error)(f"{path.name}: {error}") from error
 
@@ -56,13 +64,24 @@ def _is_document(data: bytes, path: Path) -> bool:
     return path.suffix.lower() == ".sapwood" and re.match(r"\s*[{\[/#]", ends) is not None
 
 
+def _table_to_fit(source: object, reading: Reading) -> "Table":
+    from sapwood.model.data.table_files import read_table
+
+    if isinstance(source, str | os.PathLike):
+        return read_table(Path(source).expanduser(), reading)
+    table = as_table(source)
+    if isinstance(table, np.ndarray):
+        raise SapwoodError("An array has no column names. Give a data frame or the path of a table.")
+    return table.identified().read_as(reading)
+
+
 def fit(
     table: object,
     target: str,
     kind: ModelKind = "tree",
     *,
     seed: int = 0,
-    heldout: float | str | os.PathLike[str] = 0.25,
+    heldout: object = 0.25,
     weight: str = "",
     leave_out: Collection[str] = (),
     trees: int = 0,
@@ -72,19 +91,22 @@ def fit(
     progress: Progress = silent,
     report: Callable[[str], object] = str,
 ) -> Model:
-    """Train a model on a table or a data frame. `heldout` is a share of its rows, or another table's path.
+    """Train a model on a table or a data frame. `heldout` is a share of its rows, or another table.
 
     `report` is told what the user should know about the table, and the scores.
     """
     # polars, which these load, is not needed until there is a table.
     from sapwood.model.data.starting import looks_like_identifier, remark_on, start_tree
-    from sapwood.model.data.table_files import read_table
 
-    main = read_table(Path(table), reading) if isinstance(table, str | os.PathLike) else as_table(table)
-    if isinstance(main, np.ndarray):
-        raise SapwoodError("An array has no column names. Give a data frame or the path of a table.")
-    other = read_table(Path(heldout), reading) if isinstance(heldout, str | os.PathLike) else None
-    share = heldout if isinstance(heldout, int | float) else 0
+    if not isinstance(target, str) or not isinstance(weight, str):
+        raise SapwoodError("The target and the weight are given by name. Make them columns of the table.")
+    leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
+    main = _table_to_fit(table, reading)
+    share, other = (
+        (float(heldout), None) if isinstance(heldout, Real) else (0, _table_to_fit(heldout, reading))
+    )
+    if not 0 <= share < 1:
+        raise SapwoodError(f"The held-out share is {share:.0%}. It must be from 0% to under 100%.")
     link = DataLink(
         (target,),
         main.source,
@@ -96,7 +118,7 @@ def fit(
         Recipe(kind, trees, depth, leaf_rows),
     )
     try:
-        link = msgspec.convert(msgspec.to_builtins(link), DataLink)
+        link = msgspec.convert(msgspec.to_builtins(link, enc_hook=operator.index), DataLink)
     except msgspec.ValidationError as error:
         raise SapwoodError(f"A setting is out of range: {error}.") from error
     tables = {each.source.digest: each for each in (main, other) if each}

@@ -16,8 +16,11 @@ from sapwood.model.document import document_bytes
 from sapwood.model.document.paths import relative_to
 from sapwood.model.edits.core import refuse_if
 from sapwood.model.edits.figures import set_criterion
+from sapwood.model.edits.names import name_classes
+from sapwood.model.edits.structure import stop_early
 from sapwood.model.ensemble import Criterion, Ensemble
-from sapwood.model.files import write_file
+from sapwood.model.features import label_of
+from sapwood.model.files import protect, write_file
 from sapwood.model.importance import leakage
 from sapwood.model.importance.attribution import Options, attribute
 from sapwood.model.importance.audit import Audit, audit
@@ -40,6 +43,7 @@ class Model:
 
     ensemble: Ensemble
     path: Path | None = None  # the document that it came from; never another library's file
+    imported_from: Path | None = None
 
     def __repr__(self) -> str:
         return f"<sapwood.Model: {len(self.ensemble.trees)} trees, {len(self.ensemble.features)} features>"
@@ -142,7 +146,22 @@ class Model:
             progress,
         )
 
+    def with_classes(self, names: Sequence[object]) -> "Model":
+        """For a model trained on coded labels: their names, in the order of the codes."""
+        return replace(self, ensemble=name_classes(self.ensemble, list(map(label_of, names))))
+
+    def stopped_early(self) -> "Model":
+        """Without the trees that XGBoost kept past its early-stopping point."""
+        return replace(self, ensemble=stop_early(self.ensemble))
+
+    def protect_inputs(self, output: Path) -> None:
+        """Refuse to write over the file that the model was imported from, or a table that it links to."""
+        link = self.ensemble.data
+        tables = [source.path for source in (link.training, link.heldout) if source] if link else []
+        protect(output, self.imported_from, *tables)
+
     def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
         """Write a `.sapwood` document."""
         target = Path(path).expanduser()
+        self.protect_inputs(target)
         write_file(target, document_bytes(relative_to(self.ensemble, target.resolve().parent), progress))

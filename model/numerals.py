@@ -13,7 +13,7 @@ _WIDE = Context(prec=400)
 
 def as_decimal(value: float) -> Decimal:
     """Drop the last binary digits, so that a computed 0.28124999999999994 is the tie it stands for."""
-    return Decimal(f"{value + 0.0:.12g}")
+    return Decimal(f"{value + 0.0:.{12 if abs(value) < 1e7 else 15}g}")
 
 
 def half_up(value: Decimal, places: int) -> Decimal:
@@ -42,10 +42,19 @@ def figure(value: float) -> str:
     return plain(half_up(number, 0 if number == number.to_integral_value() else places_for(value)))
 
 
+def brief(value: float) -> str:
+    """A figure for a tight place. Past seven digits it has four, and M, B or T."""
+    if not 1e7 <= abs(value) < 1e15:
+        return figure(value)
+    rounded = Context(4, ROUND_HALF_UP).create_decimal(as_decimal(value))
+    thousands = min(4, rounded.adjusted() // 3)
+    return plain(rounded.scaleb(-3 * thousands).normalize()) + "MBT"[thousands - 2]
+
+
 def rough(value: float) -> str:
     """Three digits, for an estimate in a sentence."""
-    if not 1e-6 <= abs(value) < 1e12:
-        return figure(value)
+    if not 1e-6 <= abs(value) < 1e7:
+        return brief(float(f"{value:.3g}"))
     return f"{half_up(as_decimal(value), 2 - math.floor(math.log10(abs(value)))):,f}".replace("-", "−")
 
 

@@ -18,7 +18,7 @@ def legend_places(classes: Sequence[str], width: float) -> list[tuple[float, int
     """The x, line and words of each class's entry."""
     places, x, line = [], 0.0, 0
     for name in classes:
-        words = elide(name, SMALL, 200)
+        words = elide(name, SMALL, max(200, min(400, width / 2)))
         room = width_of(words, SMALL) * 1.05 + 30
         if x and x + room > width:
             x, line = 0.0, line + 1

@@ -13,7 +13,7 @@ from sapwood.model.ensemble import CRITERION_NAMES, Ensemble
 from sapwood.model.importance.attribution import Attribution
 from sapwood.model.importance.impurity import arrival_weights, impurities
 from sapwood.model.importance.methods import METHODS
-from sapwood.model.numerals import amount, counted, figure, percent
+from sapwood.model.numerals import amount, brief, counted, percent
 from sapwood.model.questions import branch_labels, question
 from sapwood.model.snapshot import Snapshot, Statistics
 from sapwood.model.working.nodes import outputs_text, prediction_text, weight_name
@@ -132,18 +132,16 @@ class Scene:
             kind = "mean" if tree.statistics is Statistics.MOMENTS else "output"
             mean = f"{kind} {outputs_text(ensemble, tree, node)}"
             if not branches:  # a leaf's title is its output already
-                mean = (
-                    f"standard deviation {figure(math.sqrt(impurity))}" if kind == "mean" else "leaf output"
-                )
+                mean = f"standard deviation {brief(math.sqrt(impurity))}" if kind == "mean" else "leaf output"
         if self.layout.folded[slot]:
             below = self.scores[node + 1 : tree.shape.end[node]]
-            hidden = self._score(float(below.sum()))[1].split(" of ")[0] or figure(below.sum())
+            hidden = self._score(float(below.sum()))[1].split(" of ")[0] or brief(below.sum())
             hides = f"+{len(below):,} nodes · {hidden}"
         known = not math.isnan(impurity) and not (self.conceal and tree.statistics is not Statistics.STATED)
         return Card(
             subject,
             condition,
-            f"{CRITERION_NAMES[ensemble.criterion]} {figure(impurity)}" if known else "",
+            f"{CRITERION_NAMES[ensemble.criterion]} {brief(impurity)}" if known else "",
             shares,
             mean,
             self._samples(node),
@@ -159,7 +157,7 @@ class Scene:
         if self.conceal:
             return "adds ?", "?"
         method, total = METHODS[self.attribution.method], self.attribution.tree_totals.item(self.tree_index)
-        words = f"{_SCORE_WORDS.get(method.key, 'adds')} {figure(score)}"
+        words = f"{_SCORE_WORDS.get(method.key, 'adds')} {brief(score)}"
         if method.signed:
             return words, ""
         whole = "total" if len(self.ensemble.trees) == 1 else "tree"

@@ -21,6 +21,7 @@ from sapwood.gui.canvas.layout import (
     FOLD_TAB,
     PITCH,
     SPLIT_HEIGHT,
+    UNLIMITED,
     Folding,
     lay_out,
     readable_depth,
@@ -61,11 +62,9 @@ class Canvas(QWidget):
 
     @property
     def folding(self) -> Folding:
-        if self.session.tree_index in self._foldings:
-            return self._foldings[self.session.tree_index]
-        return Folding(
-            readable_depth(self.session.tree.shape, max(4, int(self.width() / PITCH / _READABLE_ZOOM)))
-        )
+        depth = readable_depth(self.session.tree.shape, max(4, int(self.width() / PITCH / _READABLE_ZOOM)))
+        chosen = self._foldings.get(self.session.tree_index, Folding(depth))
+        return replace(chosen, depth=depth) if depth == UNLIMITED else chosen  # a pruned tree may now fit
 
     def set_folding(self, folding: Folding) -> None:
         self._foldings[self.session.tree_index] = folding
@@ -153,8 +152,13 @@ class Canvas(QWidget):
         self.scene = self._new_scene()
         self._mark()
         whole = fitted(self.scene.layout, self.width(), self.height(), _MARGIN)
-        if anchor is None or (self._follows_tree and whole.zoom >= min(0.4, self.view.zoom)):
+        has_shrunk = len(session.tree) < len(before.tree) and (
+            session.node is None or whole.zoom >= self.view.zoom
+        )
+        if anchor is None or has_shrunk or (self._follows_tree and whole.zoom >= min(0.4, self.view.zoom)):
             self.fit()
+            if session.node and whole.zoom < SMALL_CARDS:
+                self.bring_into_view(session.node)
         else:
             self.view = replace(self.view, least_zoom_y=whole.least_zoom_y)
             shift = anchor - self.position_of(node)

@@ -9,6 +9,7 @@ from sapwood.gui.drawing.surface import Surface
 from sapwood.gui.drawing.text import Style
 from sapwood.gui.drawing.theme import Theme
 from sapwood.model.arrays import Floats
+from sapwood.model.numerals import brief
 
 TICKS = Style(11)
 AXIS_HEIGHT = 22
@@ -16,7 +17,9 @@ Value = TypeVar("Value", float, Floats)
 
 
 def tick_text(value: float) -> str:
-    return (f"{value:,.10g}" if 1e-4 <= abs(value) < 1e10 else f"{value + 0.0:.3g}").replace("-", "−")
+    if 1e7 <= abs(value) < 1e15 and value == float(f"{value:.4g}"):
+        return brief(value)
+    return (f"{value:,.13g}" if 1e-4 <= abs(value) < 1e13 else f"{value + 0.0:.3g}").replace("-", "−")
 
 
 @dataclass(frozen=True)

@@ -25,12 +25,16 @@ class BarView(QAbstractScrollArea):
         self.verticalScrollBar().setSingleStep(LEAST_ROW)
         self._session = session
         self.bars: Bars | None = None
-        self.notice = ""
+        self.notice = self._method = ""
+        self._stays: object = None  # a new method is read from its top, until the selection moves
         session.selection_changed.connect(self._follow_selection)
         session.opened.connect(self._scroll_to_top)
 
     def show_bars(self, bars: Bars | None, notice: str = "") -> None:
         """Show bars, or with None a notice that says what to do next."""
+        if bars and bars.importance.method != self._method:
+            self._method, self._stays = bars.importance.method, self._session.state
+            self._scroll_to_top()
         self.bars, self.notice = bars, notice
         leaders = [] if bars is None else bars.importance.ranking[:8].tolist()
         said = ", ".join(f"{bars.importance.names[bar]} {bars.words(bar)[0]}" for bar in leaders if bars)
@@ -72,7 +76,7 @@ class BarView(QAbstractScrollArea):
 
     def _follow_selection(self) -> None:
         layout, bar = self.arrangement(), self._current_bar()
-        if layout and bar is not None:
+        if layout and bar is not None and self._session.state != self._stays:
             y, half = layout.middle_of(int(np.flatnonzero(layout.order == bar)[0])), layout.row_height / 2
             shift = min(0, y - half) + max(0, y + half - layout.bottom)
             self.verticalScrollBar().setValue(round(layout.scroll + shift))

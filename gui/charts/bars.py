@@ -16,7 +16,7 @@ from sapwood.model.arrays import Floats, Ints
 from sapwood.model.edits.core import Place
 from sapwood.model.importance.attribution import Attribution, Splits
 from sapwood.model.importance.result import Importance
-from sapwood.model.numerals import counted, figure, percent
+from sapwood.model.numerals import brief, counted, percent
 
 LEAST_ROW, _MOST_ROW, _TEXT_LINE = 22, 90, 16
 _THINNEST_SEGMENT = 3.0
@@ -79,7 +79,7 @@ class Bars:
 
     def words(self, bar: int) -> tuple[str, str]:
         """The number that the bar's length stands for, and the other one."""
-        raw = figure(self.importance.values[bar])
+        raw = brief(self.importance.values[bar])
         share = "" if self.importance.signed else percent(self.importance.share_values[bar])
         return (share, raw) if self.in_shares else (raw, share)
 

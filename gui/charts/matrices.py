@@ -9,9 +9,10 @@ from sapwood.gui.drawing.figure import Figure
 from sapwood.gui.drawing.surface import Surface
 from sapwood.gui.drawing.text import SMALL, SMALL_BOLD, elide, width_of
 from sapwood.gui.drawing.theme import Theme, class_colour, mix
-from sapwood.model.importance.audit import Audit, Verdict
+from sapwood.model.importance.audit import Audit
 from sapwood.model.importance.groups import Associations, Groups
-from sapwood.model.numerals import figure, percent
+from sapwood.model.importance.verdicts import Verdict
+from sapwood.model.numerals import brief, percent
 
 _MOST_COLUMNS, _MOST_FINDINGS, _ROW = 40, 30, 22
 
@@ -97,11 +98,11 @@ def _draw_measures(audit: Audit, surface: Surface, width: float, height: float, 
     findings = audit.features[: max(1, min(_MOST_FINDINGS, int(height // _ROW) - 1))]
     panels = {
         "Training share": [(f.training_share, percent(f.training_share)) for f in findings],
-        "Permutation": [(f.permutation, figure(f.permutation)) for f in findings],
+        "Permutation": [(f.permutation, brief(f.permutation)) for f in findings],
         "Held-out MDI": [
-            (f.heldout_mdi, figure(f.heldout_mdi)) for f in findings if f.heldout_mdi is not None
+            (f.heldout_mdi, brief(f.heldout_mdi)) for f in findings if f.heldout_mdi is not None
         ],
-        "Mean |SHAP|": [(f.shap, figure(f.shap)) for f in findings if f.shap is not None],
+        "Mean |SHAP|": [(f.shap, brief(f.shap)) for f in findings if f.shap is not None],
     }
     panels = {title: values for title, values in panels.items() if values}
     left = round(min(width * 0.25, max(width_of(f.name[:80], SMALL) for f in findings) * 1.1)) + 12

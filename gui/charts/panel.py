@@ -1,5 +1,6 @@
 """The importance chart with its controls."""
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from sapwood.gui.charts.bar_view import BarView
@@ -14,6 +15,7 @@ from sapwood.gui.widgets import OneLine, Segmented, button, column, menu_text, r
 from sapwood.model.importance.methods import METHODS
 
 _HINT = "Each segment of a bar is one split: click it to find it in the tree."
+_BESIDE_HEADING = 310
 CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to see it."
 
 
@@ -60,6 +62,16 @@ class ChartPanel(QWidget):
         self._session.shows_raw = bool(position)
         self._session.announce()
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._name_method()
+
+    def _name_method(self) -> None:
+        importance, mdi = self._session.importance, METHODS["mdi"]
+        words = importance.label if importance else METHODS[self._session.method].name
+        if self._method.fontMetrics().horizontalAdvance(words) > self.width() - _BESIDE_HEADING:
+            words = words.replace(mdi.name, mdi.in_a_sentence)
+        self._method.setText(menu_text(words) + "  ▾")
+
     def _refresh(self) -> None:
         session, importance, method = self._session, self._session.importance, METHODS[self._session.method]
         notes = [method.measures]
@@ -75,7 +87,9 @@ class ChartPanel(QWidget):
             notes = (
                 [*importance.notes[::-1], bars.whisker_note, *notes] if importance.notes else [_HINT, *notes]
             )
-        self._method.setText(menu_text(importance.label if importance else method.name) + "  ▾")
+        if session.attribution.method != session.method:
+            notes.insert(0, f"The cards show {METHODS[session.attribution.method].in_a_sentence}.")
+        self._name_method()
         self._method.setToolTip(tooltip(method.measures))
         self.scale.show_choice(int(session.shows_raw))
         self.scale.setVisible(not method.signed)

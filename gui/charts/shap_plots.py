@@ -42,7 +42,7 @@ class ShapPlots:
         return slice(None, None, -(-len(self.values) // _MOST_DOTS))
 
     def _caption(self, words: str) -> str:
-        which = f" for {self.ensemble.output_names[self.output]}" * bool(
+        which = f" for {self.ensemble.output_titles[self.output]}" * bool(
             self.ensemble.classes or self.ensemble.outputs > 1
         )
         thinned = f" {len(self.values[self._drawn]):,} of them are drawn." * (self._drawn.step > 1)
@@ -53,7 +53,7 @@ class ShapPlots:
             return [list(self.ensemble.feature_names), *self.values.tolist()]
 
         caption = self._caption(
-            "Each dot is a row, coloured by the feature's value; grey is a category or missing."
+            "Each dot is a row, coloured by the value that the trees see; grey is a category or missing."
         )
         return Figure(
             f"SHAP values: {self.ensemble.title}",

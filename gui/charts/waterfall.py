@@ -9,12 +9,11 @@ from sapwood.gui.charts.axis import AXIS_HEIGHT, Axis
 from sapwood.gui.drawing.figure import Figure
 from sapwood.gui.drawing.surface import Surface
 from sapwood.gui.drawing.text import SMALL, SMALL_BOLD, elide, width_of
-from sapwood.gui.drawing.theme import Theme, class_colour
+from sapwood.gui.drawing.theme import Theme
 from sapwood.model.arrays import Floats
-from sapwood.model.numerals import counted, figure
+from sapwood.model.numerals import brief, counted
 
 _ROW, _MOST_ROWS = 22, 14
-_DOWN, _UP = class_colour(0), class_colour(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,14 +61,14 @@ class Waterfall:
                 y - pitch * 0.32,
                 max(2, high - low),
                 pitch * 0.64,
-                theme.text if is_total else _UP if stop > start else _DOWN,
+                theme.text if is_total else theme.accent if stop > start else theme.warning,
             )
             if row < len(ends) - 1:
                 surface.box(axis(float(stop)) - 0.5, y + pitch * 0.32, 1, pitch * 0.36, theme.muted)
             surface.text(
                 high + 6,
                 y,
-                figure(stop) if is_total else "+" * bool(stop > start) + figure(stop - start),
+                brief(stop) if is_total else "+" * bool(stop > start) + brief(stop - start),
                 style,
                 theme.text,
             )

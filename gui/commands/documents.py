@@ -15,7 +15,7 @@ from sapwood.gui.settings import remembered_list, settings
 from sapwood.gui.widgets import menu_text
 from sapwood.model.data.dataset import Dataset
 from sapwood.model.edits.structure import new_document
-from sapwood.model.errors import NotAModel, SapwoodError
+from sapwood.model.errors import NotAModel
 from sapwood.model.loading import load
 from sapwood.model.model import Model
 from sapwood.model.progress import Progress
@@ -33,7 +33,6 @@ _Answer = QMessageBox.StandardButton
 class Documents:
     def __init__(self, session: Session, window: QWidget) -> None:
         self._session, self._window = session, window
-        self._imported: Path | None = None
         self.open_table: Callable[[Path], object] = str  # for a file that turns out to hold no model
 
     def entries(self) -> list[Entry]:
@@ -95,7 +94,7 @@ class Documents:
             if model is None:
                 self.open_table(path)
             elif self.replace_with(model):
-                self.note_source(path, model)
+                self.remember(path)
                 then()
 
         def read(progress: Progress) -> Model | None:
@@ -105,10 +104,6 @@ class Documents:
                 return None
 
         self._session.jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
-
-    def note_source(self, path: Path, model: Model) -> None:
-        self._imported = None if model.path else path.resolve()
-        self._remember(path)
 
     def save(self, ask: bool = False) -> None:
         session = self._session
@@ -124,10 +119,6 @@ class Documents:
             path = ask_save_path(self._window, "Save", suggested, "sapwood")
         if path is None:
             return
-        if path.resolve() == self._imported:
-            raise SapwoodError(
-                "That is the file this model came from, which Sapwood never overwrites. Choose another name."
-            )
 
         def saved(_: None) -> None:
             session.path = path
@@ -135,7 +126,7 @@ class Documents:
                 session.undo_stack.setClean()
             else:
                 session.undo_stack.resetClean()
-            self._remember(path)
+            self.remember(path)
             session.said.emit(f"Saved {path.name}.")
             session.announce()
 
@@ -151,7 +142,7 @@ class Documents:
     def _open_example(self, name: str) -> None:
         self.replace_with(Model(load(example_path(name)).ensemble))
 
-    def _remember(self, path: Path) -> None:
+    def remember(self, path: Path) -> None:
         recent = dict.fromkeys([str(path.resolve()), *remembered_list("recent")])
         settings().setValue("recent", list(recent)[:_MOST_RECENT])
 

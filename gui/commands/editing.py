@@ -123,11 +123,16 @@ class Editing:
             if criterion != session.ensemble.criterion:
                 session.edit("Switch criterion", figures.set_criterion(session.ensemble, criterion))
 
+        def why_not() -> str:
+            if session.conceal and criterion != session.ensemble.criterion:
+                return "Leave Practice to switch the criterion."
+            return figures.why_not_criterion(session.ensemble, criterion)
+
         return Command(
             criterion,
             CRITERION_NAMES[criterion],
             choose,
-            why_not=lambda: figures.why_not_criterion(session.ensemble, criterion),
+            why_not=why_not,
             checked=lambda: session.ensemble.criterion == criterion,
         )
 

@@ -2,14 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sapwood.gui.data.linking import attach_to, prepared
 from sapwood.gui.data.table_form import TableForm
 from sapwood.gui.session import Session
-from sapwood.gui.widgets import Segmented, column, label
+from sapwood.gui.widgets import Segmented, column, label, menu_text
 from sapwood.model.data.dataset import Dataset, attached
 from sapwood.model.data.inputs import match_names
+from sapwood.model.data.starting import categories_of
+from sapwood.model.edits.names import name_classes
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.numerals import counted
 from sapwood.model.progress import Progress
@@ -48,6 +50,11 @@ class AttachDialog(TableForm):
             self.form.addRow(target.accessibleName(), target)
         self.form.addRow("Weight", self.weight)
         self.add_reading_rows()
+        self._codes, self._labels = QCheckBox(), list[str]()
+        self._codes.setAccessibleName("Name the classes")
+        self.form.addRow(self._codes)
+        self._codes.hide()
+        self.targets[0].activated.connect(self._codes.hide)
         words = (
             f"{counted(len(table), 'row')}. {len(inputs):,} of the model's "
             f"{counted(len(ensemble.input_names), 'column')} found by name."
@@ -65,9 +72,23 @@ class AttachDialog(TableForm):
         )
         self.resize(520, 300)
 
+    def explain(self, problem: str) -> None:
+        """Boosters are usually trained on labels that are numbered in sorted order."""
+        super().explain(problem)
+        if "give the classes their names" in problem:
+            classes = self.session.ensemble.classes
+            self._labels = sorted(categories_of(self.table.columns[self.targets[0].currentText()]))
+            pairs = ", ".join(
+                f"{code} is {name[:30]}" for code, name in zip(classes[:4], self._labels, strict=False)
+            )
+            self._codes.setText(menu_text(f"Name them in sorted order: {pairs}{', …' * (len(classes) > 4)}"))
+            self._codes.setVisible(len(self._labels) == len(classes))
+
     def submit(self) -> None:
         session, table = self.session, self.table.read_as(self.reading())
         before, known = session.ensemble, session.dataset
+        if names_classes := self._codes.isVisible() and self._codes.isChecked():
+            before = name_classes(before, self._labels)
         choices = (
             tuple(target.currentText() for target in self.targets),
             self.weight_name,
@@ -79,6 +100,8 @@ class AttachDialog(TableForm):
             return ensemble, prepared(ensemble, dataset, progress)
 
         def done(result: tuple[Ensemble, Dataset]) -> None:
+            if names_classes:
+                session.edit("Name classes", name_classes(session.ensemble, self._labels))
             attach_to(session, *result)
             self.accept()
 

@@ -60,10 +60,13 @@ class Growth:
     ) -> None:
         session = self._session
         ensemble, place, rows = session.ensemble, session.place, session.training
+        index = session.tree_index
 
         def done(edited: Ensemble) -> None:
             if session.ensemble is ensemble:
                 session.edit(text, edited)
+                if len(edited.trees[index]) < len(ensemble.trees[index]):
+                    session.said.emit("That replaced the branches below. Undo brings them back.")
             else:
                 session.said.emit("The tree was edited meanwhile, so that result was dropped.")
 

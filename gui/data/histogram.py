@@ -17,7 +17,7 @@ from sapwood.model.arrays import Floats, Ints
 from sapwood.model.data.search import Search
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.features import Feature
-from sapwood.model.numerals import figure
+from sapwood.model.numerals import brief
 from sapwood.model.questions import in_user_units, value_text
 
 _BINS, _CURVE_POINTS, _MOST_CLASSES = 40, 240, 20
@@ -94,7 +94,7 @@ class Profile:
             surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), theme.accent, 1.6)
             peak = [self.gains[self.curve].argmax()]
             surface.dots(points[peak, 0], points[peak, 1], 3, theme.accent)
-            note, on_left = f"decrease, at best {figure(self.gains.max())}", axis(threshold) > width / 2
+            note, on_left = f"decrease, at best {brief(self.gains.max())}", axis(threshold) > width / 2
             surface.text(
                 axis.start if on_left else axis.stop,
                 ground + 10,

@@ -115,7 +115,7 @@ def _number_or_text(cell: str, shown_as: Column, position: int) -> object:
     """Spreadsheets do not read grouped digits or a typographic minus as numbers."""
     plain = cell.replace(",", "").replace("−", "-")
     return (
-        float(plain)
+        (int if plain.isdecimal() else float)(plain)
         if (shown_as.numeric or position == 2) and re.fullmatch(r"[-+]?\d+\.?\d*(e[-+]\d+)?", plain)
         else cell
     )
@@ -126,7 +126,7 @@ class LeavesWindow(Follower):
         super().__init__(session)
         self._leaves = self.live("Listing leaves", quiet=True)
         self._words = OneLine("strong")
-        self.table = Table("leaves", "Leaves")
+        self.table = Table("leaves", "Leaves", wraps=True)
         self.table.chosen.connect(lambda leaf: session.select_node(int(session.tree.shape.leaves[leaf])))
         kinds = (
             ("Text…", "txt", Leaves.as_text),

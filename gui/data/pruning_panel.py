@@ -20,7 +20,7 @@ from sapwood.model.data.growing import why_not_grow
 from sapwood.model.data.scores import headline_metric, score_text
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.importance.pruning import PruningPath, pruning_path
-from sapwood.model.numerals import counted, figure, percent
+from sapwood.model.numerals import brief, counted, percent
 from sapwood.model.snapshot import Snapshot
 
 _MOST_POINTS = 400
@@ -151,7 +151,7 @@ class PruningPanel(Follower):
         held = "" if path.heldout is None else f" · held out {score_text(ensemble, path.heldout[step])}"
         self._words.setText(
             f"{counted(path.leaves[step], 'leaf', 'leaves')} · training "
-            f"{score_text(ensemble, path.training[step])}{held} · α {figure(path.costs[step])}"
+            f"{score_text(ensemble, path.training[step])}{held} · α {brief(path.costs[step])}"
         )
 
     def _prune_to(self, step: int) -> None:

@@ -32,7 +32,7 @@ from sapwood.model.data.rows import Rows
 from sapwood.model.data.search import Candidate, Search, Split
 from sapwood.model.edits.structure import prune, why_not_prune
 from sapwood.model.ensemble import Ensemble
-from sapwood.model.numerals import counted, figure
+from sapwood.model.numerals import amount, brief, counted
 from sapwood.model.progress import Progress
 from sapwood.model.questions import in_tree_units, in_user_units, parse_value, question_of, value_text
 from sapwood.model.snapshot import Snapshot
@@ -150,8 +150,10 @@ class SplitPanel(Follower):
             study = self._study.get(
                 self._node_key(), lambda progress: Study.of(ensemble, tree, node, rows, progress)
             )
+            count = study.orders.shape[1] if study else 0
+            own = f", where this tree counted {amount(tree.rows[node])}" * bool(0 < tree.rows[node] != count)
             self._heading.setText(
-                f"{counted(study.orders.shape[1], 'training row')} here" if study else self._study.note
+                f"{counted(count, 'training row')} here{own}" if study else self._study.note
             )
         candidates = study.candidates if study else []
         self._list(candidates)
@@ -184,7 +186,7 @@ class SplitPanel(Follower):
                 "Best split of each feature",
                 lambda k: question_of(ensemble, *astuple(candidates[k].split)).text(),
             ),
-            Column("Decrease", lambda k: figure(candidates[k].decrease), 84, numeric=True),
+            Column("Decrease", lambda k: brief(candidates[k].decrease), 84, numeric=True),
         ]
         self.ranking.fill(columns, len(candidates))
 

@@ -7,7 +7,8 @@ from sapwood.gui.session import Session
 from sapwood.gui.widgets import Field, label, row
 from sapwood.model.edits import names
 from sapwood.model.edits.core import Place
-from sapwood.model.numerals import figure
+from sapwood.model.importance.methods import METHODS
+from sapwood.model.numerals import brief
 from sapwood.model.questions import question
 
 _MOST_LISTED = 50
@@ -22,7 +23,7 @@ class FeatureForm(Form):
             self.fields.append(field)
             self.body.addLayout(row(label("Name", "muted"), field, stretch=1))
         self._places: list[Place] = []
-        self._heading = label("Strongest splits. Choose one to go there.", "muted", wraps=True)
+        self._heading = label("", "muted", wraps=True)
         self.splits = QListWidget()
         self.splits.setObjectName("strongest_splits")
         self.splits.setAccessibleName("Strongest splits")
@@ -47,6 +48,9 @@ class FeatureForm(Form):
         super().refresh()
         attribution, ensemble = self.session.attribution, self.session.ensemble
         self._places = []
+        self._heading.setText(
+            f"Strongest splits by {METHODS[attribution.method].in_a_sentence}. Choose one to go there."
+        )
         self.splits.clear()
         if self.session.bar in attribution.names:
             splits = attribution.splits_of(attribution.names.index(self.session.bar))
@@ -56,7 +60,7 @@ class FeatureForm(Form):
                     question(ensemble, ensemble.trees[tree], node).text(),
                     ensemble.trees[tree].shape.depth[node],
                 )
-                self.splits.addItem(f"{figure(value)}    {asked}    ({where}depth {depth})")
+                self.splits.addItem(f"{brief(value)}    {asked}    ({where}depth {depth})")
                 self._places.append(Place(tree, node))
         self.splits.setFixedHeight(min(6, len(self._places)) * max(20, self.splits.sizeHintForRow(0)) + 18)
         for widget in (self._heading, self.splits):

@@ -17,7 +17,7 @@ from sapwood.model.ensemble import Ensemble
 from sapwood.model.importance.heldout import heldout_scores
 from sapwood.model.importance.impurity import contributions
 from sapwood.model.importance.methods import why_not_method
-from sapwood.model.numerals import amount, figure, percent
+from sapwood.model.numerals import amount, brief, percent
 from sapwood.model.snapshot import Snapshot
 
 _LINE, _MOST_CLASSES = 19, 4
@@ -60,8 +60,8 @@ def comparison(
         for k in np.sort(leaders[:_MOST_CLASSES]).tolist():
             lines.append(both(ensemble.classes[k], partial(_share, node, k), has_counts))
     elif not ensemble.classes:
-        lines.append(both("Mean", lambda each: figure(each.mean[node, 0]), tree.mean.shape[1] > 0))
-        lines.append(both("Variance", lambda each: figure(each.impurity[node]), tree.mean.shape[1] > 0))
+        lines.append(both("Mean", lambda each: brief(each.mean[node, 0]), tree.mean.shape[1] > 0))
+        lines.append(both("Variance", lambda each: brief(each.impurity[node]), tree.mean.shape[1] > 0))
     if (
         tree.shape.is_split[node]
         and not why_not_method(ensemble, "heldout_mdi")
@@ -71,8 +71,8 @@ def comparison(
         lines.append(
             (
                 f"Split adds ({'Gini' if has_counts else 'variance'})",
-                figure(own),
-                "…" if scores is None else figure(scores[node]),
+                brief(own),
+                "…" if scores is None else brief(scores[node]),
             )
         )
     return lines

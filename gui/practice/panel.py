@@ -1,5 +1,7 @@
 """The inspector's page for practice: one task at a time, marked as it is typed."""
 
+import html
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -44,14 +46,12 @@ class BlankRow(QWidget):
         self.feedback.hide()
         self._reveal = button("Reveal", self.reveal, f"Reveal {blank.prompt}")
         self._reveal.setProperty("role", "quiet")
-        words = blank.prompt + (
-            f" = {blank.line.formula.text}" if blank.line.formula and not blank.is_given else ""
-        )
-        self.setLayout(
-            column(
-                row(label(words, wraps=True), self.entry, self._reveal, stretch=0), self.feedback, spacing=2
-            )
-        )
+        words, formula = label(blank.title, wraps=True), label("", "muted")
+        formula.setTextFormat(Qt.TextFormat.RichText)
+        shown = f" = {blank.line.formula.text}" if blank.line.formula and not blank.is_given else ""
+        formula.setText(re.sub(r"_(\w)", r"<sub>\1</sub>", html.escape(blank.line.symbol.text + shown)))
+        asked = row(column(words, formula, spacing=0), self.entry, self._reveal, stretch=0)
+        self.setLayout(column(asked, self.feedback, spacing=2))
         if blank.is_given:
             self.entry.setText(Number(blank.line.result).written().text)
             self.entry.setEnabled(False)
@@ -70,6 +70,9 @@ class BlankRow(QWidget):
         say(self.feedback, words)
         if right:
             self._finish(value)
+        elif self.entry.hasFocus() or (self._reveal.hasFocus() and not self._reveal.underMouse()):
+            self.entry.setFocus()  # after Enter or Tab, the next try replaces this one
+            self.entry.selectAll()
 
     def reveal(self) -> None:
         shown = Number(self.blank.line.result).written()

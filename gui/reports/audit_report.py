@@ -4,9 +4,10 @@ from sapwood.gui.charts.bars import Bars, importance_figure
 from sapwood.gui.charts.matrices import groups_figure, measures_figure, verdict_colour
 from sapwood.gui.drawing.theme import LIGHT
 from sapwood.gui.reports.report import Block, Entries, Heading, Report
-from sapwood.model.importance.audit import VERDICTS, Audit
+from sapwood.model.importance.audit import Audit
 from sapwood.model.importance.groups import STRONG
 from sapwood.model.importance.methods import METHODS
+from sapwood.model.importance.verdicts import VERDICTS
 
 
 def summary_of(audit: Audit) -> str:
@@ -54,13 +55,8 @@ def audit_report(audit: Audit) -> Report:
         "so they allow for the size of the sample. Unless they were set by hand, "
         f"groups are columns with a mean association of at least {STRONG}. The seed is {audit.seed}."
     )
-    blocks.append(
-        Entries(
-            [
-                ("Verdict", verdict.replace("_", " "), verdict_colour(verdict, LIGHT), meaning)
-                for verdict, meaning in VERDICTS.items()
-            ]
-        )
-    )
+    blocks += [
+        f"{verdict.replace('_', ' ').capitalize()}: {meaning}" for verdict, meaning in VERDICTS.items()
+    ]
     blocks.append("These verdicts describe what this model uses. They do not show what causes the outcome.")
     return Report(f"Feature audit: {audit.title}".removesuffix(": "), blocks)

@@ -19,7 +19,7 @@ from sapwood.model.importance import leakage
 from sapwood.model.importance.audit import Audit, audit
 
 _QUESTION = (
-    "This model stores no row counts, so Sapwood cannot check it: were these rows kept out of its training?"
+    "This model stores no row counts, so Sapwood cannot be sure: were these rows kept out of its training?"
 )
 
 
@@ -32,7 +32,7 @@ class AuditWindow(Follower):
         self.summary.setObjectName("audit_summary")
         self._yes = push_button("Yes, they are held out", self._confirm, primary=True)
         self._again = push_button("Run again", self._rerun)
-        self.table = Table("verdicts", "Verdicts")
+        self.table = Table("verdicts", "Verdicts", wraps=True)
         self.table.chosen.connect(self._select)
         self.plot = PlotView(session, "measures", "The measures side by side")
         self._exports = [
@@ -88,7 +88,7 @@ class AuditWindow(Follower):
         self.summary.setText(
             summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
         )
-        say(self.notes, " ".join(result.notes) if result else "")
+        say(self.notes, " ".join([*result.notes, *result.group_sentences[:3]]) if result else "")
         for export in self._exports:
             export.setEnabled(result is not None)
         self.plot.show_figure(measures_figure(result) if result else None)

@@ -9,7 +9,7 @@ from sapwood.gui.charts.waterfall import Waterfall
 from sapwood.gui.export_dialog import export_buttons
 from sapwood.gui.live import Follower
 from sapwood.gui.session import Session
-from sapwood.gui.widgets import OneLine, chooser, column, holder, label, refill, row, spinner
+from sapwood.gui.widgets import OneLine, chooser, column, holder, label, refill, row, say, spinner
 from sapwood.model.importance.explanation import (
     Explanation,
     explain_row,
@@ -47,7 +47,7 @@ class ExplainPanel(Follower):
         self.output = chooser("Class to explain")
         self.output.activated.connect(self._choose_output)
         self.plot = PlotView(session, "waterfall", "Waterfall")
-        self._units = OneLine()
+        self._units, self._remark = OneLine(), label("", "note", wraps=True)
         footer = row(
             self._units,
             *export_buttons(session, self, lambda _: self.plot.figure(), "waterfall"),
@@ -57,6 +57,7 @@ class ExplainPanel(Follower):
         layout = column(
             self._picker,
             self.values,
+            self._remark,
             row(self.prediction, self.output, stretch=0),
             self.plot,
             footer,
@@ -98,13 +99,14 @@ class ExplainPanel(Follower):
     def _show(self, explanation: Explanation | None) -> None:
         ensemble = self.session.ensemble
         self.output.setVisible(ensemble.outputs > 1)
+        say(self._remark, explanation.remark if explanation else "")
         if explanation is None:
             self.prediction.setText("")
             self.plot.show_figure(None, self._explanation.note)
             return
         leader = int(explanation.predicted.argmax()) if ensemble.classes else 0
         output = min(leader if self._chosen_output is None else self._chosen_output, ensemble.outputs - 1)
-        refill(self.output, ensemble.output_names, output)
+        refill(self.output, ensemble.output_titles, output)
         said = (
             f"{ensemble.classes[leader]} ({percent(explanation.predicted[leader])})"
             if ensemble.classes
@@ -118,7 +120,7 @@ class ExplainPanel(Follower):
             f"{name} = {(self._texts | self._typed)[name].strip() or 'missing'}"
             for name in used_inputs(ensemble)
         ]
-        which = f" for {ensemble.output_names[output]}" * bool(ensemble.classes or ensemble.outputs > 1)
+        which = f" for {ensemble.output_titles[output]}" * bool(ensemble.classes or ensemble.outputs > 1)
         self._units.setText(f"SHAP values{which}, in {shap_units(ensemble)}.")
         waterfall = Waterfall(float(explanation.base[output]), names, explanation.values[:, output])
         self.plot.show_figure(waterfall.figure(f"Why the model predicts {said}", self._units.text()))

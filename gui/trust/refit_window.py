@@ -44,7 +44,7 @@ class RefitWindow(Follower):
         self.summary = label("", "strong", wraps=True)
         self.summary.setObjectName("refit_summary")
         self.plot = PlotView(session, "refit_plot", "Importance before and after")
-        self._keep = push_button("Keep the new model", self._adopt, primary=True)
+        self._keep = push_button("Replace the open model", self._adopt, primary=True)
         footer = row(
             *export_buttons(session, self, lambda _: self.plot.figure(), "comparison"),
             Busy(session.jobs),

@@ -27,7 +27,7 @@ class ShapWindow(Follower):
         self.plot, self._caption = PlotView(session, "shap_plot", "SHAP plot"), label("", "muted", wraps=True)
         self.kind.chosen.connect(self.follow)
         self.output.activated.connect(self.follow)
-        self.feature.textActivated.connect(session.select_bar)
+        self.feature.activated.connect(self._choose)
         header = row(
             self.kind,
             self.feature,
@@ -37,6 +37,10 @@ class ShapWindow(Follower):
             *export_buttons(session, self, lambda _: self.plot.figure(), "SHAP plot"),
         )
         self.setLayout(column(header, self.plot, self._caption, margins=(14, 10, 14, 10), stretch=1))
+
+    def _choose(self, rank: int) -> None:
+        if self._plots:
+            self.session.select_bar(self._plots.ensemble.features[self._plots.ranking[rank]].name)
 
     def _use_all(self) -> None:
         self._uses_all = True
@@ -49,7 +53,7 @@ class ShapWindow(Follower):
         chosen = self.output.currentIndex()
         refill(
             self.output,
-            ensemble.output_names,
+            ensemble.output_titles,
             chosen if 0 <= chosen < ensemble.outputs else int(ensemble.outputs == 2),
         )
         self._caption.setText("")
@@ -76,7 +80,8 @@ class ShapWindow(Follower):
             )
         names = [ensemble.features[feature].name for feature in self._plots.ranking]
         self._feature = session.bar if session.bar in names else self._feature
-        refill(self.feature, names, names.index(self._feature) if self._feature in names else 0)
+        titles = [self._plots.names[feature] for feature in self._plots.ranking]
+        refill(self.feature, titles, names.index(self._feature) if self._feature in names else 0)
         figure = (
             self._plots.dependence(int(self._plots.ranking[self.feature.currentIndex()]))
             if self.kind.current

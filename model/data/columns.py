@@ -21,6 +21,8 @@ _SAMPLE = 2000
 class Parsed(NamedTuple):
     values: pl.Series  # null where a cell is missing or unreadable
     doubt: str = ""  # why they cannot be trusted without the user's word
+    assumed: str = ""  # what was taken for granted, where the cells leave it open
+    day_first: bool | None = None  # if the cells settle it
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +33,7 @@ class Column:
     reading: Reading
     table_decimal: Callable[[], str] = lambda: "."  # what the other columns suggest, or ""
     frame_codes: Floats | None = None  # of a data frame's categorical column
+    either_mark: bool = False  # whether files like this one use both decimal marks
 
     @property
     def is_text(self) -> bool:
@@ -41,12 +44,17 @@ class Column:
         return spelling.plain_numbers(self.cells)
 
     @cached_property
+    def missing_words(self) -> frozenset[str]:
+        """A dash is a value where it stands against a plus."""
+        return MISSING_WORDS - {"-", "–"} if self.is_text and (self.cells == "+").any() else MISSING_WORDS
+
+    @cached_property
     def _text(self) -> pl.Series:
         """The cells, with null for every way of writing "missing"."""
         if not self.is_text:
             return self.cells.fill_nan(None) if self.cells.dtype.is_float() else self.cells
         odd = self.cells.filter(self._plain.is_null()).drop_nulls().unique()
-        words = odd.filter(odd.str.strip_chars().str.to_lowercase().is_in(list(MISSING_WORDS)))
+        words = odd.filter(odd.str.strip_chars().str.to_lowercase().is_in(list(self.missing_words)))
         return self.cells.replace(words, None) if len(words) else self.cells
 
     @property
@@ -92,15 +100,20 @@ class Column:
             return Parsed(self._text.cast(pl.Float64))
         is_plain = self._plain.null_count() == self.missing
         decimal = self.own_decimal or self.reading.decimal or self.table_decimal()
-        if is_plain and decimal == ".":
+        is_open = self.either_mark and not self.own_decimal and self._sample.str.contains(r"\.").any()
+        if is_plain and decimal == "." and not is_open:
             return Parsed(self._plain)
         point, comma = (spelling.numbers_in(self._text, mark) for mark in ".,")
         if not decimal and point.count() != comma.count():
             decimal = "." if point.count() > comma.count() else ","
         differs = (point != comma).arg_true()
-        if decimal or not len(differs):
-            return Parsed(comma if decimal == "," else point)
+        values = comma if decimal == "," else point
+        if not len(differs) or self.own_decimal or self.reading.decimal:
+            return Parsed(values)
         row = differs[0]
+        if decimal:
+            reading = f"“{self.cell_text(row)}” is read as {label_of(values[row])}"
+            return Parsed(values, assumed=f"{reading}, by the decimal mark of other columns")
         either = f"{label_of(point[row])} or {label_of(comma[row])}"
         return Parsed(point, f"{self._cell(row)}, which could be {either}. Choose the decimal mark")
 
@@ -111,9 +124,9 @@ class Column:
         text = self._text.cast(pl.String)
         distinct = text.drop_nulls().unique(maintain_order=True)
         by_day, by_month = (spelling.days_in(distinct, day_first) for day_first in (True, False))
-        day_first, doubt = self.reading.day_first, ""
+        day_first, doubt, settled = self.reading.day_first, "", None
         if by_day.count() != by_month.count():
-            day_first = by_day.count() > by_month.count()
+            day_first = settled = by_day.count() > by_month.count()
         elif day_first is None and len(differs := (by_day != by_month).arg_true()):
             either = " or ".join(value_text(days[differs[0]], date=True) for days in (by_day, by_month))
             row = (text == distinct[differs[0]]).arg_true()[0]
@@ -121,7 +134,34 @@ class Column:
                 f"{self._cell(row)}, which could be {either}. Choose whether the day or the month comes first"
             )
         days = by_month if day_first is False else by_day
-        return Parsed(text.replace_strict(distinct, days, default=None, return_dtype=pl.Float64), doubt)
+        first, is_short = spelling.FIRST_SHORT_YEAR, distinct.str.contains(spelling.SHORT_YEAR).any()
+        assumed = f"Years of two digits are read as {first} to {first + 99}" * is_short
+        values = text.replace_strict(distinct, days, default=None, return_dtype=pl.Float64)
+        return Parsed(values, doubt, assumed, settled)
+
+    @property
+    def day_first(self) -> bool | None:
+        return self._dates.day_first if self.kind == "date" else None
+
+    @property
+    def assumed(self) -> str:
+        """How the cells were read, where another way was possible."""
+        if self.kind == "date":
+            return self._dates.assumed
+        if not self.is_text:
+            return ""
+        if self.kind != "category":
+            is_padded = self._sample.str.contains(r"^0\d\d+$").any()
+            return self._numbers.assumed or "Read as numbers, though leading zeros suggest codes" * is_padded
+        if self.name in self.reading.kinds or self.frame_codes is not None:
+            return ""
+        share = self._plain.count() / max(1, self._text.count())
+        if share >= 0.1:
+            return f"Read as categories, though {share:.0%} of its cells are numbers"
+        measured = self._sample.filter(self._sample.str.contains(spelling.WITH_UNIT))
+        if 2 * len(measured) > len(self._sample) and measured.n_unique() > 5:
+            return f"Read as categories, since cells such as “{measured[0]}” are not plain numbers"
+        return ""
 
     @cached_property
     def natural_kind(self) -> Kind:
@@ -148,16 +188,14 @@ class Column:
             spelling.numbers_in(sample, ".").is_not_null() | spelling.numbers_in(sample, ",").is_not_null()
         )
         share, strays = is_number.sum() / max(1, len(sample)), sample.filter(~is_number).n_unique()
-        outnumbered = strays <= 3 and (share >= 0.5 or sample.filter(is_number).n_unique() > 3 * strays)
+        outnumbered = (strays <= 3 and share >= 0.5) or (
+            strays <= 10 and sample.filter(is_number).n_unique() > 3 * strays
+        )
         return "number" if share >= 0.9 or (share > 0 and outnumbered) else "category"
 
     @property
     def kind(self) -> Kind:
         return self.reading.kinds.get(self.name) or self.natural_kind
-
-    @property
-    def numeric_share(self) -> float:
-        return 1.0 if not self.is_text else self._plain.count() / max(1, self._text.count())
 
     def _cell(self, row: int) -> str:
         return f"row {self.lines[row]:,} holds “{self.cell_text(row)[:40]}”"

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from msgspec import structs
 
-from sapwood.model.arrays import Mask
+from sapwood.model.arrays import Array, Mask
 from sapwood.model.data.forest import why_not_route
-from sapwood.model.data.inputs import as_table, find_column, name_key
+from sapwood.model.data.inputs import as_table, name_key
 from sapwood.model.data.rows import Rows, rows_from
 from sapwood.model.edits.core import refuse_if
 from sapwood.model.ensemble import Ensemble, Origin
@@ -71,6 +71,8 @@ def make_dataset(
 ) -> Dataset:
     """Match tables, keyed by digest, to a model as the link describes."""
     notes: list[str] = []
+    if link.training and link.heldout and link.training.digest == link.heldout.digest:
+        raise SapwoodError("The held-out table is the training table. Give other rows, or hold out a share.")
 
     def rows_of(source: Source | None) -> Rows | None:
         if source is None:
@@ -107,7 +109,8 @@ def linked_dataset(ensemble: Ensemble, progress: Progress = silent) -> Dataset:
         path = Path(source.path)
         if not source.path:
             raise TableLost(
-                "The rows were pasted or came from a script, and a document does not keep them.", source
+                "The rows were pasted or came from a script, and are not kept. Give them again.",
+                source,
             )
         if not path.is_file():
             raise TableLost(f"The table {path.name} is no longer in {path.parent}.", source)
@@ -122,32 +125,38 @@ def rows_to_score(ensemble: Ensemble, X: object, y: object, weight: object) -> t
     link, table = ensemble.data, None if X is None else as_table(X, ensemble)
     if table is None:
         dataset = linked_dataset(ensemble)
-    elif (
-        link
-        and link.training
-        and link.share
-        and not isinstance(table, np.ndarray)
-        and table.source.digest == link.training.digest
-    ):
-        named = [y] if isinstance(y, str) else y if isinstance(y, list) else link.targets
-        if [find_column(table, str(name)) for name in named[: len(link.targets) + 1]] != list(link.targets):
-            raise SapwoodError(
-                f"This model was trained to predict {quoted(link.targets)}. Give that as the target."
-            )
-        dataset = make_dataset(ensemble, structs.replace(link, heldout=None), {link.training.digest: table})
-        dataset = replace(
-            dataset,
-            notes=(
-                *dataset.notes,
-                f"{table.name} trained this model, so only the rows held out of it are used.",
-            ),
-        )
+    elif link and (own := _as_split_table(link, table)):
+        dataset = make_dataset(ensemble, structs.replace(link, heldout=None), {own.source.digest: own})
+        note = f"{own.name} trained this model, so only the rows held out of it are used."
+        dataset = replace(dataset, notes=(*dataset.notes, note))
     else:
         rows = rows_from(ensemble, table, y, weight)
         return rows, _remarks(rows)
+    assert link
+    _require_columns(y, link.targets, "target")
+    _require_columns(weight, (link.weight,) if link.weight else (), "weight")
     if dataset.heldout is None:
         raise SapwoodError("This model holds no rows out. Give a table of fresh ones.")
     return dataset.heldout, dataset.notes
+
+
+def _as_split_table(link: DataLink, table: "Table | Array") -> "Table | None":
+    """The table, if it is the one that was divided into training and held-out rows."""
+    if not (link.training and link.share) or isinstance(table, np.ndarray):
+        return None
+    table = table if link.training.path else table.identified()
+    return table if table.source.digest == link.training.digest else None
+
+
+def _require_columns(given: object, own: tuple[str, ...], role: str) -> None:
+    """A model's own rows keep the columns that they were linked with."""
+    names = [given] if isinstance(given, str) else given
+    if names is not None and not (
+        isinstance(names, list | tuple)
+        and [name_key(str(name)) for name in names] == list(map(name_key, own))
+    ):
+        known = f"the {role} {quoted(own)}" if own else f"no {role}"
+        raise SapwoodError(f"This model's own table has {known}. Leave the {role} out, or give other rows.")
 
 
 def _remarks(rows: Rows) -> tuple[str, ...]:
@@ -202,8 +211,9 @@ def with_rows(ensemble: Ensemble, X: object, y: object) -> tuple[Ensemble, Datas
     """Attach held-out rows from a script. Only a file can be linked; other rows last while they are open."""
     table = as_table(X, ensemble)
     targets = (y,) if isinstance(y, str) else ensemble.data.targets if y is None and ensemble.data else ()
-    if targets and not isinstance(table, np.ndarray) and table.source.path:
-        return attached(ensemble, None, table, targets)
+    own = _as_split_table(ensemble.data, table) if ensemble.data else None
+    if targets and not isinstance(table, np.ndarray) and (own or table.source.path):
+        return attached(ensemble, None, own or table, targets)
     rows = rows_from(ensemble, table, y)
     rows.columns  # noqa: B018 - encode now, so that the caller hears of a bad cell
     return _linked(ensemble, DataLink(targets, heldout=Source("", ""))), Dataset(None, rows, _remarks(rows))

@@ -102,10 +102,23 @@ class Inputs:
         return max(1024, CHUNK_CELLS // max(1, len(self.features)))
 
 
+def _dense(sparse: Any, ensemble: Ensemble | None) -> Array:
+    array: Array = sparse.toarray()
+    if ensemble and ensemble.origin and ensemble.origin.gaps_are_missing and not ensemble.inputs:
+        stored, gaps = sparse.tocoo(), np.ones(array.shape, bool)
+        gaps[stored.row, stored.col] = False
+        return np.where(gaps, np.nan, array)
+    return array
+
+
 def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
     """A table for whatever has column names or text, and otherwise a plain array."""
-    if not isinstance(data, str | os.PathLike) and not hasattr(data, "columns"):
-        data = data.toarray() if hasattr(data, "toarray") else data
+    if (
+        not isinstance(data, str | os.PathLike)
+        and not hasattr(type(data), "lazy")
+        and not hasattr(data, "columns")
+    ):
+        data = _dense(data, ensemble) if hasattr(data, "tocoo") else data
         array = data if isinstance(data, np.ndarray) else np.array(data, object)
         if array.ndim != 2 or not len(array):
             raise SapwoodError(f"X must have rows and columns, and its shape is {array.shape}.")

@@ -108,7 +108,8 @@ def class_codes(ensemble: Ensemble, column: Values, name: str, target: int = 0) 
     if new := [labels[code] for code in np.unique(codes) if code >= 0 and found[code] is None]:
         known = [label for label in known if label != "\0"]
         raise SapwoodError(
-            f"{name} holds {quoted(new)}, but the model's classes are {quoted(known)}. Use those."
+            f"{name} holds {quoted(new)}, but the model's classes are {quoted(known)}. "
+            "Use those, or give the classes their names."
         )
     return np.array([np.nan if code is None or code < 0 else code for code in [*found, None]], float)[codes]
 

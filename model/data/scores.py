@@ -95,11 +95,15 @@ def headline_metric(ensemble: Ensemble) -> Metric:
     return METRICS["r2" if not ensemble.classes else "accuracy" if ensemble.targets == 1 else "brier"]
 
 
+def mean_loss(ensemble: Ensemble, rows: Rows, metric: Metric, progress: Progress = silent) -> float:
+    predicted = linked(ensemble, forest_of(ensemble).predict(rows.columns, progress))
+    return float(np.average(metric.loss(predicted, rows.target), weights=rows.weight)) * metric.scale(rows)
+
+
 def score(ensemble: Ensemble, rows: Rows, progress: Progress = silent) -> float:
     """In the headline metric."""
     metric = headline_metric(ensemble)
-    predicted = linked(ensemble, forest_of(ensemble).predict(rows.columns, progress))
-    loss = float(np.average(metric.loss(predicted, rows.target), weights=rows.weight)) * metric.scale(rows)
+    loss = mean_loss(ensemble, rows, metric, progress)
     return loss if metric.key == "brier" else 1 - loss
 
 

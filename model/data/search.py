@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sapwood.model.arrays import Floats, Ints, Mask
+from sapwood.model.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.data.parallel import run_all, runs
 from sapwood.model.data.rows import Rows
 from sapwood.model.ensemble import Ensemble
@@ -109,12 +109,9 @@ class Search:
 
         run_all(search, self._tasks(orders), progress)
         # Rounding must not decide a tie, which goes to the earlier column.
-        ranking = np.argsort(-np.round(best["gain"] / max(best["gain"].max(), 1e-300), 11), kind="stable")[
-            :most
-        ]
-        return [
-            self._candidate(f, best[f], chosen, orders[f]) for f in ranking.tolist() if best["gain"][f] >= 0
-        ]
+        ranking = np.argsort(-np.round(ratio(best["gain"], best["gain"].clip(0).max()), 11), kind="stable")
+        possible = ranking[best["gain"][ranking] >= 0][:most]
+        return [self._candidate(f, best[f], chosen, orders[f]) for f in possible.tolist()]
 
     def gain_curve(self, order: Ints, feature: int, missing_left: bool) -> tuple[Floats, Floats]:
         """Every threshold that parts the node's values in its own way, and the decrease that it gives."""

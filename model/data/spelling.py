@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-_CURRENCY = r"[$€£¥₹]|\b(USD|EUR|GBP|CHF)\b"
+_CURRENCY = r"(\b[A-Z]{1,2})?\$|\p{Sc}|\b(USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|JPY|zł|Kč|kr|Ft)\b"
 _GRAMMAR = {
     ".": r"^[-+]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
     ",": r"^[-+]?((\d+|[1-9]\d{0,2}(\.\d{3})+)(,\d*)?|,\d+)([eE][-+]?\d+)?$",
@@ -12,12 +12,16 @@ _GRAMMAR = {
 AMBIGUOUS = r"^[-+]?[1-9]\d{0,2}\.\d{3}$"  # a decimal, or thousands where the comma is the decimal mark
 
 _TIMES = ("", " %H:%M", " %H:%M:%S%.f", " %I:%M %p", " %I:%M:%S %p")
-_CLEAR_DAYS = ("%Y %m %d", "%d %B %Y", "%B %d %Y", "%d %B %y", "%Y %B %d")
-_DAY_FIRST, _MONTH_FIRST = ("%d %m %Y", "%d %m %y"), ("%m %d %Y", "%m %d %y")
+_CLEAR_DAYS = ("%Y %m %d", "%d %B %Y", "%B %d %Y", "%Y %B %d")
+_DAY_FIRST, _MONTH_FIRST = "%d %m %Y", "%m %d %Y"
 LOOKS_LIKE_DATE = (
     r"^(\d{1,4}[-/.] ?\d{1,2}[-/.] ?\d{1,4}|\d{1,2}\.?[- ][A-Za-z]{3,9}\.?[- ,]+\d{2,4}|"
-    r"[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d{4}[-/]\d{2}$|[A-Za-z]{3,9}[- ]\d{4}$)"
+    r"[A-Za-z]{3,9}\.? \d{1,2},? \d{4}|\d{4}[-/]\d{2}$|\d{2}[-/]\d{4}$|[A-Za-z]{3,9}[- ]\d{4}$|"
+    r"[A-Za-z]{3}-\d{2}$|\d{2}[A-Za-z]{3}\d{4}$)"
 )
+SHORT_YEAR = r"^((?:\d{1,2}[-/., ]+\w+|[A-Za-z]+(?:[-/., ]+\d{1,2})?)[-/., ]+)(\d{2})( |$)"
+FIRST_SHORT_YEAR = 1940
+WITH_UNIT = r"^[<>≤≥~]? ?-?\d[\d.,]*( ?[\p{L}°/²³]{1,4}|(:\d\d){1,2})$"
 MICROSECONDS_A_DAY = 86_400e6
 
 
@@ -44,24 +48,28 @@ def numbers_in(text: pl.Series, decimal: str) -> pl.Series:
     return pl.select(pl.when(bare.str.contains(_GRAMMAR[decimal])).then(plain_numbers(digits))).to_series()
 
 
+def _with_century(text: pl.Series) -> pl.Series:
+    is_late = text.str.extract(SHORT_YEAR, 2).cast(pl.Int32) >= FIRST_SHORT_YEAR % 100
+    late, early = (text.str.replace(SHORT_YEAR, f"${{1}}{century}$2$3") for century in (19, 20))
+    return pl.select(pl.when(is_late).then(late).otherwise(early)).to_series()
+
+
 def days_in(text: pl.Series, day_first: bool) -> pl.Series:
     """Days since 1970, in UTC where a zone is given. Null for what is no date."""
     spaced = (
-        text.str.replace(r"^(\d{4}[-/]\d{2})$", "$1-01")
+        _with_century(text)
+        .str.replace(r"^(\d{4}[-/]\d{2})$", "$1-01")
+        .str.replace(r"^(\d{2})[-/](\d{4})$", "$2-$1-01")
+        .str.replace(r"^(\d{2})([A-Za-z]{3})(\d{4})$", "$1 $2 $3")
         .str.replace(r"^([A-Za-z]{3,9}[- ]\d{4})$", "1 $1")
         .str.replace(r"^(\w+)[-/., ]+(\w+)[-/., ]+(\d+)(T|,? +|$)", "$1 $2 $3 ")
         .str.replace(r" ?(Z|UTC)$", "+00:00")
         .str.strip_chars()
     )
     moments = pl.Series([None] * len(text), dtype=pl.Float64)
-    for day in (*_CLEAR_DAYS, *(_DAY_FIRST if day_first else _MONTH_FIRST)):
+    for day in (*_CLEAR_DAYS, _DAY_FIRST if day_first else _MONTH_FIRST):
         # chrono reads "07" as a year of %Y, so the number of digits is checked first.
-        shape = (
-            re.sub("%[dm]", r"\\d{1,2}", day)
-            .replace("%Y", r"\d{4}")
-            .replace("%y", r"\d{2}")
-            .replace("%B", "[A-Za-z]+")
-        )
+        shape = re.sub("%[dm]", r"\\d{1,2}", day).replace("%Y", r"\d{4}").replace("%B", "[A-Za-z]+")
         fitting = pl.select(pl.when(spaced.str.contains(f"^{shape}( |$)")).then(spaced)).to_series()
         for time in (*_TIMES, " %H:%M:%S%.f%#z"):
             if not (fitting.is_not_null() & moments.is_null()).any():

@@ -15,12 +15,12 @@ from sapwood.model.data.table import Table
 from sapwood.model.edits.structure import new_document
 from sapwood.model.ensemble import Ensemble, Origin
 from sapwood.model.errors import SapwoodError
-from sapwood.model.features import MISSING_WORDS, Feature, label_key
+from sapwood.model.features import Feature, label_key
 from sapwood.model.link import DataLink, Kind
 from sapwood.model.progress import Progress, part, silent, tracked
 from sapwood.model.snapshot import Statistics
 
-_MOST_NUMBERED_CLASSES = 10
+_MOST_NUMBERED_CLASSES, _MANY_LABELS = 10, 100
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|uuid|index|number|no|nr|code)\W*$|^unnamed|^column 1$)|[a-z]I[dD]$"
 )
@@ -31,7 +31,7 @@ def looks_like_identifier(column: Column) -> bool:
     if present < 20 or column.natural_kind == "date":
         return False
     if column.natural_kind == "category":
-        return column.distinct > max(20, present / 2)
+        return column.distinct > max(20, min(present / 2, 200 + present / 10))
     if not column.holds_whole_numbers:
         return False
     numbers = column.numbers()
@@ -42,12 +42,12 @@ def looks_like_identifier(column: Column) -> bool:
 def remark_on(column: Column) -> str:
     """What the user should know before relying on the column."""
     if looks_like_identifier(column):
-        return f"Likely an identifier: {column.distinct:,} distinct values"
+        return f"Likely an identifier: {column.distinct:,} distinct values. {column.assumed}".rstrip(". ")
     if not column.varies:
         return "Has one value only" if column.distinct else "Is empty"
-    if column.natural_kind == "category" and column.numeric_share >= 0.1:
-        return f"Read as categories, though {column.numeric_share:.0%} of its cells are numbers"
-    return ""
+    if not column.assumed and column.kind == "category" and column.distinct > _MANY_LABELS:
+        return f"Has {column.distinct:,} labels, which a saved document will list"
+    return column.assumed
 
 
 def target_kind(column: Column) -> Kind:
@@ -58,14 +58,23 @@ def target_kind(column: Column) -> Kind:
     return "category" if column.holds_whole_numbers and column.distinct <= most else "number"
 
 
+def _category_key(label: str) -> str:
+    """1 and 1.0 are one category, but codes such as 01 and 1, or 1.1 and 1.10, are two."""
+    return (
+        label.strip()
+        if re.fullmatch(r"0\d+|\d+\.\d*[1-9]0+", label.strip())
+        else label_key(label, any_case=True)
+    )
+
+
 def categories_of(column: Column) -> tuple[str, ...]:
     """Each category once, in its commonest spelling: numbers by size, then text by alphabet."""
     codes, labels = column.labels()
     uses = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
     spellings: dict[str, str] = {}
     for code in np.argsort(-uses, kind="stable").tolist():
-        if uses[code] and labels[code].strip().lower() not in MISSING_WORDS:
-            spellings.setdefault(label_key(labels[code], any_case=True), labels[code])
+        if uses[code] and labels[code].strip().lower() not in column.missing_words:
+            spellings.setdefault(_category_key(labels[code]), labels[code])
 
     def place(key: str) -> tuple[float, str]:
         return (float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf, key)
@@ -100,6 +109,8 @@ def start_tree(
             f"{table.name} has no column left to split on. Check its separator, or leave out fewer."
         )
     features = tuple(map(_feature, tracked(chosen, part(progress, 0, 0.5))))
+    if link.recipe and link.recipe.kind == "forest":  # scikit-learn rounds its rows so
+        features = tuple(structs.replace(feature, float32=True) for feature in features)
     classes = categories_of(target) if target_kind(target) == "category" else ()
     limits.require_within(len(classes), limits.CLASSES, f"classes in “{target.name}”")
     if not target.varies or len(classes) == 1:
@@ -108,9 +119,12 @@ def start_tree(
         )
     # Fixing how dates were read lets a later, smaller table be read the same way.
     kinds |= {feature.name: "date" for feature in features if feature.date}
-    link = structs.replace(
-        link, targets=(target.name,), weight=weight, reading=structs.replace(link.reading, kinds=kinds)
+    orders = {column.day_first for column in chosen} - {None}
+    day_first = (
+        orders.pop() if len(orders) == 1 and link.reading.day_first is None else link.reading.day_first
     )
+    reading = structs.replace(link.reading, kinds=kinds, day_first=day_first)
+    link = structs.replace(link, targets=(target.name,), weight=weight, reading=reading)
     blank = new_document(Statistics.COUNTS if classes else Statistics.MOMENTS)
     title = f"{target.name} in {table.name}"
     ensemble = replace(

@@ -1,5 +1,6 @@
 """A table of the user's, from a file, the clipboard or a data frame."""
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -45,8 +46,19 @@ class Table:
         decimal = _decimal_of(columns, self.default_decimal)
         codes = self.frame_codes or (None,) * len(self.names)
         for name, cells, own_codes in zip(distinct(self.names), self.cells, codes, strict=True):
-            columns[name] = Column(name, cells, self.lines, self.reading, decimal, own_codes)
+            columns[name] = Column(
+                name, cells, self.lines, self.reading, decimal, own_codes, not self.default_decimal
+            )
         return columns
+
+    def identified(self) -> "Table":
+        """With a digest of the cells, if no file gave it one."""
+        if self.source.digest:
+            return self
+        digest = hashlib.sha256(repr(self.names).encode())
+        for cells in self.cells:
+            digest.update(cells.hash().to_numpy().tobytes())
+        return replace(self, source=Source("", digest.hexdigest()))
 
     def read_as(self, reading: Reading) -> "Table":
         """The same cells under other answers. Columns that these do not touch keep what they have parsed."""
@@ -81,7 +93,8 @@ def table_of(data: Any) -> Table:
     """From a polars or pandas frame, or a two-dimensional array of mixed values."""
     names: Sequence[object]
     codes: list[Floats | None] = []
-    if isinstance(data, pl.DataFrame):
+    if isinstance(data, pl.DataFrame | pl.LazyFrame):
+        data = data.lazy().collect()
         names, cells = data.columns, [usable(series) for series in data]
         codes = [s.to_physical().cast(pl.Float64).to_numpy() if s.dtype == pl.Enum else None for s in data]
     elif hasattr(data, "iloc"):

@@ -3,10 +3,11 @@
 import csv
 import hashlib
 import io
+import logging
 import re
 import zipfile
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -20,17 +21,18 @@ import polars as pl
 from sapwood.model import limits
 from sapwood.model.data.parallel import in_parallel, runs
 from sapwood.model.data.table import Table, usable
+from sapwood.model.data.table_layout import filled, header_row, tidied
 from sapwood.model.errors import SapwoodError
 from sapwood.model.features import label_of
 from sapwood.model.files import read_file
 from sapwood.model.link import Reading, Source
-from sapwood.model.numerals import counted
 from sapwood.model.progress import Progress, silent
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins, since commas also appear inside numbers
 _HEAD_ROWS = 60
-_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
-_TOTALS = ("total", "totals", "grand total", "sum")
+
+# It would print a line about each empty column.
+logging.getLogger("fastexcel.types.dtype").setLevel(logging.ERROR)
 
 
 def read_table(path: Path, reading: Reading = Reading(), progress: Progress = silent) -> Table:
@@ -72,47 +74,6 @@ def parse_table(data: bytes, name: str, reading: Reading, progress: Progress = s
         ) from error
 
 
-def _filled(row: Sequence[str | None]) -> int:
-    return sum(bool(cell and cell.strip()) for cell in row)
-
-
-def _numbers_in(row: Sequence[str | None]) -> int:
-    return sum(bool(cell and _NUMBER.fullmatch(cell.strip())) for cell in row)
-
-
-def _header_row(rows: Sequence[Sequence[str | None]], name: str) -> int:
-    """The first row about as full as the table. Titles and notes above it fill fewer cells."""
-    used = [position for position, row in enumerate(rows) if _filled(row)]
-    if not used:
-        raise SapwoodError(f"{name} has no cells with anything in them.")
-    length = Counter(len(rows[position]) for position in reversed(used)).most_common(1)[0][0]
-    width = min(length, max(_filled(rows[position]) for position in used))
-    header = next((position for position in used if 2 * _filled(rows[position]) > width), used[0])
-    for later in used[used.index(header) + 1 :][:8]:
-        is_fuller = _filled(rows[later]) > _filled(rows[header]) + (not (rows[header][0] or "").strip())
-        is_apart = (
-            not _filled(rows[later - 1])
-            and _filled(rows[later]) >= _filled(rows[header])
-            and _numbers_in(rows[header])
-        )
-        if _numbers_in(rows[later]):
-            continue
-        if (is_fuller and (len(rows[header]) != length or not _filled(rows[header][-1:]))) or is_apart:
-            header = later
-    cells = [(cell or "").strip() for cell in rows[header]]
-    numbers = [cell for cell in cells if _NUMBER.fullmatch(cell)]
-    is_series = (
-        all(cell.isdecimal() for cell in numbers)
-        and len(set(np.diff([int(cell) for cell in numbers]))) == 1
-        and len(numbers) > 2
-    )
-    if 2 * len(numbers) >= _filled(cells) and not is_series and numbers != ["0", "1"]:
-        raise SapwoodError(
-            f"Row {header + 1} of {name} holds numbers where the column names should be. Add a header row."
-        )
-    return header
-
-
 def _from_text(data: bytes, name: str, reading: Reading, progress: Progress) -> Table:
     decoded = charset_normalizer.from_bytes(
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1, enable_fallback=False
@@ -135,18 +96,34 @@ def _from_text(data: bytes, name: str, reading: Reading, progress: Progress) -> 
 
     separator = max(_SEPARATORS, key=agreement)
     rows = rows_of(separator)
-    header = _header_row(rows, name)
+    header = header_row(rows, name)
     width = max(
         len(row)
         for row in rows[header:]
-        if len(row) <= len(rows[header]) or not _filled(row[len(rows[header]) :])
+        if len(row) <= len(rows[header]) or not filled(row[len(rows[header]) :])
     )
     frame = _quick_cells(text, separator, header, width)
     if frame is None:
         frame = _careful_cells(text, separator, header, len(rows[header]), name, progress)
+    if '"' in text:
+        _refuse_swallowed_rows(frame, separator, header + 2, name)
     stripped = list(in_parallel(_stripped, frame.get_columns(), progress))
-    table = _tidied(name, rows[header], stripped, header + 2, reading)
+    table = tidied(name, rows[header], stripped, header + 2, reading)
     return replace(table, default_decimal="" if separator != "," or re.search(r'"\d+,\d{3}"', head) else ".")
+
+
+def _refuse_swallowed_rows(frame: pl.DataFrame, separator: str, first_line: int, name: str) -> None:
+    """Two stray quotation marks make one cell of all the rows between them."""
+    for cells in frame:
+        lines = cells.str.count_matches("\n", literal=True)
+        if not lines.max():
+            continue
+        separators = cells.str.count_matches(separator, literal=True)
+        for row in ((separators == lines * (frame.width - 1)) & (separators > 2)).arg_true()[:1]:
+            raise SapwoodError(
+                f"A quotation mark in row {row + first_line:,} of {name} makes one cell of "
+                f"{lines[row] + 1:,} rows. Remove it, or put quotes around the whole cell."
+            )
 
 
 def _stripped(cells: pl.Series) -> pl.Series:
@@ -202,7 +179,7 @@ def _careful_cells(
         progress(min(1, chunk[0][0] / lines))
         for number, row in chunk:
             if len(row) != width:
-                if _filled(row[width:]):
+                if filled(row[width:]):
                     raise SapwoodError(
                         f"Row {number:,} of {name} has {len(row)} cells, and the header has {width}. "
                         "Put quotes around text that holds the separator, or add the missing name."
@@ -226,54 +203,17 @@ def _from_workbook(data: bytes, name: str, reading: Reading) -> Table:
         return book.load_sheet(sheet, header_row=None, skip_rows=0, n_rows=_HEAD_ROWS, dtypes="string")
 
     tops = {sheet: top_of(sheet) for sheet in ([reading.sheet] if reading.sheet in sheets else sheets)}
-    sheet = max(tops, key=lambda each: tops[each].total_height * tops[each].width)
+    sheet = max(
+        tops, key=lambda each: (tops[each].visible == "visible", tops[each].total_height * tops[each].width)
+    )
     rows = tops[sheet].to_polars().rows()
-    header = _header_row(rows, name)
+    header = header_row(rows, name)
     body = book.load_sheet(
         sheet, header_row=None, skip_rows=header + 1, schema_sample_rows=None, dtype_coercion="coerce"
     ).to_polars()
     cells = [_stripped(s) if s.dtype == pl.String else usable(s) for s in body]
-    table = _tidied(name, rows[header], cells, header + 2, reading)
+    table = tidied(name, rows[header], cells, header + 2, reading)
     notes = (f"Read the sheet “{sheet}”.",) * (len(sheets) > 1)
     return replace(
         table, sheets=(sheet, *(other for other in sheets if other != sheet)), notes=table.notes + notes
     )
-
-
-def _tidied(
-    name: str, header: Sequence[str | None], cells: list[pl.Series], first_line: int, reading: Reading
-) -> Table:
-    """Without empty rows and columns, repeats of the header, and totals or notes at the end."""
-    titles = [" ".join((title or "").split()) for title in header] + [""] * len(cells)
-    kept = [
-        (title or f"column {k + 1}", series)
-        for k, (title, series) in enumerate(zip(titles, cells, strict=False))
-        if title or series.count()
-    ]
-    if not kept or not len(kept[0][1]):
-        raise SapwoodError(f"{name} has no rows below its header.")
-    filled = sum(series.is_not_null().to_numpy().astype(np.int32) for _, series in kept)
-    keep = np.asarray(filled) > 0
-    if all(series.dtype == pl.String for _, series in kept):
-        keep &= ~np.logical_and.reduce(
-            [(series == title).fill_null(False).to_numpy() for title, series in kept[-3:]]
-        )
-    rows, ending = np.flatnonzero(keep), 0
-    for row in rows[:-9:-1].tolist():
-        first = str(kept[0][1][row] or "")
-        is_note = (
-            len(kept) > 2
-            and np.asarray(filled)[row] == 1
-            and first
-            and not _NUMBER.fullmatch(first)
-            and (" " in first or not keep[row - 1])
-        )
-        is_total = first.lower().rstrip(":") in _TOTALS and (kept[0][1].cast(pl.String) == first).sum() == 1
-        if not (is_note or is_total):
-            break
-        ending += 1
-    rows = rows[: len(rows) - ending]
-    notes = (f"Left out {counted(ending, 'row')} of totals or notes at the end.",) * bool(ending)
-    whole = len(rows) == len(keep)
-    columns = tuple(series if whole else series.gather(rows) for _, series in kept)
-    return Table(name, tuple(title for title, _ in kept), columns, rows + first_line, reading, notes=notes)

@@ -35,17 +35,22 @@ def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Prog
     for position, rank in ranks.items():
         X[:, position] = np.append(rank, np.nan)[np.nan_to_num(X[:, position], nan=-1).astype(int)]
     X[:, np.isnan(X).all(axis=0)] = 0
-    if recipe.kind == "forest" and np.nanmax(np.abs(X)) > np.finfo(np.float32).max:
-        raise SapwoodError("A column holds numbers beyond 3e38, which a forest cannot take. Rescale it.")
+    too_large = (np.abs(X) > np.finfo(np.float32).max).any(axis=0)
+    if recipe.kind == "forest" and too_large.any():
+        name = start.features[too_large.argmax()].name
+        raise SapwoodError(
+            f"Column “{name}” holds numbers beyond 3e38, which a forest cannot take. Rescale it."
+        )
     estimator = _fit(X, rows, bool(start.classes), recipe, seed, part(progress, 0, 0.9))
     fitted = read_model_object(estimator, part(progress, 0.9, 1))
     if len(fitted.classes) != len(start.classes):
         raise SapwoodError("A class has no training row with a weight. Remove it or add rows.")
     assert fitted.origin
+    days = [p for p, f in enumerate(start.features) if f.date and not (rows.columns[p] % 1 > 0).any()]
     return replace(
         fitted,
-        trees=tuple(_with_categories(tree, ranks) for tree in fitted.trees),
-        features=tuple(structs.replace(f, float32=recipe.kind == "forest") for f in start.features),
+        trees=tuple(_in_table_terms(tree, ranks, days) for tree in fitted.trees),
+        features=start.features,
         classes=start.classes,
         title=start.title,
         origin=structs.replace(
@@ -97,9 +102,10 @@ def _ranks(rows: Rows, feature: int, start: Ensemble) -> Floats:
     return np.where(totals > 0, np.argsort(np.argsort(means, kind="stable")), np.nan)
 
 
-def _with_categories(tree: Snapshot, ranks: dict[int, Floats]) -> Snapshot:
-    """Turn thresholds on ranks back into sets of categories."""
-    threshold, categories = tree.threshold.copy(), tree.categories.copy()
+def _in_table_terms(tree: Snapshot, ranks: dict[int, Floats], days: list[int]) -> Snapshot:
+    """Thresholds on ranks become sets of categories again, and those on whole days lose their noon."""
+    threshold = np.where(np.isin(tree.feature, days), np.floor(tree.threshold), tree.threshold)
+    categories = tree.categories.copy()
     for node in np.flatnonzero(np.isin(tree.feature, list(ranks))).tolist():
         rank = ranks[tree.feature[node]]
         left = np.where(np.isnan(rank), tree.missing_left[node], rank <= threshold[node])

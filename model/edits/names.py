@@ -62,3 +62,11 @@ def rename_branch(ensemble: Ensemble, place: Place, position: int, name: str) ->
 
 def set_title(ensemble: Ensemble, title: str) -> Ensemble:
     return replace(ensemble, title=" ".join(title.split()))
+
+
+def name_classes(ensemble: Ensemble, names: Sequence[str]) -> Ensemble:
+    """For a model trained on coded labels: the classes as tables spell them, in the order of the codes."""
+    if not len(names) == len(set(names)) == len(ensemble.classes):
+        raise SapwoodError(f"The model has {len(ensemble.classes):,} classes. Give each a name of its own.")
+    origin = ensemble.origin and structs.replace(ensemble.origin, class_labels=())
+    return replace(ensemble, classes=tuple(_checked(name, "class") for name in names), origin=origin)

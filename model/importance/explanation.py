@@ -9,8 +9,8 @@ from sapwood.model.arrays import Floats, Ints
 from sapwood.model.data.forest import find_leaves, forest_of, linked
 from sapwood.model.data.inputs import Inputs
 from sapwood.model.ensemble import Ensemble
-from sapwood.model.errors import SapwoodError
-from sapwood.model.features import MISSING_WORDS, Lookup, Values, label_of
+from sapwood.model.errors import SapwoodError, quoted
+from sapwood.model.features import MISSING_WORDS, Lookup, Values, label_of, match_labels
 from sapwood.model.importance.methods import why_not_method
 from sapwood.model.importance.shap import explainer_of, merged
 from sapwood.model.questions import in_user_units, parse_value, value_text
@@ -42,6 +42,7 @@ class Explanation:
     predicted: Floats  # after the link
     base: Floats
     values: Floats | None  # (input columns, outputs)
+    remark: str
 
 
 def used_inputs(ensemble: Ensemble) -> list[str]:
@@ -79,6 +80,18 @@ def row_texts(inputs: Inputs, row: int) -> dict[str, str]:
     }
 
 
+def _on_new_labels(ensemble: Ensemble, typed: Mapping[str, str]) -> str:
+    lookups: dict[str, list[Lookup]] = {}
+    for feature in ensemble.features:
+        if feature.input_name in typed and feature.chain and isinstance(first := feature.chain[0], Lookup):
+            lookups.setdefault(feature.input_name, []).append(first)
+    for name, own in lookups.items():
+        labels = list(dict.fromkeys(label for lookup in own for label in lookup.labels))
+        if labels and match_labels([typed[name].strip()], labels, own[0].any_case) == [None]:
+            return f"“{typed[name].strip()}” is none of the labels that the trees know: {quoted(labels)}."
+    return ""
+
+
 def explain_row(
     ensemble: Ensemble, tree_index: int, typed: Mapping[str, str], source: tuple[Inputs, int] | None
 ) -> Explanation:
@@ -94,9 +107,9 @@ def explain_row(
     predicted = linked(ensemble, forest_of(ensemble).predict(columns))[0]
     route = tree.shape.path(int(find_leaves(tree, columns)[0]))
     if why_not_method(ensemble, "shap"):
-        return Explanation(route, predicted, ensemble.start, None)
+        return Explanation(route, predicted, ensemble.start, None, _on_new_labels(ensemble, typed))
     explainer, place = explainer_of(ensemble), {name: position for position, name in enumerate(names)}
     values = merged(
         explainer.explain(columns), np.array([place[f.input_name] for f in ensemble.features]), len(names)
     )
-    return Explanation(route, predicted, explainer.base, values[0])
+    return Explanation(route, predicted, explainer.base, values[0], _on_new_labels(ensemble, typed))

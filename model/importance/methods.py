@@ -19,6 +19,10 @@ class Method:
     needs_rows: bool = False
     signed: bool = False
 
+    @property
+    def in_a_sentence(self) -> str:
+        return "MDI" if self.key == "mdi" else self.name[0].lower() + self.name[1:]
+
 
 METHODS = {
     method.key: method

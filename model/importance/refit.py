@@ -3,6 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from sapwood.model.data.dataset import Dataset
 from sapwood.model.data.growing import recounted
 from sapwood.model.data.rows import Rows
@@ -52,7 +54,10 @@ def refit_without(
         raise SapwoodError("At least one column must stay.")
     recipe = ensemble.data.recipe
     if recipe.kind == "tree":
-        recipe = Recipe(depth=int(ensemble.trees[0].shape.depth.max()), leaf_rows=recipe.leaf_rows)
+        tree = ensemble.trees[0]
+        recipe = Recipe(
+            depth=int(tree.shape.depth.max()), leaf_rows=int(np.fmax(1, tree.rows.min())) * (len(tree) > 1)
+        )
     (whole, _, first), (without, rows, second) = (
         _trained(ensemble, dataset, recipe, dropped, part(progress, start, start + 0.5))
         for dropped, start in (((), 0), (names, 0.5))
@@ -60,7 +65,8 @@ def refit_without(
     before, after = (attribute(each, default_method(each)).importance for each in (whole, without))
     summary = (
         f"Held-out {headline_metric(whole).name} is {score_text(whole, first)} with "
-        f"{quoted(list(names))} and {score_text(whole, second)} without."
+        f"{quoted(list(names))} and {score_text(whole, second)} without. "
+        "Both models are trained afresh, without any edits by hand."
     )
     return Refit(without, rows, before, after, (first, second), summary)
 

@@ -54,10 +54,14 @@ class Blank:
     slips: dict[str, float]
 
     @property
-    def prompt(self) -> str:
+    def title(self) -> str:
         title = self.step.title.partition(":")[0] if self.step.key == "prediction" else self.step.title
         title = "Mean" if self.line.symbol.text == "ȳ" else title
-        return f"{title}{f', {self.line.label}' if self.line.label else ''}: {self.line.symbol.text}"
+        return f"{title}{f', {self.line.label}' if self.line.label else ''}"
+
+    @property
+    def prompt(self) -> str:
+        return f"{self.title}: {self.line.symbol.text}"
 
     @property
     def is_given(self) -> bool:
@@ -142,9 +146,8 @@ def givens_of(ensemble: Ensemble, place: Place) -> str:
         return ", ".join(map(amount, values)) if values else counted(tree.weight[node], "sample")
 
     sides = (
-        f" {branch_label(ensemble, tree, child)}: {holds(child)}."
+        f" Branch “{branch_label(ensemble, tree, child)}” holds {holds(child)}."
         for child in tree.shape.children(place.node)
     )
-    return (
-        f"Here: {holds(place.node)}.{''.join(sides)} The whole tree has {counted(tree.weight[0], 'sample')}."
-    )
+    whole = counted(tree.weight[0], "sample")
+    return f"This node holds {holds(place.node)}.{''.join(sides)} The whole tree has {whole}."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.model.features import Arithmetic, Clip, Fill, Lookup, Step, Swap
+from sapwood.model.features import Arithmetic, Clip, Fill, Lookup, Step, Swap, mistakable_labels
 from sapwood.model.readers.records import Record, as_array, floats, scalar, text, view
 from sapwood.model.readers.sklearn_columns import is_missing
 
@@ -24,7 +24,6 @@ class Flow:
     steps: tuple[Step, ...] = ()
     fill_label: str | None = None  # text that an imputer puts in, which the next encoder must code
     marker: str | None = None  # text that the imputer takes for missing
-    refuse_missing: bool = False
     sparse: bool = False
 
     def then(self, *steps: Step) -> "Flow":
@@ -110,8 +109,10 @@ def _looked_up(
     complete: bool,
 ) -> Flow:
     other, missing = (None if value is None or np.isnan(value) else value for value in (other, missing))
-    lookup = Lookup(tuple(known), tuple(known.values()), other, None if complete else missing, strict)
-    return replace(flow.then(lookup), fill_label=None, marker=None, refuse_missing=complete)
+    lookup = Lookup(
+        tuple(known), tuple(known.values()), other, None if complete else missing, strict, complete
+    )
+    return replace(flow.then(lookup), fill_label=None, marker=None)
 
 
 def _one_hot(step: Record, flows: list[Flow]) -> list[Flow]:
@@ -125,11 +126,12 @@ def _one_hot(step: Record, flows: list[Flow]) -> list[Flow]:
         members: dict[int, dict[str, float]] = {number: {} for number in range(len(coding.names))}
         for label, number in coding.codes.items():
             members[number][label] = 1.0
+        mistakable = mistakable_labels(coding.codes)
         kept = [number for number in members if dropped is None or number != scalar(dropped[position])]
         for number in kept:
             # One column that lists every label is enough to refuse new ones, and keeps the size linear.
             strict = unknown == "error" and number == kept[0]
-            zeros = dict.fromkeys(coding.codes, 0.0) if strict or number == others else {}
+            zeros = dict.fromkeys(coding.codes if strict or number == others else mistakable, 0.0)
             known, complete = zeros | members[number], strict and coding.missing is None
             column = _looked_up(
                 flow, known, float(number == others), float(number == missing), strict, complete

@@ -43,8 +43,7 @@ def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
             ensemble.origin, coded_rows=reason, raw_inputs=tuple(names or ()), unnamed=True
         )
         return replace(ensemble, origin=origin)
-    # XGBoost reads the zeros that a sparse matrix leaves out as missing values.
-    gaps = (Swap(0.0),) if ensemble.origin.library == "XGBoost" and flows[0].sparse else ()
+    gaps = (Swap(0.0),) if ensemble.origin.gaps_are_missing and flows[0].sparse else ()
     features = map(
         _joined, distinct([flow.name for flow in flows]), flows, ensemble.features, [gaps] * len(flows)
     )
@@ -58,7 +57,6 @@ def _joined(name: str, flow: Flow, feature: Feature, between: tuple[Swap, ...]) 
         name=name,
         column=flow.column,
         steps=(*flow.steps, *between, *feature.steps),
-        refuse_missing=feature.refuse_missing or flow.refuse_missing,
     )
 
 

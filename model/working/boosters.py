@@ -58,7 +58,9 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
             Line(_VALUE, float(values[c]), label=label) for c, label in zip(children, labels, strict=True)
         ]
         terms = tuple(Product(over(tree.weight[c], tree.weight[node]), Number(values[c])) for c in children)
-        merged = Line(_VALUE, float(values[node]), None, Sum(terms), label="if pruned")
+        # A root's sides cancel, but for the rounding in the library's gradients.
+        cancels = abs(values[node]) < 1e-6 * np.abs(values[children]).max()
+        merged = Line(_VALUE, 0.0 if cancels else float(values[node]), None, Sum(terms), label="if pruned")
         steps.append(Step("output", "Leaf weights", "the mean output on each side", (*sides, merged)))
 
     method, score = METHODS[attribution.method], float(attribution.scores[place.tree][node])

@@ -39,8 +39,8 @@ class Line:
         for extra in range(18):
             value = whole.written(extra).value
             if half_up(value, max(places, 4 if shown == as_decimal(self.result) else 0)) == shown:
-                break
-        return whole.terms(extra)
+                return whole.terms(extra)
+        return whole.terms(0)  # the result is within rounding error of a tie
 
     @property
     def fraction(self) -> Fraction | None:

@@ -154,3 +154,15 @@ def test_fit_leaves_text_identifiers_out_unless_told_to_keep_them(tmp_path, caps
         assert main([*command, *extra]) == 0
         assert "“name”" in capsys.readouterr().out
         assert sapwood.load(tmp_path / "m.sapwood").feature_names == features
+
+
+def test_a_linked_table_and_an_imported_model_are_never_overwritten(tmp_path, capsys):
+    table, document, model = (tmp_path / name for name in ("t.csv", "t.sapwood", "m.joblib"))
+    table.write_text(text := "x,y\n" + "".join(f"{k},{k > 9}\n" for k in range(20)))
+    assert main(["fit", str(table), "--target", "y", "-o", str(document)]) == 0
+    assert main(["importance", str(document), "-o", str(table)]) == 2
+    assert "never overwrites" in capsys.readouterr().err
+    assert table.read_text() == text
+    model.write_bytes((CORPUS / "sk_tree_gini" / "model.joblib").read_bytes())
+    with pytest.raises(sapwood.SapwoodError, match="never overwrites"):
+        sapwood.load(model).save(model)

@@ -6,10 +6,13 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QGuiApplication, QWheelEvent
 from sklearn.datasets import load_breast_cancer
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from helpers.driver import LEFT
+from helpers.tables import numeric
 from helpers.trees import chain
+from sapwood.model.edits.core import Place
+from sapwood.model.edits.structure import prune
 
 Key = Qt.Key
 
@@ -175,3 +178,14 @@ def test_find_reaches_a_split_that_was_folded_away(start):
     assert app.session.ensemble.feature_names[app.session.tree.feature[node]] == "x4"
     assert app.window.canvas.slot_at(app.window.canvas.position_of(node)) == app.window.canvas.marks.selected
     assert node in app.window.canvas.scene.layout.nodes
+
+
+def test_the_tree_stays_in_view_when_pruning_takes_the_selection_away(start):
+    X, y = numeric()
+    app = start(DecisionTreeRegressor(max_depth=7).fit(X, y))
+    app.session.select_node(int(app.session.tree.shape.leaves[0]))
+    app.window.canvas.zoom_by(3)
+    app.session.edit("Prune", prune(app.session.ensemble, Place(0, 1)))
+    canvas = app.window.canvas
+    assert app.session.node is None
+    assert canvas.rect().contains(canvas.position_of(0).toPoint())

@@ -1,9 +1,17 @@
 import threading
 
+import numpy as np
 import pandas as pd
 import pytest
+import xgboost
+from PySide6.QtWidgets import QLabel
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
+from sklearn.tree import DecisionTreeRegressor
 
 import sapwood
+from helpers.tables import mixed
 from helpers.trees import CORPUS
 from sapwood.gui.trust import measures
 from sapwood.resources import SAMPLES_FOLDER, example_path
@@ -138,8 +146,32 @@ def test_refitting_hands_a_twins_work_over_and_can_be_undone(twin):
     twin.click_bar("area_m2")
     twin.do("refit")
     assert "with “area_m2”" in twin.widget("refit_summary").text()
-    twin.click("Keep the new model")
+    twin.click("Replace the open model")
     assert twin.raw["area_sqft"] == pytest.approx(before["area_m2"])
     twin.do("undo")
     assert twin.raw == before
     assert twin.session.heldout.columns.shape == (5, 300)
+
+
+def test_classes_known_by_number_can_be_named_when_a_table_is_attached(start, tmp_path):
+    rows = pd.DataFrame({"x": np.arange(60.0), "kind": ["pear"] * 30 + ["apple"] * 30})
+    rows[1::2].to_csv(tmp_path / "rows.csv", index=False)
+    app = start(xgboost.XGBClassifier(n_estimators=9).fit(rows[["x"]][::2], rows.kind[::2] == "pear"))
+    app.do("attach", tmp_path / "rows.csv")
+    app.click("Attach")
+    assert "0 is apple, 1 is pear" in app.widget("Name the classes").text()
+    app.click("Name the classes")
+    app.click("Attach")
+    assert app.session.ensemble.classes == ("apple", "pear")
+    assert app.session.heldout.classes.tolist() == [1] * 15 + [0] * 15
+
+
+def test_a_typed_label_that_the_trees_do_not_know_is_pointed_out(start):
+    rows, y = mixed(missing=False)
+    steps = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["plan"]))
+    app = start(make_pipeline(steps, DecisionTreeRegressor()).fit(rows, y))
+    app.do("explain")
+    app.widget("Values of the row").item(0, 1).setText("Pro")
+    app.settle()
+    shown = [each.text() for each in app.window.inspector.findChildren(QLabel) if each.isVisible()]
+    assert any("“Pro” is none of the labels" in text for text in shown)

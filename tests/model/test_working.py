@@ -9,7 +9,7 @@ from hypothesis import given
 import sapwood
 from helpers.trees import CORPUS, models, stump
 from sapwood.model.edits.core import Place
-from sapwood.model.numerals import figure, parse_number, parse_numbers, percent
+from sapwood.model.numerals import brief, figure, parse_number, parse_numbers, percent
 from sapwood.model.working.features import feature_working
 from sapwood.model.working.nodes import node_working
 from sapwood.resources import example_path
@@ -116,3 +116,11 @@ def test_lists_are_read_as_people_type_them(text):
 def test_ambiguous_and_impossible_entries_are_refused(text):
     with pytest.raises(sapwood.SapwoodError):
         parse_numbers(text)
+
+
+@pytest.mark.parametrize(
+    ("value", "words"),
+    [(9_999_999, "9999999"), (23_315_519_150, "23.32B"), (999_950_000, "1B"), (-1.2345e7, "−12.35M")],
+)
+def test_large_figures_are_brief(value, words):
+    assert brief(value) == words

@@ -1,4 +1,5 @@
 import datetime
+import re
 
 import numpy as np
 import polars as pl
@@ -6,7 +7,7 @@ import pytest
 import xlsxwriter
 
 import sapwood
-from sapwood.model.data.starting import looks_like_identifier
+from sapwood.model.data.starting import categories_of, looks_like_identifier, remark_on
 from sapwood.model.data.table_files import parse_table, pasted_table, read_table
 from sapwood.model.link import Reading
 
@@ -127,3 +128,79 @@ def test_identifiers_are_pointed_out():
         "n,code,weight,group\n" + "".join(f"{k},c{k},{k * 37 % 101 * 25},{k % 3}\n" for k in range(50))
     )
     assert [name for name, column in table.columns.items() if looks_like_identifier(column)] == ["n", "code"]
+
+
+BODY = "".join(f"{'NS'[k // 10]},{k % 4},{k}\n" for k in range(20))  # the last column sums to 190
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"area,x,y\n{BODY},,190\n",
+        f"area,x,y\n{BODY}Total sales,30,190\n",
+        f"area,x,y\n{BODY}Average,1.5,9.5\nTotal,30,190\n",
+        f"area,x,y\n{BODY.replace('S,2,10', 'N Total,13,45|S,2,10')}S Total,17,145\nGrand Total,30,190\n",
+        f"# saved today, by hand, v2\narea,x,y\n{BODY}",
+    ],
+)
+def test_totals_and_comments_are_left_out(text):
+    assert contents(parsed(text.replace("|", "\n")))["y"] == list(range(20))
+
+
+def test_a_last_row_that_only_looks_like_a_total_stays():
+    assert len(parsed(f"film,x,y\n{BODY}Total Recall,,191\n")) == 21
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("y,2019,2020\na,1,2\nb,3,4\n", ("y", "2019", "2020")),
+        ("colour,size,\np,r,\nq,r,check\np,s,\nq,s,\n", ("colour", "size", "column 3")),
+        ("a,,,y\np,r,t,u\nq,r,t,v\np,s,t,v\n", ("a", "column 2", "column 3", "y")),
+    ],
+)
+def test_the_header_is_found(text, names):
+    assert parsed(text).names == names
+
+
+def test_stray_quotes_cannot_swallow_rows():
+    with pytest.raises(sapwood.SapwoodError, match=r"row 3 .* 4 rows"):
+        parsed('n,x\na,1\n"big,2\na,3\na,4\n"big,5\na,6\n')
+
+
+@pytest.mark.parametrize(
+    ("cell", "day"),
+    [
+        ("28/03/50", (1950, 3, 28)),
+        ("28/03/39", (2039, 3, 28)),
+        ("Jan-24", (2024, 1, 1)),
+        ("02/2020", (2020, 2, 1)),
+        ("05JAN2020", (2020, 1, 5)),
+    ],
+)
+def test_short_dates(cell, day):
+    assert contents(parsed(f"d,y\n{cell},a\n"))["d"] == [
+        (datetime.date(*day) - datetime.date(1970, 1, 1)).days
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "remark"),
+    [
+        ("x;p\n1.096;1,5\n2.200;2,5\n", "“1.096” is read as 1096"),
+        ("x;p\n1.096;1.5\n2.200;2.5\n", "“1.096” is read as 1.096"),
+        ("x,p\n01234,a\n90210,b\n", "leading zeros"),
+        ("x,p\n" + "".join(f"{k} kg,a\n" for k in range(9)), "“0 kg” are not plain numbers"),
+        ("x,p\n1.096,a\n2.200,b\n", "^$"),
+    ],
+)
+def test_what_was_assumed_is_said(text, remark):
+    assert re.search(remark, remark_on(parsed(text).columns["x"]))
+
+
+def test_codes_and_signs_are_classes_of_their_own():
+    table = parsed("code,sign\n01,+\n1,-\n1.0,+\n1.1,-\n1.10,NA\n")
+    assert [categories_of(column) for column in table.columns.values()] == [
+        ("01", "1", "1.1", "1.10"),
+        ("+", "-"),
+    ]

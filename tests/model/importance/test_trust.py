@@ -1,5 +1,6 @@
 import itertools
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import (
+    AdaBoostClassifier,
     AdaBoostRegressor,
     GradientBoostingClassifier,
     RandomForestClassifier,
@@ -20,10 +22,11 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sapwood
-from helpers.simulation import verdicts
+from helpers.simulation import draw, verdicts
 from helpers.tables import classes_of, mixed, numeric
 from helpers.trees import model_of, node_lists
 from sapwood.model.data import inputs
+from sapwood.model.importance import leakage
 from sapwood.model.importance.permutation import shuffles
 from sapwood.resources import example_path
 
@@ -217,3 +220,57 @@ def test_correlated_categorical_and_one_hot_columns_are_grouped_and_identifiers_
     assert merged["plan"] == pytest.approx(
         sum(value for name, value in model.importance().raw.items() if name != "age")
     )
+
+
+LEAKY = {
+    "forest": lambda: RandomForestClassifier(20, random_state=0),
+    "subsampled boosting": lambda: GradientBoostingClassifier(subsample=0.5, random_state=0),
+    "XGBoost": lambda: xgboost.XGBClassifier(n_estimators=3),
+}
+
+
+@pytest.mark.parametrize("kind", LEAKY)
+def test_the_whole_table_is_refused_and_a_part_of_the_training_rows_is_suspected(kind):
+    X, signal = numeric(rows=1500)
+    model = sapwood.load(LEAKY[kind]().fit(X[:1100], signal[:1100] > 0))
+    for count in (1100,) if "subsampled" in kind else (1100, 1300):
+        with pytest.raises(sapwood.SapwoodError, match="was trained on"):
+            model.audit(X[:count], signal[:count] > 0)
+    assert leakage.SUSPECTED in model.audit(X[:700], signal[:700] > 0).notes
+    assert leakage.SUSPECTED not in model.audit(X[1100:], signal[1100:] > 0).notes
+
+
+def test_stumps_know_their_training_rows():
+    X, signal = numeric()
+    with pytest.raises(sapwood.SapwoodError, match="was trained on"):
+        sapwood.load(AdaBoostClassifier(n_estimators=9).fit(X, signal > 0)).audit(X, signal > 0)
+
+
+def test_a_real_driver_is_not_called_inflated_for_want_of_rows():
+    rng = np.random.default_rng(0)
+    X, y = draw(rng, 600)
+    model = sapwood.load(RandomForestClassifier(20, random_state=0).fit(X.assign(twin=0.0), y > 0))
+    samples = [draw(rng, 30) for _ in range(20)]
+    found = [f.verdict for X, y in samples for f in model.audit(X, y > 0).features if f.name == "driver"]
+    assert set(found) == {"matters", "no_evidence"}
+
+
+def test_a_column_that_is_constant_in_the_held_out_rows_is_not_judged():
+    X, y = draw(np.random.default_rng(0), 900)
+    model = sapwood.load(DecisionTreeRegressor(max_depth=4).fit(X[:600], y[:600]))
+    top = model.audit(X[600:].assign(driver=0.0), y[600:]).features[0]
+    assert (top.name, top.verdict, "only one value" in top.reason) == ("driver", "no_evidence", True)
+
+
+def test_a_model_fitted_on_a_frame_tells_that_frame_from_others():
+    X, y = draw(np.random.default_rng(0), 1000)
+    training, fresh = X[:600].assign(y=y[:600]), X[600:].assign(y=y[600:])
+    model = sapwood.fit(training, "y", seed=np.int64(1), leave_out="coin")
+    assert (model.audit(training.copy(), "y").rows, model.audit(X[600:], y[600:]).rows) == (150, 400)
+    with pytest.raises(sapwood.SapwoodError, match="has the target “y”"):
+        model.audit(training, "noise")
+    notes = []
+    sapwood.fit(training, "y", heldout=fresh, report=notes.append)
+    assert re.search(r"Held-out .*400 rows.*Training .*600 rows", notes[-1])
+    with pytest.raises(sapwood.SapwoodError, match="held-out table is the training table"):
+        sapwood.fit(training, "y", heldout=training)

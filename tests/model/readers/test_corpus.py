@@ -9,7 +9,7 @@ import sapwood
 from helpers.trees import CORPUS
 from sapwood.model.data.forest import linked
 from sapwood.model.edits.core import Place
-from sapwood.model.edits.structure import prune, stop_early
+from sapwood.model.edits.structure import prune
 from sapwood.model.questions import question
 
 CASES = {
@@ -83,7 +83,7 @@ def test_the_user_is_told_where_the_library_is_wrong():
 
 def test_early_stopping_can_be_applied():
     name = "xgb_regression_early_stop"
-    stopped = sapwood.Model(stop_early(sapwood.load(CORPUS / name / "model.json").ensemble))
+    stopped = sapwood.load(CORPUS / name / "model.json").stopped_early()
     assert_close(
         stopped.predict_raw(CORPUS / name / "data.csv"), CASES[name]["extra"]["raw_prediction_at_best"], 2e-6
     )

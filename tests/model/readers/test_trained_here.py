@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
+from scipy import sparse
 from sklearn import ensemble, preprocessing
 from sklearn.compose import ColumnTransformer, make_column_transformer
 from sklearn.decomposition import PCA
@@ -169,6 +170,28 @@ def test_a_label_that_the_library_would_refuse_is_refused():
         model.predict_raw(rows.assign(city=1))
     with pytest.raises(sapwood.SapwoodError, match="lacks the model's column “plan”"):
         model.predict_raw(rows.drop(columns="plan"))
+
+
+def test_a_sparse_one_hot_pipeline_feeds_xgboost_and_refuses_only_what_is_missing(tmp_path):
+    rows, y = mixed(missing=False)
+    steps = make_column_transformer((ONE_HOT(), TEXT), remainder="passthrough", sparse_threshold=1)
+    model = check_predictions(
+        make_pipeline(steps, xgboost.XGBRegressor(**SMALL)).fit(rows, y), rows, tmp_path
+    )
+    with pytest.raises(sapwood.SapwoodError, match="“plan”: it has a missing value"):
+        model.predict_raw(rows.assign(plan=rows.plan.where(rows.index > 0)))
+
+
+def test_one_hot_labels_that_look_alike_stay_apart(tmp_path):
+    rows = pd.DataFrame({"c": ["Paris", "Paris ", "01", "1", "1.1", "1.10", "-", None]})
+    pipeline = make_pipeline(ONE_HOT(handle_unknown="ignore"), DecisionTreeRegressor()).fit(rows, range(8))
+    check_predictions(pipeline, rows, tmp_path)
+
+
+@pytest.mark.parametrize("estimator", [xgboost.XGBRegressor(**SMALL), DecisionTreeRegressor()])
+def test_sparse_rows_are_read_as_their_library_reads_them(estimator, tmp_path):
+    rows = sparse.csr_matrix(X * (np.abs(X) > 0.6))
+    check_predictions(estimator.fit(rows, rows.toarray()[:, 0] == 0), rows, tmp_path)
 
 
 def test_an_unknown_step_asks_for_transformed_rows():

@@ -1,0 +1,140 @@
+"""Where a table starts and ends among the titles, notes and totals that people put around it."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from sapwood.model.arrays import Ints, Mask
+from sapwood.model.data import spelling
+from sapwood.model.data.table import Table
+from sapwood.model.errors import SapwoodError
+from sapwood.model.link import Reading
+from sapwood.model.numerals import counted
+
+Row = Sequence[str | None]
+
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean):?")
+_MOST_ENDING_ROWS = 8
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell and cell.strip()) for cell in row)
+
+
+def _numbers_in(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell and _NUMBER.fullmatch(cell.strip())]
+
+
+def _recurs(rows: Sequence[Row], position: int) -> bool:
+    """Whether a cell appears again in another kind of row, as values do and column names do not."""
+    own = rows[position]
+    return any(
+        row != own and any(cell and cell == other for cell, other in zip(own, row, strict=False))
+        for row in rows[position + 1 :]
+    )
+
+
+def _name_a_series(numbers: list[str]) -> bool:
+    """Columns may be named by rising years, or by equal steps such as 0, 1, 2."""
+    if not all(re.fullmatch(r"\d+(\.\d+)?", number) for number in numbers):
+        return False
+    values = np.array(numbers, float)
+    steps, are_years = np.diff(values), all(re.fullmatch(r"(19|20)\d\d", number) for number in numbers)
+    is_even = len(steps) > 1 and np.allclose(steps, steps[0])
+    return bool((steps > 0).all()) and (is_even or numbers == ["0", "1"] or (are_years and len(steps) > 0))
+
+
+def header_row(rows: Sequence[Row], name: str) -> int:
+    """The first row about as full as the table. Titles and notes above it fill fewer cells."""
+    used = [position for position, row in enumerate(rows) if filled(row)]
+    if not used:
+        raise SapwoodError(f"{name} has no cells with anything in them.")
+    length = Counter(len(rows[position]) for position in reversed(used)).most_common(1)[0][0]
+    width = min(length, max(filled(rows[position]) for position in used))
+    header = next((position for position in used if 2 * filled(rows[position]) > width), used[0])
+    if header > used[0] and filled(rows[header - 1][-1:]) and _recurs(rows, header):
+        header -= 1  # names for only some of the columns
+    for later in used[used.index(header) + 1 :][:8]:
+        if _numbers_in(rows[later]) or _recurs(rows, later):
+            continue
+        above, first, gain = (
+            rows[header],
+            (rows[header][0] or "").strip(),
+            filled(rows[later]) - filled(rows[header]),
+        )
+        is_fuller = gain > (not first) and (len(above) != length or not filled(above[-1:]))
+        is_apart = gain >= 0 and not filled(rows[later - 1]) and _numbers_in(above)
+        is_comment = gain >= 0 and first.startswith("# ") and any(map(_numbers_in, rows[later:]))
+        if is_fuller or is_apart or is_comment:
+            header = later
+    numbers = _numbers_in(rows[header])
+    if 2 * len(numbers) >= filled(rows[header]) and not _name_a_series(numbers):
+        raise SapwoodError(
+            f"Row {header + 1} of {name} holds numbers where the column names should be. Add a header row."
+        )
+    return header
+
+
+def tidied(name: str, header: Row, cells: list[pl.Series], first_line: int, reading: Reading) -> Table:
+    """Without empty rows and columns, repeats of the header, totals, and notes at the end."""
+    titles = [" ".join((title or "").split()) for title in header] + [""] * len(cells)
+    kept = [
+        (title or f"column {k + 1}", series)
+        for k, (title, series) in enumerate(zip(titles, cells, strict=False))
+        if title or series.count()
+    ]
+    if not kept or not len(kept[0][1]):
+        raise SapwoodError(f"{name} has no rows below its header.")
+    columns = [series for _, series in kept]
+    keep = np.logical_or.reduce([series.is_not_null().to_numpy() for series in columns])
+    if all(series.dtype == pl.String for series in columns):
+        keep &= ~np.logical_and.reduce(
+            [(series == title).fill_null(False).to_numpy() for title, series in kept[-3:]]
+        )
+    content = np.flatnonzero(keep)
+    rows = np.flatnonzero(keep & ~_subtotals(columns))
+    for _ in range(min(_MOST_ENDING_ROWS, len(rows) - 1)):
+        if not _is_ending(columns, rows):
+            break
+        rows = rows[:-1]
+    others = len(content) - len(rows)
+    notes = (f"Left out {counted(others, 'row')} of totals or notes.",) * bool(others)
+    chosen = tuple(series if len(rows) == len(keep) else series.gather(rows) for series in columns)
+    return Table(name, tuple(title for title, _ in kept), chosen, rows + first_line, reading, notes=notes)
+
+
+def _subtotals(columns: list[pl.Series]) -> Mask:
+    """Excel puts “North Total” below the rows of North."""
+    found = np.zeros(len(columns[0]), bool)
+    for cells in columns:
+        if cells.dtype == pl.String and cells.tail(_MOST_ENDING_ROWS).str.ends_with(" Total").any():
+            found |= (cells == cells.shift() + " Total").fill_null(False).to_numpy()
+    return found
+
+
+def _is_ending(columns: list[pl.Series], rows: Ints) -> bool:
+    """Whether the last of the rows is a note or a total."""
+    last = int(rows[-1])
+    texts = ["" if cells[last] is None else str(cells[last]) for cells in columns]
+    lead = next(position for position, cells in enumerate(columns) if cells[last] is not None)
+    if _SUMMARY.fullmatch(texts[lead]) and (columns[lead] == texts[lead]).sum() == 1:
+        return True
+    if len(columns) > 2 and filled(texts) == 1 and not lead and not _NUMBER.fullmatch(texts[0]):
+        return " " in texts[0] or rows[-2] < last - 1
+    is_marked = filled(texts) < len(texts) or "total" in texts[lead].lower()
+    return is_marked and any(_ends_in_sum(cells, rows, mark) for cells in columns for mark in ".,")
+
+
+def _ends_in_sum(cells: pl.Series, rows: Ints, decimal: str) -> bool:
+    def numbers(chosen: Ints) -> pl.Series:
+        return spelling.numbers_in(cells.gather(chosen).cast(pl.String), decimal).fill_null(0)
+
+    # A look at the last few spares most columns from being read whole.
+    *above, last = numbers(rows[-50:])
+    if np.count_nonzero(above) < 5 or abs(last) <= 2 * np.abs(above).max():
+        return False
+    return bool(np.isclose(float(numbers(rows[:-1]).sum()), last, rtol=1e-6, atol=0))
