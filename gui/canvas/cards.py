@@ -116,6 +116,8 @@ def draw_small_card(
         )
     if card.shares:
         _shares(surface, inside, y + (58 if card.branches else 38), card.shares, theme)
+    elif card.branches and len(lines) < 2:
+        surface.text(inside, y + 53, elide(card.mean, _LARGE, _INNER), _LARGE, theme.muted)
     if card.branches:
         share = card.share.split(" of ")[0]
         words = card.score if share in ("", "?") else f"adds {share}"

@@ -12,7 +12,7 @@ from sapwood.model.ensemble import Ensemble
 from sapwood.model.snapshot import Snapshot
 
 _TREES_CHECKED = 20
-_CHANCE = 1e-3
+_CHANCE, _CHANCE_BESIDES = 1e-3, 1e-2  # of one sign alone, and of a second beside the first
 _SWAMPED = 20  # times the training rows, among which these no longer matter
 _LEAST_EXPECTED = 3  # rows on each side of a split, for its chi-square to be one
 _USUAL_GAP = 0.85  # a little under the 1 of fresh rows, to allow for how trees choose their splits
@@ -97,7 +97,7 @@ def _testable_splits(tally: _Tally) -> Ints:
     return splits[smaller_side * np.minimum(tally.stored, tally.arrived)[splits] >= _LEAST_EXPECTED]
 
 
-def _divides_too_alike(ensemble: Ensemble, rows: Rows, tallies: list[_Tally]) -> bool:
+def _chance_of_dividing_so_alike(ensemble: Ensemble, rows: Rows, tallies: list[_Tally]) -> float:
     """Samples that share k of their M and N rows have a mean gap of 1 − 2k / (M + N)."""
     tested = [_testable_splits(tally) for tally in tallies]
     # A stratified division fixes the class shares, which can close that many gaps, less one.
@@ -109,7 +109,7 @@ def _divides_too_alike(ensemble: Ensemble, rows: Rows, tallies: list[_Tally]) ->
         ]
     )
     if len(gaps) < 4 or gaps.mean() > _USUAL_GAP:
-        return False
+        return 1
     from scipy.special import gammainc
 
     # Trees share splits, so resampling the rows shows how many independent gaps they amount to.
@@ -119,7 +119,7 @@ def _divides_too_alike(ensemble: Ensemble, rows: Rows, tallies: list[_Tally]) ->
         counts = np.column_stack([np.bincount(sample.leaves(tree), draw, len(tree)) for draw in draws])
         totals += _gaps(splits, *np.hsplit(tree.shape.branch_totals(counts), 2)).sum(axis=0)
     freedom = min(len(gaps), float(ratio(2 * totals.mean() ** 2, totals.var())))
-    return bool(gammainc(freedom / 2, freedom / 2 * gaps.mean() / _USUAL_GAP) < _CHANCE)
+    return float(gammainc(freedom / 2, freedom / 2 * gaps.mean() / _USUAL_GAP))
 
 
 def warnings(ensemble: Ensemble, rows: Rows) -> tuple[str, ...]:
@@ -135,4 +135,5 @@ def warnings(ensemble: Ensemble, rows: Rows) -> tuple[str, ...]:
     covers = all((tally.arrived >= tally.stored).all() for tally in tallies)
     if covers and (_match_exactly(tallies) or any(map(_covers_by_design, tallies))):
         return (TRAINING_ROWS,)
-    return (TRAINING_ROWS if covers else SUSPECTED,) * _divides_too_alike(ensemble, rows, tallies)
+    chance = _chance_of_dividing_so_alike(ensemble, rows, tallies)
+    return (TRAINING_ROWS,) * (chance < _CHANCE_BESIDES) if covers else (SUSPECTED,) * (chance < _CHANCE)

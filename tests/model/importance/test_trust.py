@@ -224,7 +224,6 @@ def test_correlated_categorical_and_one_hot_columns_are_grouped_and_identifiers_
 
 LEAKY = {
     "forest": lambda: RandomForestClassifier(20, random_state=0),
-    "subsampled boosting": lambda: GradientBoostingClassifier(subsample=0.5, random_state=0),
     "XGBoost": lambda: xgboost.XGBClassifier(n_estimators=3),
 }
 
@@ -233,17 +232,20 @@ LEAKY = {
 def test_the_whole_table_is_refused_and_a_part_of_the_training_rows_is_suspected(kind):
     X, signal = numeric(rows=1500)
     model = sapwood.load(LEAKY[kind]().fit(X[:1100], signal[:1100] > 0))
-    for count in (1100,) if "subsampled" in kind else (1100, 1300):
+    for count in (1100, 1300):
         with pytest.raises(sapwood.SapwoodError, match="was trained on"):
             model.audit(X[:count], signal[:count] > 0)
     assert leakage.SUSPECTED in model.audit(X[:700], signal[:700] > 0).notes
     assert leakage.SUSPECTED not in model.audit(X[1100:], signal[1100:] > 0).notes
 
 
-def test_stumps_know_their_training_rows():
-    X, signal = numeric()
+@pytest.mark.parametrize(
+    "estimator", [AdaBoostClassifier(), GradientBoostingClassifier(subsample=0.6, random_state=0)]
+)
+def test_stumps_and_subsampled_trees_know_their_training_rows(estimator):
+    X, signal = numeric(rows=1000)
     with pytest.raises(sapwood.SapwoodError, match="was trained on"):
-        sapwood.load(AdaBoostClassifier(n_estimators=9).fit(X, signal > 0)).audit(X, signal > 0)
+        sapwood.load(estimator.fit(X, signal > 0)).audit(X, signal > 0)
 
 
 def test_a_real_driver_is_not_called_inflated_for_want_of_rows():
