@@ -24,9 +24,9 @@ def quick_rows(ensemble: Ensemble, method: str) -> int:
     """How many rows the method gets through in about a second."""
     if method == "shap":
         return max(
-            100, min(2000, 200_000_000 // (ensemble.node_count * ensemble.trees[0].predictions.shape[1]))
+            100, min(5000, 800_000_000 // (ensemble.node_count * ensemble.trees[0].predictions.shape[1]))
         )
-    return max(5000, min(50_000, 3_000_000 // len(ensemble.trees)))
+    return max(5000, min(50_000, 6_000_000 // len(ensemble.trees)))
 
 
 def sample_note(used: int, available: int) -> tuple[str, ...]:

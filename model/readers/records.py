@@ -69,11 +69,6 @@ def view(source: Any) -> Record:
     return Record(Global(kind.__module__, kind.__name__), state=state)
 
 
-def name_of(value: Any) -> str:
-    """The name of a class or function, live or in a file."""
-    return value.name if isinstance(value, Global) else getattr(value, "__name__", "")
-
-
 def scalar(value: Any) -> Any:
     """Refuse containers: a few bytes of file can nest them so that printing one never ends."""
     if value is None or isinstance(value, str | bytes | int | float | np.generic):

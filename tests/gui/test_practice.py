@@ -1,3 +1,5 @@
+from PySide6.QtCore import Qt
+from PySide6.QtPrintSupport import QPrintDialog
 from PySide6.QtWidgets import QMenu
 
 from sapwood.cli import main
@@ -77,3 +79,21 @@ def test_a_worksheet_hides_what_its_solutions_show(tmp_path, pdf_text, qapp):
     blank, solved = (pdf_text(tmp_path / f"{name}.pdf") for name in ("blank", "solved"))
     assert "adds ?" in blank and "adds 0." not in blank and "% of total" not in blank
     assert "adds 0." in solved and "% of total" in solved
+
+
+def test_a_worksheet_prints(app, tmp_path, monkeypatch, pdf_text):
+    def to_file(dialog):
+        dialog.printer().setOutputFileName(str(tmp_path / "printed.pdf"))
+        return 1
+
+    monkeypatch.setattr(QPrintDialog, "exec", to_file)
+    app.do("worksheet")
+    app.click("Print")
+    assert "Problem 5" in pdf_text(tmp_path / "printed.pdf")
+
+
+def test_a_wrong_answer_keeps_the_focus_and_is_typed_over(app):
+    app.do("practise")
+    first = app.widget("practice").rows[0]
+    app.keys("0.9", Qt.Key.Key_Tab, "1/2", Qt.Key.Key_Tab)
+    assert (first.entry.text(), first.done) == ("1/2", True)
