@@ -31,6 +31,8 @@ def font(style: Style) -> QFont:
     # Without hinting and kerning, a text's width is the sum of its letters' at every zoom.
     chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
     chosen.setKerning(False)
+    # Inter would turn "->" into an arrow, and use brackets that cannot be copied from a PDF.
+    chosen.setFeature(QFont.Tag("calt"), 0)
     return chosen
 
 

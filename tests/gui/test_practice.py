@@ -91,7 +91,7 @@ def test_a_worksheet_prints(app, tmp_path, monkeypatch, pdf_text):
     monkeypatch.setattr(QPrintDialog, "exec", to_file)
     app.do("worksheet")
     app.click("Print")
-    assert re.findall(r"level (\d), seed", pdf_text(tmp_path / "printed.pdf")) == list("12345")
+    assert re.findall(r"level (\d), seed \d+\)", pdf_text(tmp_path / "printed.pdf")) == list("12345")
 
 
 def test_a_wrong_answer_keeps_the_focus_and_is_typed_over(app):
