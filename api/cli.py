@@ -16,6 +16,7 @@ from sapwood.terminal import printable
 
 _FILE = "a .sapwood document, or a model saved by scikit-learn, XGBoost, LightGBM or CatBoost"
 _HINTS = {
+    "Give rows that were held out": " If these repeat a design, use --surely-held-out.",
     "give the classes their names": " Use --class for each.",
     "Choose the decimal mark": " Use --decimal.",
     "Choose whether the day": " Use --dates.",
@@ -172,6 +173,11 @@ def _audit(parser: _Parser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=_FILE)
     _data_options(parser)
     _shuffling_options(parser)
+    parser.add_argument(
+        "--surely-held-out",
+        action="store_true",
+        help="audit new rows that look like the training rows, as a repeated experiment's do",
+    )
     parser.add_argument("--json", action="store_true", help="print JSON in place of sentences")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.html|pdf", help="write a report")
 

@@ -135,7 +135,7 @@ def importance(arguments: Namespace) -> None:
     if not arguments.json and not arguments.output:
         print(printable(_importance_table(result)))
         return
-    for warning in {leakage.TRAINING_ROWS, leakage.SUSPECTED}.intersection(result.notes):
+    for warning in set(leakage.WARNINGS).intersection(result.notes):
         print(warning, file=sys.stderr)
 
 
@@ -211,10 +211,17 @@ def audit(arguments: Namespace) -> None:
         raise SapwoodError("A report is written as HTML or PDF. End the name in .html or .pdf.")
     model = _load(arguments)
     table = _table(arguments, model.ensemble)
-    if not leakage.can_check(model.ensemble) and not confirmed(f"{leakage.UNCHECKED} Were they?"):
+    is_sure = arguments.surely_held_out
+    if (
+        not is_sure
+        and not leakage.can_check(model.ensemble)
+        and not confirmed(f"{leakage.UNCHECKED} Were they?")
+    ):
         raise SapwoodError(leakage.TRAINING_ROWS)
     with progress_line("Auditing") as progress:
-        result = model.audit(table, arguments.target, **_measuring(arguments), progress=progress)
+        result = model.audit(
+            table, arguments.target, **_measuring(arguments), surely_held_out=is_sure, progress=progress
+        )
     if arguments.output:
         application(needs_display=False)
         from sapwood.gui.reports.audit_report import audit_report

@@ -1,9 +1,9 @@
 """A feature, and the steps that turn a column of the user's table into the number that trees compare."""
 
 import operator
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
@@ -11,8 +11,7 @@ from msgspec import Struct
 
 from sapwood.model.arrays import Floats, Ints
 from sapwood.model.errors import SapwoodError, quoted
-
-MISSING_WORDS = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "?", "-", "–", "nat"})
+from sapwood.model.labels import MISSING, NEW, label_of, match_labels
 
 
 class Values(Protocol):
@@ -27,47 +26,6 @@ class Values(Protocol):
         """Each row's index into the labels, or -1 where it is missing."""
 
 
-def label_of(value: object) -> str:
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
-        return str(int(value))
-    return str(value).encode(errors="replace").decode()  # half a surrogate pair could not be saved
-
-
-def label_key(label: str, any_case: bool = False) -> str:
-    """What two spellings of one label share: 1 and 1.0, true and TRUE, with and without padding."""
-    label = label.strip()
-    try:
-        number = float(label)
-    except ValueError:
-        return {"true": "1", "false": "0"}.get(
-            label.lower(), " ".join(label.casefold().split()) if any_case else label
-        )
-    return label_of(number) if abs(number) < 2**53 else label
-
-
-def match_labels(labels: Sequence[str], known: Sequence[str], any_case: bool = False) -> list[int | None]:
-    """Where each label stands among the known ones: -1 if it says "missing", None if it is new."""
-    exact = {label: position for position, label in enumerate(known)}
-    if all(label in exact for label in labels):
-        return [exact[label] for label in labels]
-    loose = {label_key(label, any_case): position for position, label in enumerate(known)}
-
-    def find(label: str) -> int | None:
-        if label in exact:
-            return exact[label]
-        return loose.get(label_key(label, any_case), -1 if label.strip().lower() in MISSING_WORDS else None)
-
-    return [find(label) for label in labels]
-
-
-def mistakable_labels(known: Collection[str]) -> list[str]:
-    """Those that `match_labels` would take for another, or for missing, if they were not listed."""
-    spellings = Counter(map(label_key, known))
-    return [
-        label for label in known if spellings[label_key(label)] > 1 or label.strip().lower() in MISSING_WORDS
-    ]
-
-
 @dataclass(frozen=True)
 class Numbers:
     values: Floats
@@ -79,9 +37,13 @@ class Numbers:
     def numbers(self) -> Floats:
         return self.values
 
-    def labels(self) -> tuple[Ints, Sequence[str]]:
+    @cached_property
+    def _labels(self) -> tuple[Ints, Sequence[str]]:
         distinct, codes = np.unique(self.values, return_inverse=True)
-        return np.where(np.isnan(self.values), -1, codes), [label_of(value) for value in distinct]
+        return np.where(np.isnan(self.values), -1, codes), tuple(map(label_of, distinct))
+
+    def labels(self) -> tuple[Ints, Sequence[str]]:
+        return self._labels
 
 
 class _Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="step"):
@@ -153,22 +115,20 @@ class Lookup(_Step, frozen=True, tag="lookup"):
 
     def apply(self, column: Values) -> Floats:
         codes, labels = column.labels()
-        found = match_labels(labels, self.labels, self.any_case)
-        if self.refuse_other and None in found:
-            new = [labels[code] for code in np.unique(codes) if code >= 0 and found[code] is None]
-            if new:
-                raise SapwoodError(
-                    f"it holds {quoted(new)}, which the model never saw and its library refuses. "
-                    f"Use one of {quoted(self.labels)}"
-                )
-        if self.refuse_missing and (np.array([*found, -1], float)[codes] == -1).any():
+        found = np.append(match_labels(labels, self.labels, self.any_case), MISSING)[codes]
+        if self.refuse_other and (found == NEW).any():
+            new = [labels[code] for code in np.unique(codes[found == NEW])]
+            raise SapwoodError(
+                f"it holds {quoted(new)}, which the model never saw and its library refuses. "
+                f"Use one of {quoted(self.labels)}"
+            )
+        if self.refuse_missing and (found == MISSING).any():
             raise SapwoodError(
                 "it has a missing value, which the model never saw and its library refuses. "
                 "Fill in or remove such rows"
             )
-        known = (*self.values, self.missing)
-        table = [_number(self.other if position is None else known[position]) for position in found]
-        return np.array([*table, _number(self.missing)])[codes]
+        values: Floats = np.array([*self.values, self.other, self.missing], float)[found]
+        return values
 
 
 Step = Fill | Swap | Arithmetic | Clip | Lookup
@@ -202,9 +162,16 @@ class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             Lookup(self.labels, codes, refuse_other=self.refuse_unseen, any_case=self.any_case),
         )
 
-    def encode(self, column: Values) -> Floats:
-        """The column as the trees see it."""
+    @property
+    def is_scaled(self) -> bool:
+        kinds = [type(step) for step in self.steps]
+        return Arithmetic in kinds and Lookup not in kinds
+
+    def encode(self, column: Values, in_float32: bool = False) -> Floats:
+        """The column as the trees see it. scikit-learn's scalers keep to float32 if they are given it."""
         try:
+            if in_float32 and self.is_scaled:
+                column = Numbers(column.numbers().astype(np.float32))
             return self.run(self.chain, column)
         except SapwoodError as error:
             raise SapwoodError(f"Column “{self.input_name}”: {error}.") from error

@@ -19,8 +19,8 @@ from sapwood.model.data.training import train
 from sapwood.model.document import parse_document
 from sapwood.model.document.paths import resolved_in
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import label_of
 from sapwood.model.files import read_file
+from sapwood.model.labels import label_of
 from sapwood.model.link import DataLink, ModelKind, Reading, Recipe
 from sapwood.model.model import Model
 from sapwood.model.progress import Progress, part, silent

@@ -19,7 +19,6 @@ from sapwood.model.edits.figures import set_criterion
 from sapwood.model.edits.names import name_classes
 from sapwood.model.edits.structure import stop_early
 from sapwood.model.ensemble import Criterion, Ensemble
-from sapwood.model.features import label_of
 from sapwood.model.files import protect, write_file
 from sapwood.model.importance import leakage
 from sapwood.model.importance.attribution import Options, attribute
@@ -30,6 +29,7 @@ from sapwood.model.importance.permutation import REPEATS, permutation_importance
 from sapwood.model.importance.refit import Refit, refit_without
 from sapwood.model.importance.result import Importance
 from sapwood.model.importance.shap import Shap, shap_importance, shap_values
+from sapwood.model.labels import label_of
 from sapwood.model.progress import Progress, silent
 
 
@@ -130,12 +130,13 @@ class Model:
         repeats: int = REPEATS,
         seed: int = 0,
         metric: str | None = None,
+        surely_held_out: bool = False,
         progress: Progress = silent,
     ) -> Audit:
         """A verdict for each input column, from rows that the model was not trained on."""
         refuse_if(why_not_method(self.ensemble, "permutation"))
         rows, notes = rows_to_score(self.ensemble, X, y, weight)
-        return audit(self.ensemble, rows, seed, metric, repeats, notes, progress)
+        return audit(self.ensemble, rows, seed, metric, repeats, notes, progress, surely_held_out)
 
     def refit_without(self, columns: Collection[str], *, progress: Progress = silent) -> Refit:
         """Train a model that Sapwood trained again, without these columns."""

@@ -36,6 +36,8 @@ class Question:
             return self.subject
         if self.test == "missing":
             return f"{self.subject} is {'missing' if holds else 'present'}"
+        if self.test == "in" and not self.labels:  # a cut beyond all of a target encoder's values
+            return f"{self.subject}: {'no' if holds else 'any'} value"
         if self.test == "in":
             shown, more = ", ".join(self.labels[:most_labels]), len(self.labels) - most_labels
             if len(self.labels) == 1:
@@ -73,7 +75,7 @@ def question_of(
         return Question(feature.name, "label")
     subject = feature.input_name if ensemble.inputs else feature.name
     chain = [
-        structs.replace(step, refuse_other=False) if isinstance(step, Lookup) else step
+        structs.replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
         for step in feature.chain
     ]
     side_of = partial(goes_left, threshold, codes, missing_left)
@@ -87,11 +89,9 @@ def question_of(
         # Name the side that unlisted labels do not take, so the words hold for every row.
         named_left = not others_left
         labels = tuple(label for label, side in zip(lookup.labels, left, strict=True) if side == named_left)
-        if labels:
-            return Question(subject, "in", int(others_left), math.nan, labels, missing_left == named_left)
-        if missing_left == named_left:
+        if not labels and missing_left == named_left:
             return Question(subject, "missing", int(others_left), missing_passes=True)
-        return Question(subject, "in", labels=lookup.labels, missing_passes=missing_left)
+        return Question(subject, "in", int(others_left), math.nan, labels, missing_left == named_left)
     if codes is not None:
         return Question(subject, "in", labels=tuple(map(str, codes)), missing_passes=missing_left)
     if threshold >= 1e300 and not missing_left:

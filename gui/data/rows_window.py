@@ -6,7 +6,7 @@ from sapwood.gui.tables import Column, Table
 from sapwood.gui.widgets import OneLine, Segmented, allow, column, row
 from sapwood.model.arrays import Ints
 from sapwood.model.data.rows import Rows
-from sapwood.model.features import label_of
+from sapwood.model.labels import label_of
 from sapwood.model.numerals import counted
 from sapwood.model.questions import arrival
 

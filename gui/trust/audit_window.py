@@ -17,6 +17,7 @@ from sapwood.gui.tables import Column, Table
 from sapwood.gui.widgets import column, label, push_button, row, say
 from sapwood.model.importance import leakage
 from sapwood.model.importance.audit import Audit, audit
+from sapwood.model.importance.permutation import REPEATS
 
 _QUESTION = (
     "This model stores no row counts, so Sapwood cannot be sure: were these rows kept out of its training?"
@@ -28,9 +29,13 @@ class AuditWindow(Follower):
         super().__init__(session)
         self._audit = self.live("Auditing")
         self._confirmed: object = None
+        self._vouched: object = (
+            None  # rows that the user knows to be new, though they look like the training rows
+        )
         self.summary, self.notes = label("", "strong", wraps=True), label("", "note", wraps=True)
         self.summary.setObjectName("audit_summary")
         self._yes = push_button("Yes, they are held out", self._confirm, primary=True)
+        self._anyway = push_button("They are new rows of the same design", self._vouch)
         self._again = push_button("Run again", self._rerun)
         self.table = Table("verdicts", "Verdicts", wraps=True)
         self.table.chosen.connect(self._select)
@@ -51,7 +56,7 @@ class AuditWindow(Follower):
         )
         self.setLayout(
             column(
-                row(self.summary, self._yes, self._again, stretch=0),
+                row(self.summary, self._yes, self._anyway, self._again, stretch=0),
                 self.notes,
                 parts,
                 footer,
@@ -78,12 +83,15 @@ class AuditWindow(Follower):
             self._audit.drop()
         else:
             seed, metric = ensemble.data.seed if ensemble.data else 0, session.sampling.metric
+            is_sure = self._vouched is rows
+            notes = tuple(note for note in dataset.notes if note not in leakage.WARNINGS)
             self._audit.get(
-                (ensemble, rows, metric),
-                lambda progress: audit(ensemble, rows, seed, metric, notes=dataset.notes, progress=progress),
+                (ensemble, rows, metric, is_sure),
+                lambda progress: audit(ensemble, rows, seed, metric, REPEATS, notes, progress, is_sure),
             )
         result = self.result
         self._yes.setVisible(must_ask)
+        self._anyway.setVisible(self._audit.note == leakage.TRAINING_ROWS)
         self._again.setVisible(self._audit.note == "Cancelled.")
         self.summary.setText(
             summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
@@ -107,6 +115,10 @@ class AuditWindow(Follower):
 
     def _confirm(self) -> None:
         self._confirmed = self.session.heldout
+        self.follow()
+
+    def _vouch(self) -> None:
+        self._vouched = self.session.heldout
         self.follow()
 
     def _rerun(self) -> None:

@@ -11,7 +11,8 @@ import polars as pl
 from sapwood.model.arrays import Floats, Ints
 from sapwood.model.data import spelling
 from sapwood.model.errors import SapwoodError
-from sapwood.model.features import MISSING_WORDS, Numbers, label_of
+from sapwood.model.features import Numbers
+from sapwood.model.labels import MISSING_WORDS, label_of
 from sapwood.model.link import Kind, Reading
 from sapwood.model.questions import value_text
 
@@ -133,6 +134,9 @@ class Column:
             doubt = (
                 f"{self._cell(row)}, which could be {either}. Choose whether the day or the month comes first"
             )
+        if spelling.short_years_may_be_days(distinct):
+            row = text.str.contains(spelling.SHORT_YEAR).arg_true()[0]
+            doubt = f"{self._cell(row)}, which could end in a day or a year. Write the years with four digits"
         days = by_month if day_first is False else by_day
         first, is_short = spelling.FIRST_SHORT_YEAR, distinct.str.contains(spelling.SHORT_YEAR).any()
         assumed = f"Years of two digits are read as {first} to {first + 99}" * is_short
@@ -243,11 +247,11 @@ class Column:
     @cached_property
     def _labels(self) -> tuple[Ints, Sequence[str]]:
         if self.cells.dtype.is_float():
-            return Numbers(self.cells.cast(pl.Float64).to_numpy()).labels()
+            return Numbers(self.cells.to_numpy()).labels()
         text = self.cells.cast(pl.String)
         distinct = text.drop_nulls().unique().sort()
         codes = text.cast(pl.Enum(distinct)).to_physical().cast(pl.Int32).fill_null(-1)
-        return np.asarray(codes.to_numpy()), distinct.to_list()
+        return np.asarray(codes.to_numpy()), tuple(distinct)
 
     def labels(self) -> tuple[Ints, Sequence[str]]:
         return self._labels

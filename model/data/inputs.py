@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,13 +14,15 @@ import numpy as np
 from sapwood.model.arrays import Array, Floats, Ints
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import Feature, Lookup, Numbers, Values, label_key
+from sapwood.model.features import Feature, Lookup, Numbers, Values
+from sapwood.model.labels import label_key
 from sapwood.model.link import Reading
 
 if TYPE_CHECKING:
     from sapwood.model.data.table import Table
 
 CHUNK_CELLS = 2**22  # rows times features that are encoded at a time
+_FIT_FLOAT32 = {"Float32", "Int8", "Int16", "UInt8", "UInt16", "Boolean"}
 
 
 def name_key(name: str) -> str:
@@ -45,9 +48,15 @@ def match_names(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]
 def find_column(table: "Table", name: str) -> str:
     if not (found := match_names([name], table.columns)):
         raise SapwoodError(f"{table.name} has no column “{name}”. It has {quoted(list(table.columns), 12)}.")
-    if table.names.count(found[name]) > 1:
-        raise SapwoodError(f"{table.name} has two columns named “{found[name]}”. Rename one.")
+    _refuse_repeats(table, found.values())
     return found[name]
+
+
+def _refuse_repeats(table: "Table", names: Iterable[str]) -> None:
+    counts = Counter(table.names)
+    for name in names:
+        if counts[name] > 1:
+            raise SapwoodError(f"{table.name} has two columns named “{name}”. Rename one.")
 
 
 @dataclass(frozen=True)
@@ -63,8 +72,6 @@ class _Chosen:
         return self.column.numbers()[self.rows].astype(float, copy=False)
 
     def labels(self) -> tuple[Ints, Sequence[str]]:
-        if isinstance(self.column, Numbers):
-            return Numbers(self.numbers()).labels()
         codes, labels = self.column.labels()
         return codes[self.rows], labels
 
@@ -78,6 +85,7 @@ class Inputs:
     count: int
     table: "Table | None" = None
     by_position: bool = False
+    in_float32: bool = False  # the type that the columns to be scaled have in common
 
     def column(self, name: str, rows: Ints | slice) -> Values:
         return _Chosen(self.columns[name], rows)
@@ -87,7 +95,7 @@ class Inputs:
         count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
         encoded = np.empty((len(self.features), count))
         for position, feature in enumerate(self.features):
-            encoded[position] = feature.encode(self.column(feature.input_name, rows))
+            encoded[position] = feature.encode(self.column(feature.input_name, rows), self.in_float32)
             if feature.refuse_missing and np.isnan(encoded[position]).any():
                 lines = self.table.lines if self.table else np.arange(self.count) + 1
                 raise SapwoodError(
@@ -148,7 +156,7 @@ def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> I
             table = table.astype(np.float32)
         columns = {name: Numbers(table[:, position]) for position, name in enumerate(names)}
         _refuse_codes_for_labels(ensemble, columns)
-        return Inputs(ensemble.features, columns, len(table))
+        return Inputs(ensemble.features, columns, len(table), in_float32=table.dtype == np.float32)
     chosen, by_position = _choose_columns(
         ensemble, table, [name for name in table.columns if name not in others]
     )
@@ -159,7 +167,9 @@ def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> I
     _refuse_codes_for_labels(
         ensemble, {n: columns[n] for n, own in chosen.items() if table.columns[own].cells.dtype.is_numeric()}
     )
-    return Inputs(ensemble.features, columns, len(table), table, by_position)
+    types = {str(table.columns[chosen[f.input_name]].cells.dtype) for f in ensemble.features if f.is_scaled}
+    in_float32 = "Float32" in types and types <= _FIT_FLOAT32
+    return Inputs(ensemble.features, columns, len(table), table, by_position, in_float32)
 
 
 def _coded_advice(ensemble: Ensemble) -> str:
@@ -189,7 +199,8 @@ def _choose_columns(ensemble: Ensemble, table: "Table", present: list[str]) -> t
     needed = list(dict.fromkeys(feature.input_name for feature in ensemble.features))
     found = match_names(needed, present)
     if len(found) == len(needed):
-        return {name: find_column(table, own) for name, own in found.items()}, False
+        _refuse_repeats(table, found.values())
+        return found, False
     if not any(table.names) or (origin and origin.unnamed and not found):
         _require_width(ensemble, len(present))
         return dict(zip(names, present, strict=True)), any(table.names)

@@ -13,7 +13,8 @@ from sapwood.model.data.forest import find_leaves
 from sapwood.model.data.inputs import Inputs, as_table, find_column, match_inputs
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import Numbers, Values, match_labels
+from sapwood.model.features import Numbers, Values
+from sapwood.model.labels import MISSING, NEW, match_labels
 from sapwood.model.snapshot import Snapshot, Statistics
 
 
@@ -104,14 +105,14 @@ def class_codes(ensemble: Ensemble, column: Values, name: str, target: int = 0) 
         prefix = f"target {target + 1}: "
         known = [label.removeprefix(prefix) if label.startswith(prefix) else "\0" for label in known]
     codes, labels = column.labels()
-    found = match_labels(labels, known, any_case=True)
-    if new := [labels[code] for code in np.unique(codes) if code >= 0 and found[code] is None]:
+    found = np.append(match_labels(labels, known, any_case=True), MISSING)[codes]
+    if new := [labels[code] for code in np.unique(codes[found == NEW])]:
         known = [label for label in known if label != "\0"]
         raise SapwoodError(
             f"{name} holds {quoted(new)}, but the model's classes are {quoted(known)}. "
             "Use those, or give the classes their names."
         )
-    return np.array([np.nan if code is None or code < 0 else code for code in [*found, None]], float)[codes]
+    return np.where(found == MISSING, np.nan, found)
 
 
 def labelled_rows(

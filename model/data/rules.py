@@ -8,7 +8,8 @@ import numpy as np
 
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError
-from sapwood.model.features import Arithmetic, Feature, Lookup, Numbers, Swap, label_key
+from sapwood.model.features import Arithmetic, Feature, Lookup, Numbers, Swap
+from sapwood.model.labels import label_key
 from sapwood.model.progress import Progress, silent, tracked
 from sapwood.model.questions import EPOCH, Question, arrival, goes_left, question
 from sapwood.model.snapshot import Snapshot
@@ -75,6 +76,21 @@ def _largest_left(feature: Feature, threshold: float) -> float:
     return value(low)
 
 
+def _sql_members(feature: Feature, name: str, labels: tuple[str, ...]) -> tuple[str, str]:
+    """The two sides of IN."""
+    known = feature.labels or labels
+    if all(re.fullmatch(r"-?\d+(\.\d+)?", label) and label_key(label) == label for label in known):
+        return name, ", ".join(labels)
+    if all(label.lower() in ("true", "false") for label in known):  # databases spell these either way
+        return f"LOWER(CAST({name} AS CHAR(5)))", ", ".join(
+            f"'{each.lower()}', '{label_key(each)}'" for each in labels
+        )
+    literals = [_quoted(label, "'") for label in labels]
+    if feature.any_case:
+        return f"LOWER(TRIM({name}))", ", ".join(f"LOWER(TRIM({each}))" for each in literals)
+    return name, ", ".join(literals)
+
+
 def _sql_test(ensemble: Ensemble, tree: Snapshot, node: int) -> tuple[str, str]:
     """Conditions for the left and the right branch, neither of which is ever NULL when it should hold."""
     feature, asked = ensemble.features[tree.feature[node]], question(ensemble, tree, node)
@@ -85,16 +101,7 @@ def _sql_test(ensemble: Ensemble, tree: Snapshot, node: int) -> tuple[str, str]:
         yes, no = f"{name} IS NULL", f"{name} IS NOT NULL"
         return (no, yes) if asked.yes else (yes, no)
     if asked.test == "in":
-        is_numeric = all(
-            re.fullmatch(r"-?\d+(\.\d+)?", label) and label_key(label) == label
-            for label in feature.labels or asked.labels
-        )
-        folds = feature.any_case and not is_numeric
-        listed = ", ".join(
-            label if is_numeric else f"LOWER({_quoted(label, chr(39))})" if folds else _quoted(label, "'")
-            for label in asked.labels
-        )
-        subject = f"LOWER({name})" if folds else name
+        subject, listed = _sql_members(feature, name, asked.labels)
         yes, no = (
             (f"{subject} IN ({listed})", f"{subject} NOT IN ({listed})")
             if listed
@@ -132,21 +139,18 @@ def rules_sql(ensemble: Ensemble, tree: Snapshot, progress: Progress = silent) -
     tests = {
         split: _sql_test(ensemble, tree, split) for split in tracked(tree.shape.splits.tolist(), progress)
     }
-    routes, outputs = [], []
-    for number, leaf in enumerate(tree.shape.leaves.tolist(), 1):
+    leaves, predicted = tree.shape.leaves.tolist(), tree.predictions[tree.shape.leaves]
+    if ensemble.classes and not ensemble.boosted and ensemble.targets == 1:
+        outputs = [[_quoted(ensemble.classes[k], "'") for k in predicted.argmax(axis=1)]]
+    else:
+        outputs = [list(map(repr, column)) for column in predicted.T.tolist()]
+    lines = ["SELECT routed.*"]
+    for position, values in enumerate(outputs, 1):
+        lines[-1] += ","
+        lines += ["  CASE sapwood_leaf", *(f"    WHEN {n} THEN {value}" for n, value in enumerate(values, 1))]
+        lines.append("  END AS sapwood_prediction" + f"_{position}" * (len(outputs) > 1))
+    lines += ["FROM (", "  SELECT data.*,", "    CASE"]
+    for number, leaf in enumerate(leaves, 1):
         rule = " AND ".join(tests[split][child != split + 1] for split, child in _turns(tree, leaf))
-        predicted = tree.predictions[leaf]
-        is_class = ensemble.classes and not ensemble.boosted and ensemble.targets == 1
-        value = _quoted(ensemble.classes[predicted.argmax()], "'") if is_class else repr(float(predicted[0]))
-        routes.append(f"      WHEN {rule or '1 = 1'} THEN {number}")
-        outputs.append(f"    WHEN {number} THEN {value}")
-    lines = [
-        "SELECT routed.*,",
-        "  CASE sapwood_leaf",
-        *outputs,
-        "  END AS sapwood_prediction",
-        "FROM (",
-        "  SELECT data.*,",
-        "    CASE",
-    ]
-    return "\n".join([*lines, *routes, "    END AS sapwood_leaf", "  FROM data", ") AS routed;", ""])
+        lines.append(f"      WHEN {rule or '1 = 1'} THEN {number}")
+    return "\n".join([*lines, "    END AS sapwood_leaf", "  FROM data", ") AS routed;", ""])

@@ -48,6 +48,12 @@ def numbers_in(text: pl.Series, decimal: str) -> pl.Series:
     return pl.select(pl.when(bare.str.contains(_GRAMMAR[decimal])).then(plain_numbers(digits))).to_series()
 
 
+def short_years_may_be_days(text: pl.Series) -> bool:
+    """As in Jan-31 and Feb-01, or in 24-01-31, where the year comes first."""
+    years = text.str.extract(SHORT_YEAR, 2).drop_nulls().cast(pl.Int32).to_numpy()
+    return bool(len(years) and 1 <= years.min() < 10 and 28 <= years.max() <= 31)
+
+
 def _with_century(text: pl.Series) -> pl.Series:
     is_late = text.str.extract(SHORT_YEAR, 2).cast(pl.Int32) >= FIRST_SHORT_YEAR % 100
     late, early = (text.str.replace(SHORT_YEAR, f"${{1}}{century}$2$3") for century in (19, 20))
@@ -58,6 +64,7 @@ def days_in(text: pl.Series, day_first: bool) -> pl.Series:
     """Days since 1970, in UTC where a zone is given. Null for what is no date."""
     spaced = (
         _with_century(text)
+        .str.replace(r"(?i)\bsept\b", "Sep")
         .str.replace(r"^(\d{4}[-/]\d{2})$", "$1-01")
         .str.replace(r"^(\d{2})[-/](\d{4})$", "$2-$1-01")
         .str.replace(r"^(\d{2})([A-Za-z]{3})(\d{4})$", "$1 $2 $3")
@@ -71,7 +78,7 @@ def days_in(text: pl.Series, day_first: bool) -> pl.Series:
         # chrono reads "07" as a year of %Y, so the number of digits is checked first.
         shape = re.sub("%[dm]", r"\\d{1,2}", day).replace("%Y", r"\d{4}").replace("%B", "[A-Za-z]+")
         fitting = pl.select(pl.when(spaced.str.contains(f"^{shape}( |$)")).then(spaced)).to_series()
-        for time in (*_TIMES, " %H:%M:%S%.f%#z"):
+        for time in (*_TIMES, " %H:%M:%S%.f%#z", " %H:%M%#z"):
             if not (fitting.is_not_null() & moments.is_null()).any():
                 break
             for pattern in {day + time, day.replace("%B", "%b") + time}:

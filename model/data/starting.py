@@ -15,7 +15,8 @@ from sapwood.model.data.table import Table
 from sapwood.model.edits.structure import new_document
 from sapwood.model.ensemble import Ensemble, Origin
 from sapwood.model.errors import SapwoodError
-from sapwood.model.features import Feature, label_key
+from sapwood.model.features import Feature
+from sapwood.model.labels import label_key
 from sapwood.model.link import DataLink, Kind
 from sapwood.model.progress import Progress, part, silent, tracked
 from sapwood.model.snapshot import Statistics

@@ -13,7 +13,7 @@ from sapwood.model import limits
 from sapwood.model.arrays import Floats, Ints
 from sapwood.model.data.columns import Column
 from sapwood.model.errors import SapwoodError
-from sapwood.model.features import label_of
+from sapwood.model.labels import label_of
 from sapwood.model.link import Reading, Source
 from sapwood.model.readers.assembly import distinct
 

@@ -23,8 +23,8 @@ from sapwood.model.data.parallel import in_parallel, runs
 from sapwood.model.data.table import Table, usable
 from sapwood.model.data.table_layout import filled, header_row, tidied
 from sapwood.model.errors import SapwoodError
-from sapwood.model.features import label_of
 from sapwood.model.files import read_file
+from sapwood.model.labels import label_of
 from sapwood.model.link import Reading, Source
 from sapwood.model.progress import Progress, silent
 

@@ -7,10 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from sapwood.model.arrays import Ints, Mask
+from sapwood.model.arrays import Floats, Ints, Mask
 from sapwood.model.data import spelling
 from sapwood.model.data.table import Table
 from sapwood.model.errors import SapwoodError
+from sapwood.model.labels import MISSING_WORDS
 from sapwood.model.link import Reading
 from sapwood.model.numerals import counted
 
@@ -35,6 +36,16 @@ def _recurs(rows: Sequence[Row], position: int) -> bool:
     return any(
         row != own and any(cell and cell == other for cell, other in zip(own, row, strict=False))
         for row in rows[position + 1 :]
+    )
+
+
+def _heads_numbers(rows: Sequence[Row], position: int) -> bool:
+    """Whether the row has a word above a column of numbers."""
+    below = [row for row in rows[position + 1 :] if filled(row)]
+    return any(
+        (cell or "").strip().lower() not in MISSING_WORDS
+        and 2 * sum(len(_numbers_in(row[place : place + 1])) for row in below) > len(below)
+        for place, cell in enumerate(rows[position])
     )
 
 
@@ -68,8 +79,13 @@ def header_row(rows: Sequence[Row], name: str) -> int:
         )
         is_fuller = gain > (not first) and (len(above) != length or not filled(above[-1:]))
         is_apart = gain >= 0 and not filled(rows[later - 1]) and _numbers_in(above)
-        is_comment = gain >= 0 and first.startswith("# ") and any(map(_numbers_in, rows[later:]))
-        if is_fuller or is_apart or is_comment:
+        is_comment = gain >= 0 and first.startswith("# ")
+        is_parted = not filled(rows[later - 1])
+        if (
+            is_apart
+            or (is_fuller and is_parted)
+            or ((is_fuller or is_comment) and _heads_numbers(rows, later))
+        ):
             header = later
     numbers = _numbers_in(rows[header])
     if 2 * len(numbers) >= filled(rows[header]) and not _name_a_series(numbers):
@@ -108,11 +124,13 @@ def tidied(name: str, header: Row, cells: list[pl.Series], first_line: int, read
 
 
 def _subtotals(columns: list[pl.Series]) -> Mask:
-    """Excel puts “North Total” below the rows of North."""
+    """Excel puts “North Total” below the rows of North, and a grand total at the end."""
     found = np.zeros(len(columns[0]), bool)
     for cells in columns:
-        if cells.dtype == pl.String and cells.tail(_MOST_ENDING_ROWS).str.ends_with(" Total").any():
-            found |= (cells == cells.shift() + " Total").fill_null(False).to_numpy()
+        if cells.dtype == pl.String and (cells.tail(_MOST_ENDING_ROWS) == "Grand Total").any():
+            found |= (cells == cells.shift() + " Total").fill_null(
+                False
+            ).to_numpy() & cells.is_unique().to_numpy()
     return found
 
 
@@ -122,19 +140,35 @@ def _is_ending(columns: list[pl.Series], rows: Ints) -> bool:
     texts = ["" if cells[last] is None else str(cells[last]) for cells in columns]
     lead = next(position for position, cells in enumerate(columns) if cells[last] is not None)
     if _SUMMARY.fullmatch(texts[lead]) and (columns[lead] == texts[lead]).sum() == 1:
-        return True
+        may_be_a_grade = texts[lead].lower() in ("average", "mean") and filled(texts) == len(texts)
+        above = rows[:-1][
+            ~columns[lead]
+            .gather(rows[:-1])
+            .str.contains(f"^(?:{_SUMMARY.pattern})$")
+            .fill_null(False)
+            .to_numpy()
+        ]
+        return not may_be_a_grade or any(
+            _is_mean(cells, above, last, mark) for cells in columns for mark in ".,"
+        )
     if len(columns) > 2 and filled(texts) == 1 and not lead and not _NUMBER.fullmatch(texts[0]):
         return " " in texts[0] or rows[-2] < last - 1
     is_marked = filled(texts) < len(texts) or "total" in texts[lead].lower()
     return is_marked and any(_ends_in_sum(cells, rows, mark) for cells in columns for mark in ".,")
 
 
-def _ends_in_sum(cells: pl.Series, rows: Ints, decimal: str) -> bool:
-    def numbers(chosen: Ints) -> pl.Series:
-        return spelling.numbers_in(cells.gather(chosen).cast(pl.String), decimal).fill_null(0)
+def _values(cells: pl.Series, rows: Ints, decimal: str) -> Floats:
+    return spelling.numbers_in(cells.gather(rows).cast(pl.String), decimal).drop_nulls().to_numpy()
 
+
+def _is_mean(cells: pl.Series, above: Ints, last: int, decimal: str) -> bool:
+    own, values = _values(cells, np.array([last]), decimal), _values(cells, above, decimal)
+    return bool(len(own) and len(values) and abs(own[0] - values.mean()) < 0.02 * values.std())
+
+
+def _ends_in_sum(cells: pl.Series, rows: Ints, decimal: str) -> bool:
     # A look at the last few spares most columns from being read whole.
-    *above, last = numbers(rows[-50:])
-    if np.count_nonzero(above) < 5 or abs(last) <= 2 * np.abs(above).max():
+    own, above = _values(cells, rows[-1:], decimal), _values(cells, rows[-50:-1], decimal)
+    if not len(own) or np.count_nonzero(above) < 5 or abs(own[0]) <= 2 * np.abs(above).max():
         return False
-    return bool(np.isclose(float(numbers(rows[:-1]).sum()), last, rtol=1e-6, atol=0))
+    return bool(np.isclose(_values(cells, rows[:-1], decimal).sum(), own[0], rtol=1e-6, atol=0))

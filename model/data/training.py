@@ -106,8 +106,15 @@ def _in_table_terms(tree: Snapshot, ranks: dict[int, Floats], days: list[int]) -
     """Thresholds on ranks become sets of categories again, and those on whole days lose their noon."""
     threshold = np.where(np.isin(tree.feature, days), np.floor(tree.threshold), tree.threshold)
     categories = tree.categories.copy()
-    for node in np.flatnonzero(np.isin(tree.feature, list(ranks))).tolist():
-        rank = ranks[tree.feature[node]]
-        left = np.where(np.isnan(rank), tree.missing_left[node], rank <= threshold[node])
-        threshold[node], categories[node] = np.nan, tuple(np.flatnonzero(left).tolist())
+    # Listing only the labels that can reach a node keeps a deep tree's sets small.
+    reaching = {0: {feature: np.arange(len(rank)) for feature, rank in ranks.items()}}
+    for node in tree.shape.splits.tolist() if ranks else ():
+        feature, here = int(tree.feature[node]), reaching.pop(node)
+        sides = (here, here)
+        if feature in ranks:
+            codes, rank = here[feature], ranks[feature][here[feature]]
+            left = np.where(np.isnan(rank), tree.missing_left[node], rank <= threshold[node])
+            threshold[node], categories[node] = np.nan, tuple(codes[left].tolist())
+            sides = (here | {feature: codes[left]}, here | {feature: codes[~left]})
+        reaching.update(zip(tree.shape.children(node), sides, strict=True))
     return replace(tree, threshold=threshold, categories=categories)

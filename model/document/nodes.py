@@ -154,6 +154,8 @@ def _statistics_of(nodes: list[NodeRecord]) -> Statistics:
             return Statistics.COUNTS
         if node.values is not None or node.mean is not None:
             return Statistics.MOMENTS
+        if node.gain is not None:
+            return Statistics.GAINS
     return Statistics.STATED
 
 

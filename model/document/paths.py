@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from sapwood.model.ensemble import Ensemble
-from sapwood.model.features import label_of
+from sapwood.model.labels import label_of
 from sapwood.resources import SAMPLES_FOLDER
 
 _SAMPLE = "sample:"

@@ -67,11 +67,15 @@ def audit(
     repeats: int = REPEATS,
     notes: tuple[str, ...] = (),
     progress: Progress = silent,
+    surely_held_out: bool = False,
 ) -> Audit:
     permutation = permutation_importance(
         ensemble, rows, repeats, seed, metric, progress=part(progress, 0, 0.35)
     )
-    if leakage.TRAINING_ROWS in (suspicions := leakage.warnings(ensemble, rows)):
+    suspicions = leakage.warnings(ensemble, rows)
+    if suspicions and surely_held_out:
+        suspicions = (leakage.SUSPECTED,)
+    if leakage.TRAINING_ROWS in suspicions:
         raise SapwoodError(leakage.TRAINING_ROWS)
     related = associations(ensemble, rows, part(progress, 0.35, 0.45))
     groups = related.groups if ensemble.groups is None else ensemble.groups

@@ -10,9 +10,10 @@ from sapwood.model.data.forest import find_leaves, forest_of, linked
 from sapwood.model.data.inputs import Inputs
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import MISSING_WORDS, Lookup, Values, label_of, match_labels
+from sapwood.model.features import Lookup, Values
 from sapwood.model.importance.methods import why_not_method
 from sapwood.model.importance.shap import explainer_of, merged
+from sapwood.model.labels import MISSING_WORDS, NEW, label_of, match_labels
 from sapwood.model.questions import in_user_units, parse_value, value_text
 
 
@@ -87,7 +88,7 @@ def _on_new_labels(ensemble: Ensemble, typed: Mapping[str, str]) -> str:
             lookups.setdefault(feature.input_name, []).append(first)
     for name, own in lookups.items():
         labels = list(dict.fromkeys(label for lookup in own for label in lookup.labels))
-        if labels and match_labels([typed[name].strip()], labels, own[0].any_case) == [None]:
+        if labels and match_labels([typed[name].strip()], labels, own[0].any_case)[0] == NEW:
             return f"“{typed[name].strip()}” is none of the labels that the trees know: {quoted(labels)}."
     return ""
 

@@ -33,7 +33,7 @@ def heldout_scores(tree: Snapshot, seen: Snapshot) -> Floats:
         # The training variance enters only by its drop, which the means give even where it is not stored.
         explained = ratio(replace(tree, mean=tree.predictions).spread_of_children(), tree.weight)
         decrease = (explained + drops(tree, _missed(tree, seen))) / 2
-    reaches_all = tree.shape.child_totals(seen.weight == 0) == 0
+    reaches_all = tree.shape.child_totals((seen.weight == 0) | (tree.weight == 0)) == 0
     return np.where(reaches_all, arrival_weights(tree) * decrease, 0.0)
 
 

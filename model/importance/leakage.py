@@ -26,6 +26,7 @@ SUSPECTED = (
     "These rows divide at the splits more exactly like the training rows than chance allows. If some of them "
     "trained the model, noise will seem to matter: give rows that were held out."
 )
+WARNINGS = (TRAINING_ROWS, SUSPECTED)
 UNCHECKED = (
     "This model stores no row counts, so Sapwood cannot be sure that the rows were held out of training."
 )

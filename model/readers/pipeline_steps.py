@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.model.features import Arithmetic, Clip, Fill, Lookup, Step, Swap, mistakable_labels
+from sapwood.model.features import Arithmetic, Clip, Fill, Lookup, Step, Swap
+from sapwood.model.labels import mistakable_labels
 from sapwood.model.readers.records import Record, as_array, floats, scalar, text, view
 from sapwood.model.readers.sklearn_columns import is_missing
 
@@ -74,6 +75,7 @@ class _Coding:
     codes: dict[str, int]
     missing: int | None
     rare: int | None
+    has_none: bool  # which, unlike NaN, scikit-learn neither imputes nor takes for missing
 
     @classmethod
     def of(cls, step: Record, position: int, flow: Flow) -> "_Coding":
@@ -84,20 +86,26 @@ class _Coding:
             step["_default_to_infrequent_mappings"][position] if step.get("_infrequent_enabled") else None
         )
         numbers = list(range(len(categories))) if merged is None else as_array(merged).tolist()
+        rare = None if merged is None else max(numbers)
+        if len(numbers) < len(categories):  # an ordinal encoder leaves NaN out of its grouping
+            numbers.append(len(categories))
+        gaps = [value for value in categories if is_missing(value)]
+        if len(gaps) > 1:
+            raise UnknownStep(f"{step.name} on a column that holds both None and NaN")
+        has_none = any(value is None for value in gaps)
         names, codes, missing = dict.fromkeys(sorted(numbers), ""), {}, None
         for value, number in zip(categories, numbers, strict=True):
             if is_missing(value):
                 names[number], missing = "None" if value is None else "nan", number
             else:
                 names[number], codes[text(value)] = str(scalar(value)), number
-        rare = None if merged is None else max(numbers)
         if rare is not None:
             names[rare] = "infrequent_sklearn"
-        if flow.fill_label is not None and flow.marker is None:
+        if flow.fill_label is not None and flow.marker is None and not has_none:
             missing = codes.get(flow.fill_label)
         elif flow.fill_label in codes and flow.marker is not None:
             codes[flow.marker] = codes[flow.fill_label]
-        return cls(list(names.values()), codes, missing, rare)
+        return cls(list(names.values()), codes, missing, rare, has_none)
 
 
 def _looked_up(
@@ -147,7 +155,8 @@ def _ordinal(step: Record, flows: list[Flow]) -> list[Flow]:
         known = {label: float(code) for label, code in coding.codes.items()}
         other = None if strict else float(step["unknown_value"])
         missing = other if coding.missing is None else float(coding.missing)
-        if coding.missing is not None and (flow.fill_label is None or flow.marker is not None):
+        is_filled = flow.fill_label is not None and flow.marker is None
+        if coding.missing is not None and not is_filled and not coding.has_none:
             missing = float(step.get("encoded_missing_value", np.nan))
         result.append(_looked_up(flow, known, other, missing, strict, strict and coding.missing is None))
     return result

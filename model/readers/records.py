@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.model.arrays import Array, Floats
-from sapwood.model.features import label_of
+from sapwood.model.labels import label_of
 
 
 @dataclass(frozen=True)

@@ -175,3 +175,13 @@ def test_a_typed_label_that_the_trees_do_not_know_is_pointed_out(start):
     app.settle()
     shown = [each.text() for each in app.window.inspector.findChildren(QLabel) if each.isVisible()]
     assert any("“Pro” is none of the labels" in text for text in shown)
+
+
+def test_a_repeated_design_is_audited_once_the_user_vouches_for_it(start):
+    X = np.array([(a, b) for a in range(3) for b in range(3)] * 10)
+    first, second = X[:, 0] + np.random.default_rng(0).normal(0, 0.3, (2, len(X)))
+    app = start(DecisionTreeRegressor().fit(X, first), X, second)
+    app.do("audit")
+    assert "was trained on" in app.widget("audit_summary").text()
+    app.click("They are new rows of the same design")
+    assert "1 clearly needed" in app.widget("audit_summary").text()

@@ -224,3 +224,20 @@ def test_a_resplit_imported_tree_takes_its_counts_from_the_rows_and_says_so():
     assert "rows of data.csv" in sapwood.Model(edited).importance().notes[-1]
     with pytest.raises(sapwood.SapwoodError, match="to one side"):
         apply_split(ensemble, Place(1, 0), Split(1, -5.0), dataset.training)
+
+
+def test_sql_reads_booleans_and_padded_labels(tmp_path):
+    rows = pd.DataFrame(
+        {"flag": [True, False] * 6, "plan": [" pro", "Pro", "free"] * 4, "y": np.arange(12) % 6 * 1.5}
+    )
+    rows.to_csv(tmp_path / "t.csv", index=False)
+    check_sql(sapwood.fit(tmp_path / "t.csv", "y", heldout=0).ensemble, tmp_path / "t.csv")
+
+
+def test_a_forests_splits_list_only_labels_that_can_reach_them():
+    towns = np.arange(400) % 100
+    rows = pd.DataFrame({"town": [f"t{k}" for k in towns], "y": towns * 1.5})
+    model = sapwood.fit(rows, "y", "forest", trees=3, heldout=0)
+    # A balanced tree of 100 leaves lists half of the labels on each of about 7 levels.
+    assert all(sum(map(len, filter(None, tree.categories))) < 500 for tree in model.ensemble.trees)
+    np.testing.assert_allclose(model.predict_raw(rows)[:, 0], rows.y, atol=3)

@@ -147,8 +147,15 @@ def test_totals_and_comments_are_left_out(text):
     assert contents(parsed(text.replace("|", "\n")))["y"] == list(range(20))
 
 
-def test_a_last_row_that_only_looks_like_a_total_stays():
-    assert len(parsed(f"film,x,y\n{BODY}Total Recall,,191\n")) == 21
+@pytest.mark.parametrize("ending", ["Total Recall,,191", "Average,3,17", "S Total,1,2"])
+def test_a_last_row_that_only_looks_like_a_total_stays(ending):
+    assert len(parsed(f"name,x,y\n{BODY}{ending}\n")) == 21
+
+
+@pytest.mark.parametrize("cells", ["Jan-30 Jan-31 Feb-01", "24-01-30 24-01-31 24-02-01"])
+def test_days_are_not_taken_for_years(cells):
+    with pytest.raises(sapwood.SapwoodError, match="a day or a year"):
+        contents(parsed("d,y\n" + "".join(f"{cell},a\n" for cell in cells.split())))
 
 
 @pytest.mark.parametrize(
@@ -156,6 +163,8 @@ def test_a_last_row_that_only_looks_like_a_total_stays():
     [
         ("y,2019,2020\na,1,2\nb,3,4\n", ("y", "2019", "2020")),
         ("colour,size,\np,r,\nq,r,check\np,s,\nq,s,\n", ("colour", "size", "column 3")),
+        ("name,city,\nAnn,Rome,called\nBo,Oslo,\nCy,Lima,\n", ("name", "city", "column 3")),
+        ("# of rooms,city\nNA,Rome\n2,Oslo\n3,Lima\n", ("# of rooms", "city")),
         ("a,,,y\np,r,t,u\nq,r,t,v\np,s,t,v\n", ("a", "column 2", "column 3", "y")),
     ],
 )
@@ -176,6 +185,8 @@ def test_stray_quotes_cannot_swallow_rows():
         ("Jan-24", (2024, 1, 1)),
         ("02/2020", (2020, 2, 1)),
         ("05JAN2020", (2020, 1, 5)),
+        ("01 Sept 2024", (2024, 9, 1)),
+        ("2024-01-02T00:00Z", (2024, 1, 2)),
     ],
 )
 def test_short_dates(cell, day):

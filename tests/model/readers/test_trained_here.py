@@ -22,6 +22,10 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import sapwood
 from helpers.tables import classes_of, mixed, numeric
 from sapwood.model.data.forest import linked
+from sapwood.model.data.growing import split_at
+from sapwood.model.data.inputs import match_inputs
+from sapwood.model.labels import label_of
+from sapwood.model.questions import question
 
 X, SIGNAL = numeric()
 FRESH = numeric(seed=1)[0]
@@ -57,6 +61,20 @@ ESTIMATORS = [
 ]
 
 
+def check_questions(model, rows):
+    """Each question about labels says which way a row with that label goes."""
+    ensemble, tree = model.ensemble, model.ensemble.trees[0]
+    columns = match_inputs(ensemble, rows).encode(slice(None))
+    for node in tree.shape.splits:
+        asked = question(ensemble, tree, node)
+        if asked.test == "in" and isinstance(rows, pd.DataFrame) and ensemble.inputs:
+            cells, left = rows[asked.subject], split_at(tree, node).goes_left(columns[tree.feature[node]])
+            holds = np.where(
+                cells.isna(), asked.missing_passes, [label_of(c) in asked.labels for c in cells.to_numpy()]
+            )
+            np.testing.assert_array_equal(left, holds != asked.yes)
+
+
 def check_predictions(fitted, rows, tmp_path):
     want = fitted.predict_proba(rows) if hasattr(fitted, "predict_proba") else fitted.predict(rows)
     joblib.dump(fitted, tmp_path / "model.bin")
@@ -64,6 +82,7 @@ def check_predictions(fitted, rows, tmp_path):
     for model in map(sapwood.load, (fitted, tmp_path / "model.bin", tmp_path / "saved.sapwood")):
         got = linked(model.ensemble, model.predict_raw(rows))
         np.testing.assert_allclose(got, np.reshape(want, got.shape), atol=5e-6)
+    check_questions(model, rows)
     return model
 
 
@@ -192,6 +211,33 @@ def test_one_hot_labels_that_look_alike_stay_apart(tmp_path):
 def test_sparse_rows_are_read_as_their_library_reads_them(estimator, tmp_path):
     rows = sparse.csr_matrix(X * (np.abs(X) > 0.6))
     check_predictions(estimator.fit(rows, rows.toarray()[:, 0] == 0), rows, tmp_path)
+
+
+FEW = pd.DataFrame({"s": pd.Series(["a", "a", "a", "b", "c", None] * 9, dtype=object)})
+
+
+@pytest.mark.parametrize(
+    ("steps", "rows"),
+    [
+        ([ORDINAL()], FEW.dropna()),
+        ([ONE_HOT()], FEW.dropna()),
+        ([ORDINAL()], FEW),
+        ([SimpleImputer(strategy="most_frequent"), ONE_HOT()], FEW),
+        ([ORDINAL(max_categories=2)], FEW.fillna(np.nan)),
+        ([preprocessing.TargetEncoder(target_type="continuous")], FEW.dropna()),
+        ([ONE_HOT()], pd.DataFrame({"s": np.float32([0.1, 0.2, 0.7] * 9)})),
+    ],
+)
+def test_encoders_with_their_defaults(steps, rows, tmp_path):
+    y = pd.factorize(rows.s)[0] + np.random.default_rng(0).normal(0, 0.1, len(rows))
+    check_predictions(make_pipeline(*steps, DecisionTreeRegressor()).fit(rows, y), rows, tmp_path)
+
+
+@pytest.mark.parametrize("scaler", [preprocessing.StandardScaler(), preprocessing.MinMaxScaler()])
+@pytest.mark.parametrize("holder", [np.asarray, lambda rows: pd.DataFrame(rows, columns=list("abcde"))])
+def test_float32_rows_are_scaled_in_float32(scaler, holder, tmp_path):
+    rows = holder(X.round(1).astype(np.float32))
+    check_predictions(make_pipeline(scaler, xgboost.XGBRegressor(**SMALL)).fit(rows, SIGNAL), rows, tmp_path)
 
 
 def test_an_unknown_step_asks_for_transformed_rows():
