@@ -12,6 +12,7 @@ from sapwood.model.errors import Cancelled, SapwoodError
 from sapwood.model.progress import Progress
 
 Result = TypeVar("Result")
+CANCELLED = "Cancelled."
 _USUAL_SWITCH, _QUICK_SWITCH = sys.getswitchinterval(), 0.0001
 
 
@@ -94,7 +95,7 @@ class Jobs(QObject):
             if job is self.shown:
                 self.cancel(key)
                 if job.failed:
-                    job.failed("Cancelled.")
+                    job.failed(CANCELLED)
         self.changed.emit()
 
     def wind_up(self) -> None:

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from sapwood.gui.jobs import CANCELLED
 from sapwood.gui.session import Session
 from sapwood.model.progress import Progress
 
@@ -36,6 +37,10 @@ class Live(Generic[Result]):
             )
             self._asking = False
         return self.result
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.note == CANCELLED
 
     def drop(self) -> None:
         self._session.jobs.cancel(self._key)

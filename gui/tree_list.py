@@ -44,7 +44,7 @@ class TreeList(QWidget):
         def leader(tree: int) -> str:
             splits = trees[tree].shape.splits
             totals = np.bincount(trees[tree].feature[splits], attribution.scores[tree][splits])
-            return ensemble.features[totals.argmax()].name if len(splits) and not session.conceal else ""
+            return ensemble.features[totals.argmax()].name if totals.any() and not session.conceal else ""
 
         def measured(title: str, width: int, value: Callable[[int], float]) -> Column:
             return Column(
@@ -60,18 +60,17 @@ class TreeList(QWidget):
 
         columns = [
             Column(
-                "Tree", lambda t: f"{t + 1}{'*' * (0 < best <= t)}", 46, keys=lambda: np.arange(len(trees))
+                "Tree", lambda t: f"{t + 1}{'*' * (0 < best <= t)}", 42, keys=lambda: np.arange(len(trees))
             )
         ]
         if has_class_trees(ensemble):
             columns.append(named("Class", 52, lambda t: ensemble.output_names[trees[t].slot]))
-        columns.append(measured("Nodes", 54, lambda t: len(trees[t])))
+        columns.append(measured("Nodes", 50, lambda t: len(trees[t])))
         if not session.conceal:
             columns += [
-                measured("Total", 68, lambda t: attribution.tree_totals[t]),
-                named("Top feature", 120, leader),
+                measured("Total", 64, lambda t: attribution.tree_totals[t]),
+                named("Top feature", 0, leader),
             ]
-        columns.append(measured("Depth", 54, lambda t: int(trees[t].shape.depth.max())))
-        self.setMinimumWidth(sum(each.width for each in columns[:-2]) + 30)
+        self.setMinimumWidth(sum(each.width or 84 for each in columns) + 28)
         self.table.fill(columns, len(trees))
         self.table.mark(session.tree_index)

@@ -183,12 +183,18 @@ class Segmented(QFrame):
             each.setCheckable(True)
             self._group.addButton(each, position)
         self.buttons[0].setChecked(True)
+        self._group.idClicked.connect(self._bring_focus)
         self._group.idClicked.connect(self.chosen)
         self.setLayout(row(*self.buttons, margins=(2, 2, 2, 2), spacing=0))
 
     @property
     def current(self) -> int:
         return self._group.checkedId()
+
+    def _bring_focus(self, position: int) -> None:
+        """A ring left on another choice would make that look chosen."""
+        if any(each.hasFocus() for each in self.buttons):
+            self.buttons[position].setFocus()
 
     def show_choice(self, position: int | None) -> None:
         self._group.setExclusive(False)

@@ -77,7 +77,10 @@ def validate_tree(ensemble: Ensemble, tree: Snapshot) -> None:
     if ensemble.typed:
         require(~(tree.impurity < 0), "cannot have a negative impurity")
         if ensemble.criterion == "gini":
-            require(~(np.fmax(tree.impurity, tree.decrease) > 1), "cannot have a Gini figure above 1")
+            require(
+                ~(np.fmax(tree.impurity, tree.decrease) > 1),
+                "cannot have a Gini figure above 1. For entropy, switch the criterion",
+            )
         require(~(tree.decrease > tree.impurity), "cannot lose more impurity than it has")
         rises = below > tree.weight * tree.impurity * (1 + 1e-9)
         require(stated | ~rises, "cannot be purer than the weighted mean of its children")

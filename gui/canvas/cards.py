@@ -104,7 +104,8 @@ def draw_small_card(
     _frame(surface, x, y, card, theme, lit, selected)
     lines = wrap(card.title, _LARGE_BOLD, _INNER) if card.branches else ()
     if len(lines) > 1:
-        whole = card.condition and (len(lines) > 2 or width_of(card.subject, _LARGE_BOLD) <= _INNER)
+        fits = width_of(card.subject, _LARGE_BOLD) <= _INNER
+        whole = card.condition and (len(lines) > 2 or fits or " " not in card.subject)
         lines = (card.subject, card.condition) if whole else (lines[0], " ".join(lines[1:]))
     for row, line in enumerate(lines if len(lines) > 1 else (card.title,)):
         surface.text(

@@ -136,7 +136,8 @@ class Scene:
         if self.layout.folded[slot]:
             below = self.scores[node + 1 : tree.shape.end[node]]
             hidden = self._score(float(below.sum()))[1].split(" of ")[0] or brief(below.sum())
-            hides = f"+{len(below):,} nodes · {hidden}"
+            has_splits = tree.shape.is_split[node + 1 : tree.shape.end[node]].any()
+            hides = f"+{len(below):,} nodes · {hidden}" if has_splits else f"+{len(below):,} leaves"
         known = not math.isnan(impurity) and not (self.conceal and tree.statistics is not Statistics.STATED)
         return Card(
             subject,

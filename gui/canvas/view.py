@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from sapwood.gui.canvas.layout import (
     CARD_WIDTH,
     FOLD_TAB,
+    LEVEL,
     PITCH,
     SPLIT_HEIGHT,
     UNLIMITED,
@@ -62,7 +63,8 @@ class Canvas(QWidget):
 
     @property
     def folding(self) -> Folding:
-        depth = readable_depth(self.session.tree.shape, max(4, int(self.width() / PITCH / _READABLE_ZOOM)))
+        across, down = int(self.width() / PITCH / _READABLE_ZOOM), int(self.height() / LEVEL / _READABLE_ZOOM)
+        depth = readable_depth(self.session.tree.shape, max(4, across), max(3, min(5, down)))
         chosen = self._foldings.get(self.session.tree_index, Folding(depth))
         return replace(chosen, depth=depth) if depth == UNLIMITED else chosen  # a pruned tree may now fit
 

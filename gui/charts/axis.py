@@ -47,8 +47,11 @@ class Axis:
         if not 0 < rough < math.inf:
             return []
         unit = 10 ** math.floor(math.log10(rough))
-        step = next(unit * factor for factor in (1, 2, 2.5, 5, 10) if unit * factor >= rough)
-        first, last = math.ceil(self.low / step - 1e-9), math.floor((self.low + self._span) / step + 1e-9)
+        steps = [unit * factor for factor in (0.5, 1, 2, 2.5, 5, 10)]
+        for step in steps[next(k for k, each in enumerate(steps) if each >= rough) :: -1]:
+            first, last = math.ceil(self.low / step - 1e-9), math.floor((self.low + self._span) / step + 1e-9)
+            if last > first:  # one tick would give no scale
+                break
         return [step * count for count in range(first, last + 1)]
 
     def draw_across(

@@ -15,6 +15,7 @@ from sapwood.gui.export_dialog import export_buttons
 from sapwood.gui.session import Session
 from sapwood.gui.widgets import holder, row
 from sapwood.model.importance.attribution import Attribution
+from sapwood.model.importance.methods import METHODS
 
 
 class Page(NamedTuple):
@@ -62,6 +63,8 @@ class Companion(QTabWidget):
         self.setVisible(any(applying))
         if self._has_trees():
             whole, index = session.attribution, session.tree_index
+            measure = f" ({METHODS[whole.method].in_a_sentence})" * (whole.method != session.method)
+            self.setTabText(0, self._pages[0].title + measure)
             alone = replace(session.ensemble, trees=(session.tree,), origin=None)
             own = Attribution(
                 alone, whole.method, replace(whole.options, output=None), [whole.scores[index]], whole.bars

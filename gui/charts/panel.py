@@ -24,6 +24,7 @@ class ChartPanel(QWidget):
         super().__init__()
         self._session, self._measures = session, measures
         self._all_rows = button("Use all rows", measures.use_all_rows)
+        self._again = button("Run again", measures.run_again)
         self.view = BarView(session, "importance_chart", "Feature importance chart")
         self.method_menu = MethodMenu(session, self)
         self._method = button("", name="Importance method")
@@ -46,7 +47,7 @@ class ChartPanel(QWidget):
             column(
                 header,
                 self.view,
-                row(self.footer, self._all_rows, margins=(8, 0, 0, 0), stretch=0),
+                row(self.footer, self._again, self._all_rows, margins=(8, 0, 0, 0), stretch=0),
                 margins=(12, 6, 8, 6),
                 spacing=4,
                 stretch=1,
@@ -88,10 +89,14 @@ class ChartPanel(QWidget):
                 [*importance.notes[::-1], bars.whisker_note, *notes] if importance.notes else [_HINT, *notes]
             )
         if session.attribution.method != session.method:
-            notes.insert(0, f"The cards show {METHODS[session.attribution.method].in_a_sentence}.")
+            notes.insert(
+                0,
+                f"The cards and the charts by tree show {METHODS[session.attribution.method].in_a_sentence}.",
+            )
         self._name_method()
         self._method.setToolTip(tooltip(method.measures))
         self.scale.show_choice(int(session.shows_raw))
         self.scale.setVisible(not method.signed)
         self.footer.setText(" ".join(notes))
+        self._again.setVisible(self._measures.is_cancelled)
         self._all_rows.setVisible(self._measures.is_sampled)

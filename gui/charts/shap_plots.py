@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from sapwood.model.importance.shap import shap_units
 from sapwood.model.questions import value_text
 
 _MOST_FEATURES, _MOST_DOTS, _SHADES, _MOST_CATEGORIES = 15, 2000, 8, 12
+_LAYERS = 6
 _LOW, _HIGH = "#1f78d1", "#e8336d"  # purple midway, which stays apart from the grey of missing values
 
 
@@ -80,9 +82,11 @@ class ShapPlots:
             y, x = top + (row + 0.5) * step, axis(values[:, row])
             surface.text(left - 14, y, elide(self.names[feature], BODY, left - 16), BODY, theme.text, "end")
             ys, shades = y + _swarm(x) * step * 0.42, self._shades(feature)
-            for shade in np.unique(shades).tolist():
+            # In layers, so that no colour is always on top.
+            for layer, shade in product(range(_LAYERS), np.unique(shades).tolist()):
                 colour = theme.muted if shade < 0 else mix(_LOW, _HIGH, shade / (_SHADES - 1))
-                surface.dots(x[shades == shade], ys[shades == shade], 2, colour)
+                own = np.flatnonzero(shades == shade)[layer::_LAYERS]
+                surface.dots(x[own], ys[own], 2, colour)
 
     def _shades(self, feature: int) -> Ints:
         column = self.columns[feature, self._drawn]

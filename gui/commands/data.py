@@ -22,7 +22,7 @@ from sapwood.gui.inspector.panel import SPLIT, Inspector
 from sapwood.gui.live import Windows
 from sapwood.gui.session import Session
 from sapwood.gui.shell.banner import Banner
-from sapwood.model.data.dataset import Dataset, TableLost, linked_dataset, moved
+from sapwood.model.data.dataset import Dataset, TableLost, linked_dataset, moved, relinked
 from sapwood.model.data.forest import why_not_route
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.files import write_file
@@ -33,6 +33,11 @@ from sapwood.resources import SAMPLES, SAMPLES_FOLDER
 
 if TYPE_CHECKING:
     from sapwood.model.data.table import Table
+
+_DIVIDED_ANEW = (
+    "The changed table is divided anew, so rows that trained this model may now be held out. "
+    "Grow it again before you trust the held-out score."
+)
 
 
 def _read(source: Path | str, sheet: str, progress: Progress) -> "Table":
@@ -152,13 +157,14 @@ class Data(QObject):
         if session.ensemble.data and not session.dataset:
             self._fetch(session.ensemble)
 
-    def _fetch(self, ensemble: Ensemble) -> None:
+    def _fetch(self, ensemble: Ensemble, table: "Table | None" = None, notes: tuple[str, ...] = ()) -> None:
         session = self._session
 
         def read(progress: Progress) -> Dataset | TableLost:
             try:
+                dataset = linked_dataset(ensemble, part(progress, 0, 0.8), table)
                 return prepared(
-                    ensemble, linked_dataset(ensemble, part(progress, 0, 0.8)), part(progress, 0.8, 1)
+                    ensemble, replace(dataset, notes=(*notes, *dataset.notes)), part(progress, 0.8, 1)
                 )
             except TableLost as lost:
                 return lost
@@ -166,8 +172,10 @@ class Data(QObject):
         def done(result: Dataset | TableLost) -> None:
             if isinstance(result, TableLost):
                 choices: dict[str, Callable[[], object]] = {
-                    "Locate…": partial(self._locate, result.source),
-                    "Attach anew…": self._attach,
+                    "Locate…" if result.source.path else "Paste again": partial(
+                        self._locate, ensemble, result.source
+                    ),
+                    "Use a changed table…": partial(self._replace, ensemble, result.source),
                 }
                 self._banner.tell(
                     "link",
@@ -185,9 +193,35 @@ class Data(QObject):
 
         session.jobs.start("link", "Reading the linked table", read, done)
 
-    def _locate(self, source: Source) -> None:
+    def _locate(self, ensemble: Ensemble, source: Source) -> None:
+        if not source.path:
+            self._take(ensemble, source, QGuiApplication.clipboard().text())
+            return
         path = ask_open_path(self._window, "Locate the table", TABLE_KINDS)
-        self._fetch(moved(self._session.ensemble, source, path) if path else self._session.ensemble)
+        self._fetch(moved(ensemble, source, path) if path else ensemble)
+
+    def _replace(self, ensemble: Ensemble, source: Source) -> None:
+        path = ask_open_path(self._window, "Use a changed table", TABLE_KINDS)
+        self._take(ensemble, source, path) if path else self._fetch(ensemble)
+
+    def _take(self, ensemble: Ensemble, source: Source, new: Path | str) -> None:
+        """The table takes over the old one's role, weight and held-out share."""
+        link = ensemble.data
+        assert link
+
+        def done(table: "Table") -> None:
+            is_divided_anew = link.share and source == link.training and table.source.digest != source.digest
+            self._fetch(
+                relinked(ensemble, source, table.source), table, (_DIVIDED_ANEW,) * bool(is_divided_anew)
+            )
+
+        def failed(problem: str) -> None:
+            self._banner.refuse(problem)
+            self._fetch(ensemble)
+
+        self._session.jobs.start(
+            "link", "Reading the table", partial(_read, new, link.reading.sheet), done, failed
+        )
 
     def _describe(self) -> None:
         dataset = self._session.dataset
@@ -210,12 +244,12 @@ class Data(QObject):
     def _save_pasted(self, table: "Table") -> None:
         session, dataset = self._session, self._session.dataset
         if dataset and (path := ask_save_path(self._window, "Save the table", Path("table"), "tsv")):
-            relinked = moved(session.ensemble, table.source, path)
+            saved = moved(session.ensemble, table.source, path)
             session.jobs.start(
                 f"write {path}",
                 "Saving",
                 lambda _: write_file(path, table.pasted),
-                lambda _: attach_to(session, relinked, dataset),
+                lambda _: attach_to(session, saved, dataset),
             )
 
     def _choose(self) -> None:

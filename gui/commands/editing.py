@@ -49,14 +49,20 @@ class Editing:
                 lambda: "" if stack.canRedo() else "Nothing to redo.",
             ),
             None,
-            Command("split", "Split", self.split, ("S",), on_node(session, self._why_not_split)),
+            Command(
+                "split",
+                "Split",
+                self.split,
+                ("S",),
+                self._outside_practice(on_node(session, self._why_not_split)),
+            ),
             self._on_node("prune", "Prune", structure.prune, structure.why_not_prune, "Del", "Backspace"),
             Command(
                 "prune_weakest",
                 "Prune the weakest split",
                 self._growth.prune_weakest,
                 ("W",),
-                self._growth.why_no_splits,
+                self._outside_practice(self._growth.why_no_splits),
             ),
             self._on_node("add_branch", "Add branch", structure.add_branch, structure.why_not_add_branch),
             self._on_node(
@@ -100,6 +106,9 @@ class Editing:
             *map(self._criterion_command, CRITERIA),
         ]
 
+    def _outside_practice(self, why_not: Callable[[], str]) -> Callable[[], str]:
+        return lambda: "Leave Practice to edit the tree." if self._session.conceal else why_not()
+
     def _on_node(
         self,
         name: str,
@@ -109,7 +118,11 @@ class Editing:
         *shortcuts: str,
     ) -> Command:
         return Command(
-            name, text, partial(self._apply, text, edit), shortcuts, on_node(self._session, why_not)
+            name,
+            text,
+            partial(self._apply, text, edit),
+            shortcuts,
+            self._outside_practice(on_node(self._session, why_not)),
         )
 
     def _apply(self, text: str, edit: Callable[[Ensemble, Place], Ensemble]) -> None:
@@ -121,11 +134,18 @@ class Editing:
 
         def choose() -> None:
             if criterion != session.ensemble.criterion:
-                session.edit("Switch criterion", figures.set_criterion(session.ensemble, criterion))
+                switch = (
+                    figures.name_criterion
+                    if figures.can_name_criterion(session.ensemble)
+                    else figures.set_criterion
+                )
+                session.edit("Switch criterion", switch(session.ensemble, criterion))
 
         def why_not() -> str:
             if session.conceal and criterion != session.ensemble.criterion:
                 return "Leave Practice to switch the criterion."
+            if figures.can_name_criterion(session.ensemble):
+                return ""
             return figures.why_not_criterion(session.ensemble, criterion)
 
         return Command(

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.canvas.export import tree_figure
@@ -95,4 +96,10 @@ class Viewing:
     def _next_panel(self) -> None:
         focus = self._canvas.window().focusWidget()
         current = next((k for k, panel in enumerate(self._panels) if focus and panel.isAncestorOf(focus)), -1)
-        self._panels[(current + 1) % len(self._panels)].setFocus()
+        panel = self._panels[(current + 1) % len(self._panels)]
+        # A panel of pages hands the focus to its tab bar, which may be hidden.
+        for widget in (panel.focusProxy() or panel, *panel.findChildren(QWidget)):
+            takes_focus = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
+            if takes_focus and widget.isVisible() and widget.isEnabled():
+                widget.setFocus()
+                return

@@ -34,7 +34,7 @@ class Mover(QWidget):
         classes = range(self._session.tree.counts.shape[1] or 1)
         self._choices = [(pair, k) for pair in pairs for k in classes]
         self._has_several_pairs = len(pairs) > 1
-        self._what = chooser("Samples to move", least_letters=18 if self._has_several_pairs else 9)
+        self._what = chooser("Samples to move", least_letters=25 if self._has_several_pairs else 9)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setObjectName("move_samples")
         self.slider.setAccessibleName("Move samples between the branches")

@@ -29,7 +29,7 @@ from sapwood.model.practice.exercises import Blank, Exercise, Task, blanks_of, g
 from sapwood.model.practice.marking import mark
 from sapwood.model.working.expressions import Number
 
-_MOST_BLANKS = 40
+_MOST_BLANKS, _MOST_RECALLED = 40, 16
 
 
 class BlankRow(QWidget):
@@ -46,9 +46,11 @@ class BlankRow(QWidget):
         self.feedback.hide()
         self._reveal = button("Reveal", self.reveal, f"Reveal {blank.prompt}")
         self._reveal.setProperty("role", "quiet")
-        words, formula = label(blank.title, wraps=True), label("", "muted")
+        words, formula = label(blank.title, wraps=True), label("", "muted", wraps=True)
         formula.setTextFormat(Qt.TextFormat.RichText)
         shown = f" = {blank.line.formula.text}" if blank.line.formula and not blank.is_given else ""
+        if not shown and blank.step.key in ("raw", "total", "ensemble") and not blank.line.label:
+            shown = f": {blank.step.why}"
         formula.setText(re.sub(r"_(\w)", r"<sub>\1</sub>", html.escape(blank.line.symbol.text + shown)))
         asked = row(column(words, formula, spacing=0), self.entry, self._reveal, stretch=0)
         self.setLayout(column(asked, self.feedback, spacing=2))
@@ -102,6 +104,7 @@ class PracticePanel(QScrollArea):
         self._awaited = ""  # the method that the task wants on the chart
         self._answers: dict[float, float] = {}
         self._finished: set[int] = set()
+        self._found: dict[int, str] = {}
         self.rows: list[BlankRow] = []
         self._title, self._count, self._say = (
             label("", "title", wraps=True),
@@ -114,6 +117,7 @@ class PracticePanel(QScrollArea):
             push_button("Back", lambda: self.go_to(self.position - 1)),
             push_button("Next", lambda: self.go_to(self.position + 1), True),
         )
+        self._next.setAutoDefault(True)  # Enter, which submits each answer, also moves on
         buttons = row(push_button("Leave practice", leave), None, self._back, self._next)
         parts = (
             self._title,
@@ -130,7 +134,7 @@ class PracticePanel(QScrollArea):
         session.selection_changed.connect(self._follow)
 
     def begin(self, exercise: Exercise | None, position: int = 0) -> None:
-        self.exercise, self._answers, self._finished = exercise, {}, set()
+        self.exercise, self._answers, self._finished, self._found = exercise, {}, set(), {}
         if exercise:
             self.go_to(position)
 
@@ -169,12 +173,20 @@ class PracticePanel(QScrollArea):
         )
         self._count.setText(f"Task {position + 1:,} of {len(exercise.tasks):,}{subject}")
         say(self._say, task.say)
-        say(self._givens, givens_of(session.ensemble, place) if place and not task.question else "")
+        say(
+            self._givens,
+            givens_of(session.ensemble, place) if place and not task.question else self._so_far(task),
+        )
         say(self.verdict, "")
         self._build(task)
         allow(self._back, "This is the first task." * (position == 0))
         allow(self._next, "This is the last task." * (position + 1 == len(exercise.tasks)))
         self._follow()
+
+    def _so_far(self, task: Task) -> str:
+        """The cards keep their answers hidden, and a total needs them."""
+        found = "; ".join(list(self._found.values())[-_MOST_RECALLED:])
+        return f"Found so far: {found}." if found and task.feature else ""
 
     def _build(self, task: Task) -> None:
         blanks = [] if task.question else blanks_of(self._session.attribution, task)[:_MOST_BLANKS]
@@ -208,6 +220,12 @@ class PracticePanel(QScrollArea):
         # Without the remarks and shares beside them, which would give later tasks away.
         steps = dict.fromkeys(each.blank.step for each in self.rows)
         self._solution.show_steps([replace(step, why="", remark="") for step in steps])
+        for each in self.rows:
+            if each.blank.step.key in ("contribution", "raw") and self.exercise:
+                task = self.exercise.tasks[self.position]
+                tree = f" in tree {task.tree + 1}" * (len(self._session.ensemble.trees) > 1)
+                what = f"Raw importance of {task.feature}" if task.feature else each.blank.step.title + tree
+                self._found[self.position] = f"{what} {Number(each.blank.line.result).written().text}"
         restyle(self.verdict, "note")
         self._finish_task()
 
@@ -215,5 +233,8 @@ class PracticePanel(QScrollArea):
         self._finished.add(self.position)
         self._next.setFocus()
         if self.exercise and len(self._finished) == len(self.exercise.tasks):
-            say(self.verdict, f"{self.verdict.text()} That completes it.".strip())
+            say(
+                self.verdict,
+                f"{self.verdict.text()} That completes it. Leave practice to explore the tree.".strip(),
+            )
             self.completed.emit()

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
@@ -18,6 +19,7 @@ from sapwood.gui.widgets import column, label, push_button, row, say
 from sapwood.model.importance import leakage
 from sapwood.model.importance.audit import Audit, audit
 from sapwood.model.importance.permutation import REPEATS
+from sapwood.model.importance.verdicts import VERDICTS
 
 _QUESTION = (
     "This model stores no row counts, so Sapwood cannot be sure: were these rows kept out of its training?"
@@ -92,7 +94,7 @@ class AuditWindow(Follower):
         result = self.result
         self._yes.setVisible(must_ask)
         self._anyway.setVisible(self._audit.note == leakage.TRAINING_ROWS)
-        self._again.setVisible(self._audit.note == "Cancelled.")
+        self._again.setVisible(self._audit.is_cancelled)
         self.summary.setText(
             summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
         )
@@ -102,11 +104,14 @@ class AuditWindow(Follower):
         self.plot.show_figure(measures_figure(result) if result else None)
         findings = result.features if result else ()
         columns = [
-            Column("Column", lambda k: findings[k].name, 150),
+            Column(
+                "Column", lambda k: findings[k].name, 150, keys=lambda: np.array([f.name for f in findings])
+            ),
             Column(
                 "Verdict",
                 lambda k: findings[k].verdict.replace("_", " "),
                 96,
+                keys=lambda: np.array([-list(VERDICTS).index(f.verdict) for f in findings]),
                 colour=lambda k: verdict_colour(findings[k].verdict, session.theme),
             ),
             Column("Why", lambda k: findings[k].reason),

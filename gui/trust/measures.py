@@ -68,6 +68,14 @@ class Measures(QObject):
         self._session.sampling = replace(self._session.sampling, all_rows=True)
         self._session.restore(self._session.state)
 
+    @property
+    def is_cancelled(self) -> bool:
+        return self._live.is_cancelled
+
+    def run_again(self) -> None:
+        self._live.drop()
+        self._session.announce()
+
     def _refresh(self) -> None:
         session, self.is_sampled = self._session, False
         if not METHODS[session.method].needs_rows or session.dataset is None:

@@ -96,16 +96,20 @@ def make_dataset(
     return Dataset(training, heldout, tuple(notes))
 
 
-def linked_dataset(ensemble: Ensemble, progress: Progress = silent) -> Dataset:
+def linked_dataset(
+    ensemble: Ensemble, progress: Progress = silent, at_hand: "Table | None" = None
+) -> Dataset:
     """Read the tables that a document links to, if they are as they were."""
     from sapwood.model.data.table_files import read_table
 
-    link, tables = ensemble.data, {}
+    link, tables = ensemble.data, {at_hand.source.digest: at_hand} if at_hand else {}
     if link is None:
         raise SapwoodError(
             "This needs rows. Give a table with its target, as in --data TABLE --target COLUMN."
         )
     for source in filter(None, (link.training, link.heldout)):
+        if source.digest in tables:
+            continue
         path = Path(source.path)
         if not source.path:
             raise TableLost(
@@ -220,9 +224,13 @@ def with_rows(ensemble: Ensemble, X: object, y: object) -> tuple[Ensemble, Datas
 
 
 def moved(ensemble: Ensemble, source: Source, path: Path) -> Ensemble:
-    """The ensemble with one of its tables at another path."""
+    return relinked(ensemble, source, structs.replace(source, path=str(path.resolve())))
+
+
+def relinked(ensemble: Ensemble, source: Source, there: Source) -> Ensemble:
+    """The ensemble with another table in the role of one of its own."""
     assert ensemble.data
-    link, there = ensemble.data, structs.replace(source, path=str(path.resolve()))
+    link = ensemble.data
     training, heldout = (
         there if each and each.digest == source.digest else each for each in (link.training, link.heldout)
     )

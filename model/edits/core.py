@@ -1,5 +1,6 @@
 """What all edits of a node share."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -37,7 +38,10 @@ def edit_node(ensemble: Ensemble, place: Place, change: Callable[["Tree", int], 
     tree = Tree(before, place.node)
     change(tree, int(before.id[place.node]))
     edited = ensemble.with_tree(place.tree, tree.snapshot())
-    validate_tree(edited, edited.trees[place.tree])
+    try:
+        validate_tree(edited, edited.trees[place.tree])
+    except SapwoodError as error:  # the window shows no ids
+        raise SapwoodError(re.sub(r"^Node \d+", "A node", str(error))) from error
     return forget_features(edited, before)
 
 

@@ -12,6 +12,7 @@ from sapwood.model.ensemble import CRITERION_NAMES, Criterion, Ensemble
 from sapwood.model.errors import SapwoodError
 from sapwood.model.numerals import amount
 from sapwood.model.snapshot import Statistics, moments_of
+from sapwood.model.validation import validate
 
 if TYPE_CHECKING:
     from sapwood.model.tree import Tree
@@ -69,7 +70,18 @@ def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -
     if figure != "mean" and not (stated and math.isnan(value)):
         _require_amount(value, {"weight": "Samples", "impurity": "An impurity"}.get(figure, "A decrease"))
     changes = {figure: (value,) if figure == "mean" else value, "rows": math.nan}
-    return edit_node(ensemble, place, lambda tree, node: tree.update(node, **changes))
+
+    def change(tree: "Tree", node: int) -> None:
+        tree.update(node, **changes)
+        for split in (node, *tree.graph.predecessors(node)) if stated and figure == "impurity" else ():
+            # A new split's decrease of 0 stands only until its impurities are all typed.
+            is_known = not any(
+                math.isnan(tree.node(each).impurity) for each in (split, *tree.children(split))
+            )
+            if is_known and tree.node(split).decrease == 0:
+                tree.update(split, decrease=math.nan)
+
+    return edit_node(ensemble, place, change)
 
 
 def movable(
@@ -141,6 +153,15 @@ def set_criterion(ensemble: Ensemble, criterion: Criterion) -> Ensemble:
     if criterion == ensemble.criterion:
         return ensemble
     return replace(ensemble.with_trees(ensemble.trees), criterion=criterion)
+
+
+def can_name_criterion(ensemble: Ensemble) -> bool:
+    return ensemble.typed and ensemble.statistics is Statistics.STATED
+
+
+def name_criterion(ensemble: Ensemble, criterion: Criterion) -> Ensemble:
+    """Say what typed figures are. They stay as they were typed."""
+    return validate(replace(ensemble, criterion=criterion))
 
 
 def why_not_change_classes(ensemble: Ensemble) -> str:

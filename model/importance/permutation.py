@@ -17,7 +17,7 @@ from sapwood.model.numerals import counted
 from sapwood.model.progress import Progress, part, silent
 
 REPEATS = 5
-_Z_95 = 1.959964
+Z_95 = 1.959964
 _LEAST_BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_FIGURES = 128, 2048, 2**19
 
 
@@ -59,7 +59,7 @@ def permutation_importance(
     mean = total / rows.weight.sum()
     error = np.sqrt(np.maximum(0, squares - 2 * mean * products + mean**2 * weights)) / rows.weight.sum()
     values, margins = np.zeros((2, len(groups)))
-    values[active], margins[active] = mean * chosen.scale(rows), _Z_95 * error * chosen.scale(rows)
+    values[active], margins[active] = mean * chosen.scale(rows), Z_95 * error * chosen.scale(rows)
     note = f"On {counted(len(rows), 'held-out row')}, with {counted(repeats, 'shuffle')} and seed {seed}."
     return Importance(
         "permutation",

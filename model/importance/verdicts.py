@@ -1,6 +1,7 @@
 """From the measures of a column to a verdict and the sentence that gives its evidence."""
 
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import Literal
 
 import numpy as np
@@ -10,6 +11,7 @@ from sapwood.model.data.scores import Metric, mean_loss
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.importance.groups import Groups, group_name
 from sapwood.model.importance.methods import METHODS
+from sapwood.model.importance.permutation import Z_95
 from sapwood.model.importance.result import Importance
 from sapwood.model.numerals import percent, rough
 
@@ -24,6 +26,7 @@ LEAST_ROWS, _LEAST_OUTSIDE_TOP_CLASS = 30, 5
 _TELLING_RISE = 0.25  # of the loss, as the worth of all columns where none is clear
 _MANY_VALUES = 50
 _FAR_BELOW = 0.1
+_FALSE_DISCOVERIES = 0.1
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,19 @@ def _too_few(ensemble: Ensemble, rows: Rows) -> str:
     if rare < _LEAST_OUTSIDE_TOP_CLASS:
         return f"Only {rare} of the held-out rows are outside the commonest class, which is too few to tell."
     return ""
+
+
+def _discoveries(permutation: Importance) -> set[str]:
+    """Benjamini and Hochberg's rule, which keeps chance findings to a share of all, however many columns."""
+    assert permutation.high is not None
+    errors = (permutation.high - permutation.values) / Z_95
+    tested = np.flatnonzero((errors > 0) | (permutation.values > 0))
+    chances = np.array(
+        [NormalDist().cdf(-permutation.values[k] / errors[k]) if errors[k] else 0 for k in tested]
+    )
+    ranked = np.sort(chances)
+    passing = ranked[ranked <= _FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1) / max(1, len(ranked))]
+    return {permutation.names[k] for k in tested[chances <= passing.max(initial=0)]}
 
 
 class Judge:
@@ -80,6 +96,7 @@ class Judge:
         if grouped is not None and grouped.low is not None:
             for members, value, low in zip(groups, grouped.values.tolist(), grouped.low, strict=True):
                 self._strong_groups |= dict.fromkeys(members, (members, value)) if low > 0 else {}
+        self._discoveries = _discoveries(permutation)
         self.too_few = _too_few(ensemble, rows)
 
     def finding(self, position: int, others: dict[str, Importance]) -> Finding:
@@ -106,6 +123,11 @@ class Judge:
         interval = f"95% interval {rough(low)} to {rough(high)}"
         if self.too_few:
             return "no_evidence", self.too_few
+        if low > 0 and name not in self._discoveries:
+            return (
+                "no_evidence",
+                f"It has {held}. Its effect ({interval}) may be chance, among so many columns.",
+            )
         if low > 0:
             return (
                 "matters",

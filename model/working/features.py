@@ -36,7 +36,7 @@ def ensemble_step(attribution: Attribution, place: Place) -> Step:
     weight = float(attribution.tree_weights[place.tree])
     trees = int(np.count_nonzero(attribution.tree_weights))
     own: Expression = Number(score)
-    why = "textbook: the mean over trees"
+    why = "textbook: its contribution over the number of trees"
     if attribution.normalises_trees:
         own = over(score, attribution.tree_totals[place.tree])
         why = "library: its share of this tree, then the mean over trees"
@@ -93,8 +93,9 @@ def _mean_over_trees(attribution: Attribution, bar: int) -> Step:
         why += ", weighted by vote"
     else:
         total, remark = _sum_of(terms, values.tolist(), "trees")
-        added = Line(Math("sum", r"\mathrm{sum}"), float(values.sum()), None, total)
-        lines = (added, Line(_RAW, raw, None, Ratio(Number(added.result), Number(len(trees)))))
+        added = Line(Math("sum", r"\mathrm{sum}"), float(values.sum()), None, total, label="all trees")
+        mean = Math("sum / trees", r"\frac{\mathrm{sum}}{\mathrm{trees}}")
+        lines = (added, Line(_RAW, raw, mean, Ratio(Number(added.result), Number(len(trees)))))
     if attribution.method == "mdi" and has_conventions(attribution.ensemble):
         remark = f"{remark} {_other_convention(attribution, bar)}".strip()
     return Step("raw", "Raw importance", why, lines, remark)

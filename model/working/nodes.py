@@ -71,7 +71,7 @@ def node_working(attribution: Attribution, place: Place) -> Working:
         and not ensemble.typed
         and not ensemble.features[tree.feature[node]].refuse_missing
     ):
-        arrivals += f". Missing values count as “{'yes' if asked.missing_passes else 'no'}”."
+        arrivals += f". Missing values take the “{'yes' if asked.missing_passes else 'no'}” branch."
     return Working(title, arrivals, steps)
 
 

@@ -53,7 +53,7 @@ def test_pictures_need_no_display(tmp_path, command):
 
 def test_draw_folds_at_a_depth(tmp_path, qapp):
     assert main(["draw", TWO_LEVELS, "--depth", "1", "-o", str(tmp_path / "t.svg")]) == 0
-    assert "+2 nodes" in (tmp_path / "t.svg").read_text("utf-8")
+    assert "+2 leaves" in (tmp_path / "t.svg").read_text("utf-8")
 
 
 @pytest.mark.parametrize(

@@ -141,7 +141,7 @@ def test_the_keyboard_walks_and_folds_the_tree(app):
     assert app.session.node == 3
     assert "F2: no" in app.widget("breadcrumb").text()
     app.keys(Key.Key_Up, "f")
-    assert app.window.canvas.scene.card(1).hides == "+2 nodes · 0%"
+    assert app.window.canvas.scene.card(1).hides == "+2 leaves"
     app.keys(Key.Key_Down)
     assert len(app.window.canvas.scene.layout.nodes) == 5
 
@@ -189,3 +189,16 @@ def test_the_tree_stays_in_view_when_pruning_takes_the_selection_away(start):
     canvas = app.window.canvas
     assert app.session.node is None
     assert canvas.rect().contains(canvas.position_of(0).toPoint())
+
+
+def test_f6_visits_each_panel(app):
+    visited = []
+    for _ in range(3):
+        app.do("next_panel")
+        focus = app.window.focusWidget()
+        visited += [
+            name
+            for name in ("inspector", "importance_chart", "canvas")
+            if app.widget(name).isAncestorOf(focus) or focus is app.widget(name)
+        ]
+    assert visited == ["inspector", "importance_chart", "canvas"]

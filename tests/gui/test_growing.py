@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
 from sklearn.metrics import accuracy_score
 
+import sapwood
 from helpers.driver import LEFT
 from helpers.trees import CORPUS
 from sapwood.gui.data.preview_dialog import PreviewDialog
@@ -174,3 +175,17 @@ def test_an_imported_tree_takes_a_table_and_names_missing_columns(start):
     app.do("undo")
     app.do("undo")
     assert (app.session.tree.weight[0], app.session.dataset) == (400, None)
+
+
+def test_a_changed_table_keeps_its_role_weight_and_held_out_file(start, tmp_path):
+    rows = pd.DataFrame({"x": range(60), "w": 2.0, "y": ["a"] * 30 + ["b"] * 30})
+    rows[::2].to_csv(tmp_path / "training.csv", index=False)
+    rows[1::4].to_csv(tmp_path / "held.csv", index=False)
+    sapwood.fit(tmp_path / "training.csv", "y", weight="w", heldout=tmp_path / "held.csv").save(
+        tmp_path / "d.sapwood"
+    )
+    rows[4::2].to_csv(tmp_path / "training.csv", index=False)
+    app = start(tmp_path / "d.sapwood")
+    app.answers["path"].append(tmp_path / "training.csv")
+    app.click("Use a changed table")
+    assert (app.session.training.weight.sum(), len(app.session.heldout)) == (56, 15)

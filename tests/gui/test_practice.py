@@ -57,7 +57,8 @@ def test_a_live_data_lesson_switches_the_chart(app):
 def test_a_new_problem_opens_and_an_edit_ends_practice(app):
     app.do("problem 3")
     assert app.session.conceal and "level 3" in app.session.ensemble.title
-    app.do("prune")
+    assert not app.action("prune").isEnabled()
+    app.do("add_tree")
     assert not app.session.conceal
 
 

@@ -7,6 +7,7 @@ import sapwood
 from helpers.trees import models, stump
 from sapwood.model.edits import figures, names, structure
 from sapwood.model.edits.core import Place
+from sapwood.model.snapshot import Statistics
 from sapwood.model.tree import Tree
 from sapwood.resources import example_path
 
@@ -79,3 +80,17 @@ def test_branches_and_classes_come_and_go():
 def test_impossible_edits_are_refused(impossible):
     with pytest.raises(sapwood.SapwoodError):
         impossible()
+
+
+def test_typed_impurities_take_over_from_a_new_splits_decrease():
+    ensemble = figures.name_criterion(structure.new_document(Statistics.STATED), "entropy")
+    ensemble = structure.split_leaf(ensemble, Place(0, 0))
+    for node, figure, value in [
+        (0, "impurity", 1.5),
+        (1, "weight", 60),
+        (1, "impurity", 0.3),
+        (2, "weight", 40),
+        (2, "impurity", 0.2),
+    ]:
+        ensemble = figures.set_figure(ensemble, Place(0, node), figure, value)
+    assert sapwood.Model(ensemble).importance().raw["F1"] == pytest.approx(1.5 - 0.6 * 0.3 - 0.4 * 0.2)

@@ -276,3 +276,12 @@ def test_a_model_fitted_on_a_frame_tells_that_frame_from_others():
     assert re.search(r"Held-out .*400 rows.*Training .*600 rows", notes[-1])
     with pytest.raises(sapwood.SapwoodError, match="held-out table is the training table"):
         sapwood.fit(training, "y", heldout=training)
+
+
+def test_among_hundreds_of_noise_columns_hardly_any_matters():
+    X = np.random.default_rng(0).normal(size=(1600, 300))
+    y = X[:, 0] + X[:, 1] + np.random.default_rng(1).normal(size=1600)
+    model = sapwood.load(RandomForestRegressor(20, max_features=0.1, random_state=0).fit(X[:800], y[:800]))
+    found = {f.name for f in model.audit(X[800:], y[800:]).features if f.verdict == "matters"}
+    assert {"x0", "x1"} <= found
+    assert len(found) <= 3  # each column on its own would let about 7 through
