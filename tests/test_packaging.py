@@ -1,6 +1,7 @@
 import re
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -26,3 +27,11 @@ def test_the_wheel_holds_every_source_file(tmp_path):
 def test_the_lock_file_names_only_public_registries():
     hosts = set(re.findall(r"\w+://([^/\"]*)", (ROOT / "uv.lock").read_text()))
     assert hosts == {"pypi.org", "files.pythonhosted.org"}
+
+
+def test_the_launch_imports_no_heavy_library():
+    code = "import sys, sapwood.cli, sapwood.gui.window; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert {"polars", "numba", "sklearn", "scipy", "networkx", "ziamath"}.isdisjoint(loaded)

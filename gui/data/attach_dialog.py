@@ -10,7 +10,6 @@ from sapwood.gui.session import Session
 from sapwood.gui.widgets import Segmented, column, label, menu_text
 from sapwood.model.data.dataset import Dataset, attached
 from sapwood.model.data.inputs import match_names
-from sapwood.model.data.starting import categories_of
 from sapwood.model.edits.names import name_classes
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.numerals import counted
@@ -74,6 +73,8 @@ class AttachDialog(TableForm):
 
     def explain(self, problem: str) -> None:
         """Boosters are usually trained on labels that are numbered in sorted order."""
+        from sapwood.model.data.starting import categories_of  # it loads polars, which the launch must not
+
         super().explain(problem)
         if "give the classes their names" in problem:
             classes = self.session.ensemble.classes
