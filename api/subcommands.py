@@ -35,10 +35,12 @@ _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
 
 
 def _load(arguments: Namespace) -> Model:
+    output = getattr(arguments, "output", None) or getattr(arguments, "screenshot", None)
+    if output:  # before loading, which a table to grow from does not get past
+        protect(output, arguments.file, getattr(arguments, "data", None))
     with progress_line("Opening") as progress:
         model = loading.load(arguments.file, progress)
-    if output := getattr(arguments, "output", None) or getattr(arguments, "screenshot", None):
-        protect(output, arguments.file, getattr(arguments, "data", None))
+    if output:
         model.protect_inputs(output)
     return model.with_classes(arguments.classes) if getattr(arguments, "classes", None) else model
 

@@ -123,12 +123,7 @@ class Judge:
         interval = f"95% interval {rough(low)} to {rough(high)}"
         if self.too_few:
             return "no_evidence", self.too_few
-        if low > 0 and name not in self._discoveries:
-            return (
-                "no_evidence",
-                f"It has {held}. Its effect ({interval}) may be chance, among so many columns.",
-            )
-        if low > 0:
+        if low > 0 and name in self._discoveries:
             return (
                 "matters",
                 f"Shuffling it worsens held-out {self._loss} by {rough(value)} ({interval}); it has {held}.",
@@ -142,6 +137,11 @@ class Judge:
                     f"Shuffling it alone changes little, but it goes with {mates}, "
                     f"and shuffling them together worsens held-out {self._loss} by {rough(together)}."
                 ),
+            )
+        if low > 0:
+            return (
+                "no_evidence",
+                f"It has {held}. Its effect ({interval}) may be chance, among so many columns.",
             )
         if low == high == 0 and not share:
             return "no_evidence", "The model does not use it."

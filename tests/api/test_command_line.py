@@ -166,3 +166,11 @@ def test_a_linked_table_and_an_imported_model_are_never_overwritten(tmp_path, ca
     model.write_bytes((CORPUS / "sk_tree_gini" / "model.joblib").read_bytes())
     with pytest.raises(sapwood.SapwoodError, match="never overwrites"):
         sapwood.load(model).save(model)
+
+
+def test_a_screenshot_never_overwrites_the_table_that_it_shows(tmp_path, capsys):
+    table = tmp_path / "t.csv"
+    table.write_text("x,y\n1,a\n2,b\n")
+    assert main([str(table), "--screenshot", str(table)]) == 2
+    assert "never overwrites" in capsys.readouterr().err
+    assert table.read_text() == "x,y\n1,a\n2,b\n"

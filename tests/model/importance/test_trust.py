@@ -26,8 +26,12 @@ from helpers.simulation import draw, verdicts
 from helpers.tables import classes_of, mixed, numeric
 from helpers.trees import model_of, node_lists
 from sapwood.model.data import inputs
+from sapwood.model.data.rows import rows_from
+from sapwood.model.data.scores import metric_named
 from sapwood.model.importance import leakage
 from sapwood.model.importance.permutation import shuffles
+from sapwood.model.importance.result import Importance
+from sapwood.model.importance.verdicts import Judge
 from sapwood.resources import example_path
 
 positive_counts = (
@@ -285,3 +289,23 @@ def test_among_hundreds_of_noise_columns_hardly_any_matters():
     found = {f.name for f in model.audit(X[800:], y[800:]).features if f.verdict == "matters"}
     assert {"x0", "x1"} <= found
     assert len(found) <= 3  # each column on its own would let about 7 through
+
+
+def test_a_column_that_may_be_chance_alone_is_masked_if_its_group_matters():
+    X, y = numeric()
+    ensemble = sapwood.load(DecisionTreeRegressor(max_depth=2).fit(X, y)).ensemble
+    names, rows = tuple(ensemble.input_names), rows_from(ensemble, X, y)
+    # z = 2 is p = 0.023, and the smallest of five must be under 0.1 / 5.
+    values = np.array([2.0, 0, 0, 0, 0])
+    alone = Importance("permutation", names, values, "", (), values - 1.96, values + 1.96)
+    together = Importance(
+        "permutation", ("both",), np.array([9.0]), "", (), np.array([7.0]), np.array([11.0])
+    )
+    training = sapwood.Model(ensemble).importance()
+    found = [
+        Judge(ensemble, rows, training, alone, grouped, groups, metric_named(ensemble, None))
+        .finding(0, {})
+        .verdict
+        for grouped, groups in ((None, ()), (together, (names[:2],)))
+    ]
+    assert found == ["no_evidence", "masked"]
