@@ -8,6 +8,7 @@ from msgspec import Struct, structs
 
 from sapwood.model.arrays import Floats
 from sapwood.model.features import Feature
+from sapwood.model.labels import class_title
 from sapwood.model.link import DataLink
 from sapwood.model.snapshot import Snapshot, Statistics
 
@@ -105,8 +106,7 @@ class Ensemble:
 
     @property
     def output_titles(self) -> list[str]:
-        """A bare number would not be known for a class."""
-        return [f"class {name}" if name[:1].isdigit() else name for name in self.output_names]
+        return list(map(class_title, self.output_names))
 
     @property
     def start(self) -> Floats:

@@ -1,7 +1,7 @@
 """A feature, and the steps that turn a column of the user's table into the number that trees compare."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Protocol
@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from sapwood.model.arrays import Floats, Ints
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.labels import MISSING, NEW, label_of, match_labels
+from sapwood.model.labels import MISSING, NEW, label_of, match_rows
 
 
 class Values(Protocol):
@@ -115,7 +115,7 @@ class Lookup(_Step, frozen=True, tag="lookup"):
 
     def apply(self, column: Values) -> Floats:
         codes, labels = column.labels()
-        found = np.append(match_labels(labels, self.labels, self.any_case), MISSING)[codes]
+        found = match_rows(codes, labels, self.labels, self.any_case)
         if self.refuse_other and (found == NEW).any():
             new = [labels[code] for code in np.unique(codes[found == NEW])]
             raise SapwoodError(
@@ -181,3 +181,12 @@ class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
             for step in steps:
                 column = Numbers(step.apply(column))
             return column.numbers().astype(np.float32).astype(float) if self.float32 else column.numbers()
+
+
+def first_lookups(features: Iterable[Feature], inputs: Container[str]) -> dict[str, list[Lookup]]:
+    """For those of the inputs that are read as labels, the step with which each of their features starts."""
+    lookups: dict[str, list[Lookup]] = {}
+    for feature in features:
+        if feature.input_name in inputs and (chain := feature.chain) and isinstance(chain[0], Lookup):
+            lookups.setdefault(feature.input_name, []).append(chain[0])
+    return lookups

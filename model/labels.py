@@ -18,6 +18,11 @@ def label_of(value: object) -> str:
     return str(value).encode(errors="replace").decode()  # half a surrogate pair could not be saved
 
 
+def class_title(name: str) -> str:
+    """A bare number would not be known for a class."""
+    return f"class {name}" if name[:1].isdigit() else name
+
+
 def label_key(label: str, any_case: bool = False) -> str:
     """What two spellings of one label share: 1 and 1.0, true and TRUE, with and without padding."""
     label = label.strip()
@@ -52,6 +57,11 @@ def match_labels(labels: Sequence[str], known: Sequence[str], any_case: bool = F
     found, matches = unmatched.copy(), loose | exact
     found[list(matches)] = list(matches.values())
     return found
+
+
+def match_rows(codes: Ints, labels: Sequence[str], known: Sequence[str], any_case: bool = False) -> Ints:
+    """`match_labels` for each row of a column, where a code of -1 is missing."""
+    return np.append(match_labels(labels, known, any_case), MISSING)[codes]
 
 
 _known_key = lru_cache(maxsize=2**16)(label_key)

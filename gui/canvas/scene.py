@@ -13,6 +13,7 @@ from sapwood.model.ensemble import CRITERION_NAMES, Ensemble
 from sapwood.model.importance.attribution import Attribution
 from sapwood.model.importance.impurity import arrival_weights, impurities
 from sapwood.model.importance.methods import METHODS
+from sapwood.model.labels import class_title
 from sapwood.model.numerals import amount, brief, counted, percent
 from sapwood.model.questions import branch_labels, question
 from sapwood.model.snapshot import Snapshot, Statistics
@@ -125,7 +126,7 @@ class Scene:
             score, share = self._score(self.scores.item(node))
         else:
             subject = prediction_text(ensemble, tree, node)
-            subject = f"class {subject}" if shares and subject[0].isdigit() else subject
+            subject = class_title(subject) if shares else subject
         if self.conceal and tree.values[node]:
             subject = "Leaf"
         elif not shares and tree.weight[node] and tree.predictions.shape[1] and not self.conceal:

@@ -31,9 +31,7 @@ class AuditWindow(Follower):
         super().__init__(session)
         self._audit = self.live("Auditing")
         self._confirmed: object = None
-        self._vouched: object = (
-            None  # rows that the user knows to be new, though they look like the training rows
-        )
+        self._vouched: object = None  # rows that look like the training rows, but are new
         self.summary, self.notes = label("", "strong", wraps=True), label("", "note", wraps=True)
         self.summary.setObjectName("audit_summary")
         self._yes = push_button("Yes, they are held out", self._confirm, primary=True)

@@ -14,7 +14,7 @@ import numpy as np
 from sapwood.model.arrays import Array, Floats, Ints
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import Feature, Lookup, Numbers, Values
+from sapwood.model.features import Feature, Numbers, Values, first_lookups
 from sapwood.model.labels import label_key
 from sapwood.model.link import Reading
 
@@ -213,11 +213,8 @@ def _choose_columns(ensemble: Ensemble, table: "Table", present: list[str]) -> t
 
 def _refuse_codes_for_labels(ensemble: Ensemble, numeric: Mapping[str, Values]) -> None:
     """Codes in place of labels would all pass as unseen labels, and give wrong answers quietly."""
-    known: dict[str, list[str]] = {}
-    for feature in ensemble.features:
-        if feature.input_name in numeric and feature.chain and isinstance(first := feature.chain[0], Lookup):
-            known.setdefault(feature.input_name, []).extend(first.labels)
-    for name, labels in known.items():
+    for name, lookups in first_lookups(ensemble.features, numeric).items():
+        labels = [label for lookup in lookups for label in lookup.labels]
         has_numbers = any(re.fullmatch(r"[-+.\de]*\d", label_key(label)) for label in labels)
         if labels and not has_numbers and not np.isnan(numeric[name].numbers()).all():
             raise SapwoodError(

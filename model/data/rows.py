@@ -14,7 +14,7 @@ from sapwood.model.data.inputs import Inputs, as_table, find_column, match_input
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError, quoted
 from sapwood.model.features import Numbers, Values
-from sapwood.model.labels import MISSING, NEW, match_labels
+from sapwood.model.labels import MISSING, NEW, match_rows
 from sapwood.model.snapshot import Snapshot, Statistics
 
 
@@ -105,7 +105,7 @@ def class_codes(ensemble: Ensemble, column: Values, name: str, target: int = 0) 
         prefix = f"target {target + 1}: "
         known = [label.removeprefix(prefix) if label.startswith(prefix) else "\0" for label in known]
     codes, labels = column.labels()
-    found = np.append(match_labels(labels, known, any_case=True), MISSING)[codes]
+    found = match_rows(codes, labels, known, any_case=True)
     if new := [labels[code] for code in np.unique(codes[found == NEW])]:
         known = [label for label in known if label != "\0"]
         raise SapwoodError(

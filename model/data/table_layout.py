@@ -78,9 +78,9 @@ def header_row(rows: Sequence[Row], name: str) -> int:
             filled(rows[later]) - filled(rows[header]),
         )
         is_fuller = gain > (not first) and (len(above) != length or not filled(above[-1:]))
-        is_apart = gain >= 0 and not filled(rows[later - 1]) and _numbers_in(above)
-        is_comment = gain >= 0 and first.startswith("# ")
         is_parted = not filled(rows[later - 1])
+        is_apart = gain >= 0 and is_parted and _numbers_in(above)
+        is_comment = gain >= 0 and first.startswith("# ")
         if (
             is_apart
             or (is_fuller and is_parted)
@@ -128,9 +128,8 @@ def _subtotals(columns: list[pl.Series]) -> Mask:
     found = np.zeros(len(columns[0]), bool)
     for cells in columns:
         if cells.dtype == pl.String and (cells.tail(_MOST_ENDING_ROWS) == "Grand Total").any():
-            found |= (cells == cells.shift() + " Total").fill_null(
-                False
-            ).to_numpy() & cells.is_unique().to_numpy()
+            follows_its_group = (cells == cells.shift() + " Total").fill_null(False)
+            found |= (follows_its_group & cells.is_unique()).to_numpy()
     return found
 
 
@@ -141,16 +140,7 @@ def _is_ending(columns: list[pl.Series], rows: Ints) -> bool:
     lead = next(position for position, cells in enumerate(columns) if cells[last] is not None)
     if _SUMMARY.fullmatch(texts[lead]) and (columns[lead] == texts[lead]).sum() == 1:
         may_be_a_grade = texts[lead].lower() in ("average", "mean") and filled(texts) == len(texts)
-        above = rows[:-1][
-            ~columns[lead]
-            .gather(rows[:-1])
-            .str.contains(f"^(?:{_SUMMARY.pattern})$")
-            .fill_null(False)
-            .to_numpy()
-        ]
-        return not may_be_a_grade or any(
-            _is_mean(cells, above, last, mark) for cells in columns for mark in ".,"
-        )
+        return not may_be_a_grade or _ends_in_mean(columns, rows, lead)
     if len(columns) > 2 and filled(texts) == 1 and not lead and not _NUMBER.fullmatch(texts[0]):
         return " " in texts[0] or rows[-2] < last - 1
     is_marked = filled(texts) < len(texts) or "total" in texts[lead].lower()
@@ -159,6 +149,12 @@ def _is_ending(columns: list[pl.Series], rows: Ints) -> bool:
 
 def _values(cells: pl.Series, rows: Ints, decimal: str) -> Floats:
     return spelling.numbers_in(cells.gather(rows).cast(pl.String), decimal).drop_nulls().to_numpy()
+
+
+def _ends_in_mean(columns: list[pl.Series], rows: Ints, lead: int) -> bool:
+    is_summary = columns[lead].gather(rows[:-1]).str.contains(f"^(?:{_SUMMARY.pattern})$").fill_null(False)
+    above = rows[:-1][~is_summary.to_numpy()]
+    return any(_is_mean(cells, above, int(rows[-1]), mark) for cells in columns for mark in ".,")
 
 
 def _is_mean(cells: pl.Series, above: Ints, last: int, decimal: str) -> bool:

@@ -35,8 +35,7 @@ def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Prog
     for position, rank in ranks.items():
         X[:, position] = np.append(rank, np.nan)[np.nan_to_num(X[:, position], nan=-1).astype(int)]
     X[:, np.isnan(X).all(axis=0)] = 0
-    too_large = (np.abs(X) > np.finfo(np.float32).max).any(axis=0)
-    if recipe.kind == "forest" and too_large.any():
+    if recipe.kind == "forest" and (too_large := (np.abs(X) > np.finfo(np.float32).max).any(axis=0)).any():
         name = start.features[too_large.argmax()].name
         raise SapwoodError(
             f"Column “{name}” holds numbers beyond 3e38, which a forest cannot take. Rescale it."

@@ -10,7 +10,7 @@ from sapwood.model.data.forest import find_leaves, forest_of, linked
 from sapwood.model.data.inputs import Inputs
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import Lookup, Values
+from sapwood.model.features import Lookup, Values, first_lookups
 from sapwood.model.importance.methods import why_not_method
 from sapwood.model.importance.shap import explainer_of, merged
 from sapwood.model.labels import MISSING_WORDS, NEW, label_of, match_labels
@@ -82,11 +82,7 @@ def row_texts(inputs: Inputs, row: int) -> dict[str, str]:
 
 
 def _on_new_labels(ensemble: Ensemble, typed: Mapping[str, str]) -> str:
-    lookups: dict[str, list[Lookup]] = {}
-    for feature in ensemble.features:
-        if feature.input_name in typed and feature.chain and isinstance(first := feature.chain[0], Lookup):
-            lookups.setdefault(feature.input_name, []).append(first)
-    for name, own in lookups.items():
+    for name, own in first_lookups(ensemble.features, typed).items():
         labels = list(dict.fromkeys(label for lookup in own for label in lookup.labels))
         if labels and match_labels([typed[name].strip()], labels, own[0].any_case)[0] == NEW:
             return f"“{typed[name].strip()}” is none of the labels that the trees know: {quoted(labels)}."
@@ -107,10 +103,11 @@ def explain_row(
     columns, tree = Inputs(ensemble.features, cells, 1).encode(slice(None)), ensemble.trees[tree_index]
     predicted = linked(ensemble, forest_of(ensemble).predict(columns))[0]
     route = tree.shape.path(int(find_leaves(tree, columns)[0]))
+    remark = _on_new_labels(ensemble, typed)
     if why_not_method(ensemble, "shap"):
-        return Explanation(route, predicted, ensemble.start, None, _on_new_labels(ensemble, typed))
+        return Explanation(route, predicted, ensemble.start, None, remark)
     explainer, place = explainer_of(ensemble), {name: position for position, name in enumerate(names)}
     values = merged(
         explainer.explain(columns), np.array([place[f.input_name] for f in ensemble.features]), len(names)
     )
-    return Explanation(route, predicted, explainer.base, values[0], _on_new_labels(ensemble, typed))
+    return Explanation(route, predicted, explainer.base, values[0], remark)

@@ -27,7 +27,7 @@ def kernel(function: Function) -> Function:
 def inlined(function: Function) -> Function:
     """A part of a kernel. It cannot allocate, and so counts no references to the arrays that it is given.
 
-    Counting them is an atomic call at every use, which makes a walk down a tree five times slower.
+    Counting them is an atomic call at every use, which makes a walk down a tree three or four times slower.
     """
     options: dict[str, Any] = {**_OPTIONS, "forceinline": True, "_nrt": False}
     return cast(Function, numba.njit(**options)(function))
