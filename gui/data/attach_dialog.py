@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sapwood.gui.data.linking import attach_to, prepared
 from sapwood.gui.data.table_form import TableForm
+from sapwood.gui.drawing.text import BODY, elide
 from sapwood.gui.session import Session
 from sapwood.gui.widgets import Segmented, column, label, menu_text
 from sapwood.model.data.dataset import Dataset, attached
@@ -80,7 +81,8 @@ class AttachDialog(TableForm):
             classes = self.session.ensemble.classes
             self._labels = sorted(categories_of(self.table.columns[self.targets[0].currentText()]))
             pairs = ", ".join(
-                f"{code} is {name[:30]}" for code, name in zip(classes[:4], self._labels, strict=False)
+                f"{code} is {elide(name, BODY, 130)}"
+                for code, name in zip(classes[:4], self._labels, strict=False)
             )
             self._codes.setText(menu_text(f"Name them in sorted order: {pairs}{', …' * (len(classes) > 4)}"))
             self._codes.setVisible(len(self._labels) == len(classes))
