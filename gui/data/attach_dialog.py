@@ -86,7 +86,8 @@ class AttachDialog(TableForm):
             )
             self._codes.setText(menu_text(f"Name them in sorted order: {pairs}{', …' * (len(classes) > 4)}"))
             self._codes.setVisible(len(self._labels) == len(classes))
-        self.resize(self.size().expandedTo(self.sizeHint()))  # the message would squeeze the rows above it
+        width = max(self.width(), self.minimumSizeHint().width())
+        self.resize(width, self.heightForWidth(width))  # the message would squeeze the rows above it
 
     def submit(self) -> None:
         session, table = self.session, self.table.read_as(self.reading())
