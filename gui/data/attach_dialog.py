@@ -45,7 +45,7 @@ class AttachDialog(TableForm):
             for k in range(ensemble.targets)
         ]
         self.form.addRow("Use as", self.role)
-        self.form.addRow("", self._meaning)
+        self.form.addRow(self._meaning)
         for target in self.targets:
             self.form.addRow(target.accessibleName(), target)
         self.form.addRow("Weight", self.weight)
