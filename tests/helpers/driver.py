@@ -1,6 +1,6 @@
 """Works the window through real clicks, keys and actions."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -24,6 +24,9 @@ class Driver:
     def settle(self):
         self.qtbot.wait(1)
         self.qtbot.waitUntil(lambda: self.session.jobs.idle, timeout=120_000)
+        # A result can show widgets, which have no size until each layout above them has run in turn.
+        for _ in range(10):
+            QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
 
     def action(self, name):
         return self.window.findChild(QAction, name)
