@@ -1,13 +1,34 @@
+import threading
+
 import pytest
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import sapwood
 from helpers.driver import Driver
 from sapwood.resources import example_path
 
 
+@pytest.fixture(autouse=True)
+def no_leaks(qapp):
+    """Fails a test that leaves a widget or a thread behind once its windows are closed."""
+    widgets, threads = set(QApplication.allWidgets()), set(threading.enumerate())
+    yield
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    leaked_widgets = [each for each in QApplication.topLevelWidgets() if each not in widgets]
+    names = [f"{type(each).__name__} {each.objectName()}" for each in leaked_widgets]
+    for widget in leaked_widgets:
+        widget.deleteLater()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    new_threads = set(threading.enumerate()) - threads
+    for thread in new_threads:
+        thread.join(30)  # a cancelled job stops when it next reports progress
+    assert not names, f"Leaked widgets: {names}"
+    assert not [thread.name for thread in new_threads if thread.is_alive()], "Leaked threads"
+
+
 @pytest.fixture
-def start(qtbot, monkeypatch):
+def start(no_leaks, qtbot, monkeypatch):
     """Opens windows, and stands in for the system's file dialogs and questions."""
     drivers = []
 
