@@ -1,10 +1,9 @@
 """Everything that a document holds: trees, and what is needed to read and combine them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct, structs
 
 from sapwood.model.arrays import Floats
 from sapwood.model.features import Feature
@@ -26,14 +25,17 @@ CRITERION_NAMES: dict[Criterion, str] = {
 }
 
 
-class Origin(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Origin:
     """The library that fitted a model, and what of its habits matters here."""
 
     library: str
     estimator: str
     version: str = ""
     normalises_trees: bool = False  # its MDI scales each tree to 1 before averaging
-    calls: dict[str, str] = {}  # method: the library's call that gives the same numbers
+    calls: dict[str, str] = field(
+        default_factory=dict
+    )  # method: the library's call that gives the same numbers
     best_trees: int = 0  # how many trees early stopping would keep
     unnamed: bool = False  # fitted on a bare array, so columns match by position
     rounds_integers: bool = False  # it casts an array of integers, though not a frame, to float32
@@ -125,5 +127,5 @@ class Ensemble:
         return self.with_trees((*self.trees[:index], tree, *self.trees[index + 1 :]))
 
     def with_trees(self, trees: tuple[Snapshot, ...]) -> "Ensemble":
-        origin = self.origin and structs.replace(self.origin, edited=True)
+        origin = self.origin and replace(self.origin, edited=True)
         return replace(self, trees=trees, origin=origin)

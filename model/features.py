@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import Literal, Protocol
 
 import numpy as np
-from msgspec import Struct
 
 from sapwood.model.arrays import Floats, Ints
 from sapwood.model.errors import SapwoodError, quoted
@@ -46,15 +45,13 @@ class Numbers:
         return self._labels
 
 
-class _Step(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="step"):
-    """None stands for a missing value throughout."""
-
-
 def _number(value: float | None) -> float:
+    """In every transform, None stands for a missing value."""
     return np.nan if value is None else value
 
 
-class Fill(_Step, frozen=True, tag="fill"):
+@dataclass(frozen=True)
+class Fill:
     value: float
 
     def apply(self, column: Values) -> Floats:
@@ -62,7 +59,8 @@ class Fill(_Step, frozen=True, tag="fill"):
         return np.where(np.isnan(numbers), self.value, numbers)
 
 
-class Swap(_Step, frozen=True, tag="swap"):
+@dataclass(frozen=True)
+class Swap:
     """Replace one value, such as a marker for missing ones."""
 
     value: float
@@ -74,7 +72,8 @@ class Swap(_Step, frozen=True, tag="swap"):
         return np.where(np.abs(numbers - self.value) <= self.within, _number(self.becomes), numbers)
 
 
-class Arithmetic(_Step, frozen=True, tag="arithmetic"):
+@dataclass(frozen=True)
+class Arithmetic:
     """One operation at a time, in the library's order, so that rounding is the library's too."""
 
     operation: Literal["add", "sub", "mul", "truediv"]
@@ -90,7 +89,8 @@ class Arithmetic(_Step, frozen=True, tag="arithmetic"):
         return result
 
 
-class Clip(_Step, frozen=True, tag="clip"):
+@dataclass(frozen=True)
+class Clip:
     low: float
     high: float
 
@@ -98,7 +98,8 @@ class Clip(_Step, frozen=True, tag="clip"):
         return np.clip(column.numbers(), self.low, self.high)
 
 
-class Lookup(_Step, frozen=True, tag="lookup"):
+@dataclass(frozen=True)
+class Lookup:
     """A number for each label: one-hot, ordinal and target encoding, and flags for missing values."""
 
     labels: tuple[str, ...]
@@ -108,10 +109,6 @@ class Lookup(_Step, frozen=True, tag="lookup"):
     refuse_other: bool = False
     refuse_missing: bool = False
     any_case: bool = False
-
-    def __post_init__(self) -> None:
-        if len(self.labels) != len(self.values):
-            raise ValueError("A lookup needs one value for each label")
 
     def apply(self, column: Values) -> Floats:
         codes, labels = column.labels()
@@ -134,7 +131,8 @@ class Lookup(_Step, frozen=True, tag="lookup"):
 Step = Fill | Swap | Arithmetic | Clip | Lookup
 
 
-class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+@dataclass(frozen=True)
+class Feature:
     name: str
     column: str = ""  # the input that it is made from, if that has another name
     steps: tuple[Step, ...] = ()

@@ -17,7 +17,9 @@ from sapwood.model.data.inputs import as_table, match_names
 from sapwood.model.data.scores import scores_in_words
 from sapwood.model.data.training import train
 from sapwood.model.document import parse_document
+from sapwood.model.document.conversion import attachment_from, data_record
 from sapwood.model.document.paths import resolved_in
+from sapwood.model.document.records import DataRecord
 from sapwood.model.errors import SapwoodError, quoted
 from sapwood.model.files import read_file
 from sapwood.model.labels import label_of
@@ -118,7 +120,9 @@ def fit(
         Recipe(kind, trees, depth, leaf_rows),
     )
     try:
-        link = msgspec.convert(msgspec.to_builtins(link, enc_hook=operator.index), DataLink)
+        link = attachment_from(
+            msgspec.convert(msgspec.to_builtins(data_record(link), enc_hook=operator.index), DataRecord)
+        )
     except msgspec.ValidationError as error:
         raise SapwoodError(f"A setting is out of range: {error}.") from error
     tables = {each.source.digest: each for each in (main, other) if each}

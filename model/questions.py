@@ -2,12 +2,11 @@
 
 import datetime
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.arrays import Floats, Mask
 from sapwood.model.ensemble import Ensemble
@@ -75,7 +74,7 @@ def question_of(
         return Question(feature.name, "label")
     subject = feature.input_name if ensemble.inputs else feature.name
     chain = [
-        structs.replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
+        replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
         for step in feature.chain
     ]
     side_of = partial(goes_left, threshold, codes, missing_left)

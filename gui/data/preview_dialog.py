@@ -1,10 +1,10 @@
 """The preview of a table, where the user says what to predict and from what."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from msgspec import structs
 from PySide6.QtCore import QAbstractItemModel, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
@@ -245,7 +245,7 @@ class PreviewDialog(TableForm):
         left_out = self._left_out()
 
         def work(progress: Progress) -> tuple[Model, Dataset]:
-            other = read_table(path, structs.replace(table.reading, sheet="")) if path else None
+            other = read_table(path, replace(table.reading, sheet="")) if path else None
             link = DataLink(
                 (target,),
                 table.source,

@@ -1,9 +1,9 @@
 """What the dialogs for a table share: how its cells are read, and running the slow part."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
 
@@ -62,7 +62,7 @@ class TableForm(QDialog):
             "decimal": ("", ".", ",")[self.decimal.currentIndex()],
             "day_first": (None, True, False)[self.dates.currentIndex()],
         }
-        return structs.replace(self.table.reading, **answers, **changes)
+        return replace(self.table.reading, **answers, **changes)
 
     def explain(self, problem: str) -> None:
         say(self.problem, problem)

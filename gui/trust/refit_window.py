@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
@@ -116,7 +115,7 @@ class RefitWindow(Follower):
     def _adopt(self) -> None:
         if (refit := self._refit.result) is not None:
             # A link of its own, since the rows are now encoded for fewer columns.
-            ensemble = replace(refit.ensemble, data=structs.replace(refit.ensemble.data))
+            ensemble = replace(refit.ensemble, data=replace(refit.ensemble.data))
             self.session.supply(ensemble.data, refit.dataset)
             self.close()
             self.session.edit("Refit", ensemble, Place(0, 0))

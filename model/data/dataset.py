@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.arrays import Array, Mask
 from sapwood.model.data.forest import why_not_route
@@ -130,7 +129,7 @@ def rows_to_score(ensemble: Ensemble, X: object, y: object, weight: object) -> t
     if table is None:
         dataset = linked_dataset(ensemble)
     elif link and (own := _as_split_table(link, table)):
-        dataset = make_dataset(ensemble, structs.replace(link, heldout=None), {own.source.digest: own})
+        dataset = make_dataset(ensemble, replace(link, heldout=None), {own.source.digest: own})
         note = f"{own.name} trained this model, so only the rows held out of it are used."
         dataset = replace(dataset, notes=(*dataset.notes, note))
     else:
@@ -195,18 +194,18 @@ def attached(
         training, heldout = (
             source if source and source.digest in tables else None for source in (old.training, old.heldout)
         )
-        reading = structs.replace(old.reading, decimal=table.reading.decimal or old.reading.decimal)
+        reading = replace(old.reading, decimal=table.reading.decimal or old.reading.decimal)
         reading = (
             reading
             if table.reading.day_first is None
-            else structs.replace(reading, day_first=table.reading.day_first)
+            else replace(reading, day_first=table.reading.day_first)
         )
-        link = structs.replace(old, training=training, heldout=heldout, weight=weight, reading=reading)
+        link = replace(old, training=training, heldout=heldout, weight=weight, reading=reading)
     is_own = link.training is not None and link.training.digest == table.source.digest
     if trains or (is_own and link.share):
-        link = structs.replace(link, training=table.source, share=link.share if is_own else 0)
+        link = replace(link, training=table.source, share=link.share if is_own else 0)
     else:
-        link = structs.replace(link, heldout=table.source)
+        link = replace(link, heldout=table.source)
     linked = _linked(ensemble, link)
     return linked, make_dataset(linked, link, tables, progress)
 
@@ -224,7 +223,7 @@ def with_rows(ensemble: Ensemble, X: object, y: object) -> tuple[Ensemble, Datas
 
 
 def moved(ensemble: Ensemble, source: Source, path: Path) -> Ensemble:
-    return relinked(ensemble, source, structs.replace(source, path=str(path.resolve())))
+    return relinked(ensemble, source, replace(source, path=str(path.resolve())))
 
 
 def relinked(ensemble: Ensemble, source: Source, there: Source) -> Ensemble:
@@ -234,4 +233,4 @@ def relinked(ensemble: Ensemble, source: Source, there: Source) -> Ensemble:
     training, heldout = (
         there if each and each.digest == source.digest else each for each in (link.training, link.heldout)
     )
-    return replace(ensemble, data=structs.replace(link, training=training, heldout=heldout))
+    return replace(ensemble, data=replace(link, training=training, heldout=heldout))

@@ -4,7 +4,6 @@ from dataclasses import asdict, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model import limits
 from sapwood.model.data.rows import Rows
@@ -53,7 +52,7 @@ def recounted(ensemble: Ensemble, index: int, rows: Rows) -> Ensemble:
     if not edited.origin or edited.origin.library == "Sapwood":
         return edited
     name = rows.inputs.table.name if rows.inputs.table else "the attached table"
-    return replace(edited, origin=structs.replace(edited.origin, recounted_from=name))
+    return replace(edited, origin=replace(edited.origin, recounted_from=name))
 
 
 def apply_split(ensemble: Ensemble, place: Place, split: Split, rows: Rows) -> Ensemble:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model import limits
 from sapwood.model.data.columns import Column
@@ -98,7 +97,7 @@ def start_tree(
     assert link.training
     table = tables[link.training.digest]
     kinds = {find_column(table, name): kind for name, kind in link.reading.kinds.items()}
-    table = table.read_as(structs.replace(link.reading, kinds=kinds))
+    table = table.read_as(replace(link.reading, kinds=kinds))
     target = table.columns[find_column(table, link.targets[0])]
     weight = link.weight and find_column(table, link.weight)
     if weight == target.name:
@@ -111,7 +110,7 @@ def start_tree(
         )
     features = tuple(map(_feature, tracked(chosen, part(progress, 0, 0.5))))
     if link.recipe and link.recipe.kind == "forest":  # scikit-learn rounds its rows so
-        features = tuple(structs.replace(feature, float32=True) for feature in features)
+        features = tuple(replace(feature, float32=True) for feature in features)
     classes = categories_of(target) if target_kind(target) == "category" else ()
     limits.require_within(len(classes), limits.CLASSES, f"classes in “{target.name}”")
     if not target.varies or len(classes) == 1:
@@ -124,8 +123,8 @@ def start_tree(
     day_first = (
         orders.pop() if len(orders) == 1 and link.reading.day_first is None else link.reading.day_first
     )
-    reading = structs.replace(link.reading, kinds=kinds, day_first=day_first)
-    link = structs.replace(link, targets=(target.name,), weight=weight, reading=reading)
+    reading = replace(link.reading, kinds=kinds, day_first=day_first)
+    link = replace(link, targets=(target.name,), weight=weight, reading=reading)
     blank = new_document(Statistics.COUNTS if classes else Statistics.MOMENTS)
     title = f"{target.name} in {table.name}"
     ensemble = replace(

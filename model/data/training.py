@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.arrays import Floats, ratio
 from sapwood.model.data.growing import grow
@@ -52,7 +51,7 @@ def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Prog
         features=start.features,
         classes=start.classes,
         title=start.title,
-        origin=structs.replace(
+        origin=replace(
             fitted.origin, unnamed=False, class_labels=start.origin.class_labels if start.origin else ()
         ),
         data=start.data,

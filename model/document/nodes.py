@@ -8,7 +8,7 @@ import numpy as np
 
 from sapwood.model import limits
 from sapwood.model.arrays import Floats
-from sapwood.model.document.schema import NodeRecord, TreeRecord
+from sapwood.model.document.records import NodeRecord, TreeRecord
 from sapwood.model.errors import SapwoodError
 from sapwood.model.features import Feature
 from sapwood.model.numerals import amount

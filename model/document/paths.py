@@ -5,8 +5,6 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
-from msgspec import structs
-
 from sapwood.model.ensemble import Ensemble
 from sapwood.model.labels import label_of
 from sapwood.resources import SAMPLES_FOLDER
@@ -18,9 +16,9 @@ def _with_paths(ensemble: Ensemble, change: Callable[[str], str]) -> Ensemble:
     if (link := ensemble.data) is None:
         return ensemble
     training, heldout = (
-        s and structs.replace(s, path=s.path and change(s.path)) for s in (link.training, link.heldout)
+        s and replace(s, path=s.path and change(s.path)) for s in (link.training, link.heldout)
     )
-    return replace(ensemble, data=structs.replace(link, training=training, heldout=heldout))
+    return replace(ensemble, data=replace(link, training=training, heldout=heldout))
 
 
 def relative_to(ensemble: Ensemble, folder: Path) -> Ensemble:

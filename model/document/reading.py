@@ -8,11 +8,11 @@ import msgspec
 import numpy as np
 
 from sapwood.model import limits
+from sapwood.model.document.conversion import attachment_from, feature_from, origin_from
 from sapwood.model.document.nodes import TreeBuilder
-from sapwood.model.document.schema import VERSION, Header, TreeRecord, Version
+from sapwood.model.document.records import VERSION, Header, TreeRecord, Version
 from sapwood.model.ensemble import Criterion, Ensemble
 from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.features import Feature
 from sapwood.model.progress import Progress, silent, tracked
 from sapwood.model.snapshot import Statistics
 from sapwood.model.validation import validate
@@ -23,8 +23,9 @@ def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
     header = _header(data)
     if not header.trees:
         raise SapwoodError('The document has no trees. Add "trees": [{"nodes": [...]}].')
-    features = [Feature(entry) if isinstance(entry, str) else entry for entry in header.features]
-    builder = TreeBuilder(features, len(header.classes), header.statistics)
+    features = list(map(feature_from, header.features))
+    statistics = Statistics(header.statistics) if header.statistics else None
+    builder = TreeBuilder(features, len(header.classes), statistics)
     trees, nodes = [], 0
     for number, text in enumerate(tracked(header.trees, progress), 1):
         try:
@@ -47,8 +48,8 @@ def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
         base=header.base,
         link=header.link,
         slope=header.slope,
-        origin=header.origin,
-        data=header.data,
+        origin=origin_from(header.origin) if header.origin else None,
+        data=attachment_from(header.data) if header.data else None,
         groups=header.groups,
     )
     return validate(ensemble)

@@ -7,32 +7,31 @@ import msgspec
 import numpy as np
 
 from sapwood.model.arrays import Array, Mask
-from sapwood.model.document.schema import VERSION, Header, NodeRecord
+from sapwood.model.document.conversion import data_record, feature_record, origin_record
+from sapwood.model.document.records import VERSION, Header, NodeRecord
 from sapwood.model.ensemble import Ensemble
-from sapwood.model.features import Feature
 from sapwood.model.progress import Progress, silent, tracked
 from sapwood.model.snapshot import Snapshot, Statistics
 
 
 def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
+    follows_from_leaves = ensemble.typed and ensemble.statistics is not Statistics.GAINS
     header = Header(
         VERSION,
         title=ensemble.title,
         guide=ensemble.guide,
         criterion=ensemble.criterion,
         classes=ensemble.classes,
-        statistics=None
-        if ensemble.typed and ensemble.statistics is not Statistics.GAINS
-        else ensemble.statistics,
-        features=tuple(f.name if f == Feature(f.name) else f for f in ensemble.features),
+        statistics=None if follows_from_leaves else ensemble.statistics.value,
+        features=tuple(map(feature_record, ensemble.features)),
         inputs=ensemble.inputs,
         targets=ensemble.targets,
         combine=ensemble.combine,
         base=ensemble.base,
         link=ensemble.link,
         slope=ensemble.slope,
-        origin=ensemble.origin,
-        data=ensemble.data,
+        origin=origin_record(ensemble.origin) if ensemble.origin else None,
+        data=data_record(ensemble.data) if ensemble.data else None,
         groups=ensemble.groups,
     )
     lines = [

@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from msgspec import structs
-
 from sapwood.model.edits.core import Place, edit_node, refuse_if, with_feature
 from sapwood.model.edits.structure import FITTED
 from sapwood.model.ensemble import Ensemble
@@ -38,9 +36,7 @@ def rename_feature(ensemble: Ensemble, position: int, name: str) -> Ensemble:
     old = ensemble.features[position]
     name = _checked(name, "feature", _without(ensemble.feature_names, position))
     features = list(ensemble.features)
-    features[position] = structs.replace(
-        old, name=name, column=old.column if ensemble.typed else old.input_name
-    )
+    features[position] = replace(old, name=name, column=old.column if ensemble.typed else old.input_name)
     return replace(ensemble, features=tuple(features))
 
 
@@ -50,7 +46,7 @@ def rename_class(ensemble: Ensemble, position: int, name: str) -> Ensemble:
     classes[position] = _checked(name, "class", _without(classes, position))
     origin = ensemble.origin
     if origin and not origin.class_labels:
-        origin = structs.replace(origin, class_labels=ensemble.classes)
+        origin = replace(origin, class_labels=ensemble.classes)
     return replace(ensemble, classes=tuple(classes), origin=origin)
 
 
@@ -68,5 +64,5 @@ def name_classes(ensemble: Ensemble, names: Sequence[str]) -> Ensemble:
     """For a model trained on coded labels: the classes as tables spell them, in the order of the codes."""
     if not len(names) == len(set(names)) == len(ensemble.classes):
         raise SapwoodError(f"The model has {len(ensemble.classes):,} classes. Give each a name of its own.")
-    origin = ensemble.origin and structs.replace(ensemble.origin, class_labels=())
+    origin = ensemble.origin and replace(ensemble.origin, class_labels=())
     return replace(ensemble, classes=tuple(_checked(name, "class") for name in names), origin=origin)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.edits.core import Place, edit_node, forget_features, refuse_if, unused_name, with_feature
 from sapwood.model.ensemble import Ensemble
@@ -198,7 +197,7 @@ def remove_tree(ensemble: Ensemble, index: int) -> Ensemble:
     refuse_if(why_not_remove_tree(ensemble))
     fewer = ensemble.with_trees(ensemble.trees[:index] + ensemble.trees[index + 1 :])
     if fewer.origin and index < fewer.origin.best_trees:
-        origin = structs.replace(fewer.origin, best_trees=fewer.origin.best_trees - 1)
+        origin = replace(fewer.origin, best_trees=fewer.origin.best_trees - 1)
         fewer = replace(fewer, origin=origin)
     return forget_features(fewer, ensemble.trees[index])
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.arrays import Array
 from sapwood.model.ensemble import Ensemble, Link, Origin
@@ -47,7 +46,7 @@ def read_lightgbm_object(source: Record, progress: Progress) -> Ensemble:
     trees = ensemble.trees[: rounds * ensemble.outputs] if rounds > 0 else ensemble.trees
     classes = texts(source.get("_classes", ()))
     classes = classes if len(classes) == len(ensemble.classes) else ensemble.classes
-    origin = structs.replace(ensemble.origin, estimator=source.name)
+    origin = replace(ensemble.origin, estimator=source.name)
     return replace(ensemble, trees=trees, classes=classes, origin=origin)
 
 
@@ -79,7 +78,7 @@ def read_lightgbm(text: str, progress: Progress) -> Ensemble:
         "LightGBM", "Booster", calls=_CALLS, unnamed=unnamed or bool(coded_rows), rounds_integers=True
     )
     if coded_rows:
-        origin = structs.replace(origin, coded_rows=coded_rows, raw_inputs=tuple(names))
+        origin = replace(origin, coded_rows=coded_rows, raw_inputs=tuple(names))
     return Ensemble(
         collect(trees()),
         tuple(features),
@@ -131,7 +130,7 @@ def _features(names: list[str], infos: list[str], tail: str, zeros: set[int]) ->
     ]
     if owners is None or not zeros.isdisjoint(labels):
         plain = [
-            structs.replace(f, labels=None, steps=(Swap(0.0, within=_ZERO),) * (p in zeros))
+            replace(f, labels=None, steps=(Swap(0.0, within=_ZERO),) * (p in zeros))
             for p, f in enumerate(features)
         ]
         return plain, "LightGBM's file does not say how its category labels map to columns"

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model import limits
 from sapwood.model.ensemble import Ensemble
@@ -39,20 +38,18 @@ def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
             raise UnknownStep(view(steps[-1]).name)
     except UnknownStep as step:
         reason = f"Sapwood does not know the pipeline's step {step}"
-        origin = structs.replace(
-            ensemble.origin, coded_rows=reason, raw_inputs=tuple(names or ()), unnamed=True
-        )
+        origin = replace(ensemble.origin, coded_rows=reason, raw_inputs=tuple(names or ()), unnamed=True)
         return replace(ensemble, origin=origin)
     gaps = (Swap(0.0),) if ensemble.origin.gaps_are_missing and flows[0].sparse else ()
     features = map(
         _joined, distinct([flow.name for flow in flows]), flows, ensemble.features, [gaps] * len(flows)
     )
-    origin = structs.replace(ensemble.origin, unnamed=names is None, rounds_integers=False)
+    origin = replace(ensemble.origin, unnamed=names is None, rounds_integers=False)
     return replace(ensemble, features=tuple(features), inputs=tuple(inputs), origin=origin)
 
 
 def _joined(name: str, flow: Flow, feature: Feature, between: tuple[Swap, ...]) -> Feature:
-    return structs.replace(
+    return replace(
         feature,
         name=name,
         column=flow.column,

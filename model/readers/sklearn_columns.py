@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.ensemble import Origin
 from sapwood.model.features import Feature
@@ -45,7 +45,7 @@ def features_of(estimator: Record, **rules: bool) -> list[Feature]:
         encoder = view(view(estimator["_preprocessor"])["transformers_"][0][1])
         positions = np.flatnonzero(as_array(estimator["is_categorical_"]))
         for position, categories in zip(positions, encoder["categories_"], strict=True):
-            features[position] = structs.replace(features[position], labels=present_labels(categories))
+            features[position] = replace(features[position], labels=present_labels(categories))
     return features
 
 

@@ -1,9 +1,9 @@
 """scikit-learn's histogram gradient boosting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model.arrays import Ints
 from sapwood.model.ensemble import Ensemble
@@ -27,7 +27,7 @@ def read_hist(estimator: Record, progress: Progress) -> Ensemble:
         bins = view(estimator["_bin_mapper"])["bin_thresholds_"]
         for position in np.flatnonzero(as_array(estimator["is_categorical_"])).tolist():
             codes[position] = floats(bins[position]).tolist()
-            features[position] = structs.replace(features[position], labels=texts(codes[position]))
+            features[position] = replace(features[position], labels=texts(codes[position]))
 
     def trees() -> Iterator[Snapshot]:
         for stage in tracked(estimator["_predictors"], progress):

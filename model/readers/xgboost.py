@@ -7,7 +7,6 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from msgspec import structs
 
 from sapwood.model import limits
 from sapwood.model.arrays import Floats
@@ -43,10 +42,10 @@ def read_xgboost_object(source: Record, progress: Progress) -> Ensemble:
     features, marker = ensemble.features, float(source.get("missing", np.nan))
     if np.isfinite(marker):
         swap = Swap(float(np.float32(marker)), within=float(abs(np.spacing(np.float32(marker)))) / 2)
-        features = tuple(structs.replace(f, steps=(swap,)) if f.labels is None else f for f in features)
+        features = tuple(replace(f, steps=(swap,)) if f.labels is None else f for f in features)
     classes = texts(source.get("classes_", ()))
     classes = classes if len(classes) == len(ensemble.classes) else ensemble.classes
-    origin = structs.replace(ensemble.origin, estimator=source.name)
+    origin = replace(ensemble.origin, estimator=source.name)
     return replace(ensemble, features=features, classes=classes, origin=origin)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 import sapwood
 from helpers.trees import CORPUS
-from sapwood.model.document.schema import VERSION
+from sapwood.model.document.records import VERSION
 
 FOLDER = Path(__file__).parents[1] / "documents"
 BY_HAND = {
