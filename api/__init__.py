@@ -1,12 +1,12 @@
 """Sapwood: see where a decision tree's feature importance comes from, and whether to trust it."""
 
-from sapwood.model.errors import SapwoodError
-from sapwood.model.importance.audit import Audit
-from sapwood.model.importance.result import Importance
-from sapwood.model.importance.shap import Shap
-from sapwood.model.link import Reading
+from sapwood.model.analyses.audit.audit import Audit
+from sapwood.model.analyses.importance.result import Importance
+from sapwood.model.analyses.importance.shap import Shap
+from sapwood.model.common.errors import SapwoodError
 from sapwood.model.loading import fit, load
 from sapwood.model.model import Model
+from sapwood.model.tree.attachment import Reading
 from sapwood.viewer import show
 
 __all__ = ["Audit", "Importance", "Model", "Reading", "SapwoodError", "Shap", "fit", "load", "show"]

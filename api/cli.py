@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from sapwood import subcommands
-from sapwood.model.data.scores import METRICS
-from sapwood.model.errors import SapwoodError
-from sapwood.model.importance.methods import METHODS
-from sapwood.model.practice.problems import LEVELS, MOST_PROBLEMS
+from sapwood.model.analyses.importance.methods import METHODS
+from sapwood.model.analyses.scores import METRICS
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.teaching.practice.problems import LEVELS, MOST_PROBLEMS
 from sapwood.terminal import printable
 
 _FILE = "a .sapwood document, or a model saved by scikit-learn, XGBoost, LightGBM or CatBoost"

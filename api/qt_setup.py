@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sapwood.model.errors import SapwoodError
+from sapwood.model.common.errors import SapwoodError
 
 if TYPE_CHECKING:
     from PySide6.QtWidgets import QApplication

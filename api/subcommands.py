@@ -7,27 +7,27 @@ from argparse import Namespace
 from typing import TYPE_CHECKING, Any, get_args
 
 from sapwood.model import loading
-from sapwood.model.data.dataset import Dataset, attached
-from sapwood.model.ensemble import Ensemble
-from sapwood.model.errors import NotAModel, SapwoodError
-from sapwood.model.files import protect, write_file
-from sapwood.model.importance import leakage
-from sapwood.model.importance.attribution import attribute
-from sapwood.model.importance.methods import default_method
-from sapwood.model.importance.result import Importance
-from sapwood.model.link import Kind, Reading
+from sapwood.model.analyses.audit import leakage
+from sapwood.model.analyses.importance.attribution import attribute
+from sapwood.model.analyses.importance.methods import default_method
+from sapwood.model.analyses.importance.result import Importance
+from sapwood.model.common.errors import NotAModel, SapwoodError
+from sapwood.model.common.files import protect, write_file
+from sapwood.model.common.numerals import figure, percent
+from sapwood.model.common.progress import Progress
+from sapwood.model.common.spreadsheet import csv_bytes
 from sapwood.model.model import Model
-from sapwood.model.numerals import figure, percent
-from sapwood.model.progress import Progress
-from sapwood.model.spreadsheet import csv_bytes
+from sapwood.model.tables.dataset import Dataset, attached
+from sapwood.model.tree.attachment import Kind, Reading
+from sapwood.model.tree.ensemble import Ensemble
 from sapwood.qt_setup import application
 from sapwood.resources import example_path
 from sapwood.terminal import confirmed, printable, progress_line
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
 
 if TYPE_CHECKING:
-    from sapwood.gui.drawing.figure import Figure
-    from sapwood.model.data.table import Table
+    from sapwood.gui.widgets.drawing.picture import Picture
+    from sapwood.model.tables.table import Table
 
 _MOST_PNG_LEAVES = 64  # side by side, before the picture is too wide to open comfortably
 _QUICK_BYTES = 2_000_000
@@ -53,12 +53,12 @@ def _reading(arguments: Namespace, known: Reading = Reading()) -> Reading:
 def _table(arguments: Namespace, ensemble: Ensemble) -> "Table | None":
     if arguments.data is None:
         return None
-    from sapwood.model.data.table_files import read_table
+    from sapwood.model.tables.files import read_table
 
     with progress_line("Reading") as progress:
         return read_table(
             arguments.data,
-            _reading(arguments, ensemble.data.reading if ensemble.data else Reading()),
+            _reading(arguments, ensemble.attachment.reading if ensemble.attachment else Reading()),
             progress,
         )
 
@@ -76,7 +76,7 @@ def window(arguments: Namespace) -> None:
 
     def match(ensemble: Ensemble, progress: Progress) -> tuple[Ensemble, Dataset]:
         table = _table(arguments, ensemble)
-        targets = arguments.target or (ensemble.data.targets if ensemble.data else ())
+        targets = arguments.target or (ensemble.attachment.targets if ensemble.attachment else ())
         if table is None or not targets:
             raise SapwoodError("--data needs --target COLUMN, which names the true values.")
         return attached(ensemble, None, table, tuple(targets), arguments.weight, progress=progress)
@@ -102,13 +102,13 @@ def _suffix(arguments: Namespace) -> str:
     return str(arguments.output.suffix).lower().lstrip(".")
 
 
-def _export(figure: "Figure", arguments: Namespace) -> None:
-    from sapwood.gui.drawing.output import figure_bytes
-    from sapwood.gui.drawing.theme import DARK, LIGHT
+def _export(picture: "Picture", arguments: Namespace) -> None:
+    from sapwood.gui.widgets.drawing.output import picture_bytes
+    from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
 
     write_file(
         arguments.output,
-        figure_bytes(figure, _suffix(arguments), DARK if arguments.dark else LIGHT, arguments.width),
+        picture_bytes(picture, _suffix(arguments), DARK if arguments.dark else LIGHT, arguments.width),
     )
 
 
@@ -129,9 +129,9 @@ def importance(arguments: Namespace) -> None:
         write_file(arguments.output, csv_bytes(result.table()))
     elif arguments.output:
         application(needs_display=False)
-        from sapwood.gui.charts.bars import Bars, importance_figure
+        from sapwood.gui.chart.bars import Bars, importance_picture
 
-        _export(importance_figure(Bars(result), model.ensemble.title, arguments.top), arguments)
+        _export(importance_picture(Bars(result), model.ensemble.title, arguments.top), arguments)
     if arguments.json:
         print(json.dumps({"method": result.method, "raw": result.raw, "shares": result.shares}))
     if not arguments.json and not arguments.output:
@@ -161,7 +161,7 @@ def draw(arguments: Namespace) -> None:
             f"There is no tree {arguments.tree}. The trees are numbered 1 to {len(ensemble.trees)}."
         )
     application(needs_display=False)
-    from sapwood.gui.canvas.export import tree_figure
+    from sapwood.gui.canvas.export import tree_picture
     from sapwood.gui.canvas.layout import UNLIMITED, Folding, readable_depth
 
     depth, shape = arguments.depth, ensemble.trees[arguments.tree - 1].shape
@@ -169,7 +169,7 @@ def draw(arguments: Namespace) -> None:
         is_png = _suffix(arguments) == "png"
         depth = readable_depth(shape, _MOST_PNG_LEAVES, most_levels=60) if is_png else UNLIMITED
     _export(
-        tree_figure(attribute(ensemble, default_method(ensemble)), arguments.tree - 1, Folding(depth)),
+        tree_picture(attribute(ensemble, default_method(ensemble)), arguments.tree - 1, Folding(depth)),
         arguments,
     )
 
@@ -226,8 +226,8 @@ def audit(arguments: Namespace) -> None:
         )
     if arguments.output:
         application(needs_display=False)
-        from sapwood.gui.reports.audit_report import audit_report
-        from sapwood.gui.reports.report import report_bytes
+        from sapwood.gui.pages.features.audit_report import audit_report
+        from sapwood.gui.plots.report import report_bytes
 
         write_file(arguments.output, report_bytes(audit_report(result), _suffix(arguments)))
     if arguments.json:
@@ -254,7 +254,7 @@ def worksheet(arguments: Namespace) -> None:
     if _suffix(arguments) != "pdf":
         raise SapwoodError("A worksheet is written as a PDF. End the name in .pdf.")
     application(needs_display=False)
-    from sapwood.gui.reports.worksheet import Worksheet
+    from sapwood.gui.pages.practice.worksheet import Worksheet
 
     with progress_line("Typesetting") as progress:
         sheet = Worksheet.generated(arguments.count, arguments.seed, arguments.level, arguments.solutions)

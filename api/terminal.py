@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from sapwood.model.progress import Progress
+from sapwood.model.common.progress import Progress
 
 _QUIET_SECONDS = 0.7
 

@@ -7,15 +7,15 @@ import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sapwood.model.data.dataset import with_rows
-from sapwood.model.errors import SapwoodError
-from sapwood.model.files import write_file
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.files import write_file
 from sapwood.model.loading import load
 from sapwood.model.model import Model
+from sapwood.model.tables.dataset import with_rows
 from sapwood.qt_setup import application
 
 if TYPE_CHECKING:
-    from sapwood.gui.window import Window
+    from sapwood.gui.shell.window import Window
 
 _open_windows: set["Window"] = set()  # a window that nothing refers to would be collected
 
@@ -47,7 +47,7 @@ def _ipython() -> Any:
 
 def open_window(model: Model, needs_display: bool = True) -> "Window":
     application(needs_display)
-    from sapwood.gui.window import Window
+    from sapwood.gui.shell.window import Window
 
     window = Window(model)
     _open_windows.difference_update([each for each in _open_windows if not _is_open(each)])
@@ -91,7 +91,7 @@ def settle(window: "Window") -> None:
 
 
 def save_screenshot(window: "Window", path: Path) -> None:
-    from sapwood.gui.drawing.output import png_bytes
+    from sapwood.gui.widgets.drawing.output import png_bytes
 
     settle(window)
     if problem := window.banner.refusal:

@@ -13,23 +13,23 @@ from typing import TYPE_CHECKING
 import msgspec
 import numpy as np
 
-from sapwood.model.data.inputs import as_table, match_names
-from sapwood.model.data.scores import scores_in_words
-from sapwood.model.data.training import train
-from sapwood.model.document import parse_document
-from sapwood.model.document.conversion import attachment_from, data_record
-from sapwood.model.document.paths import resolved_in
-from sapwood.model.document.records import DataRecord
-from sapwood.model.errors import SapwoodError, quoted
-from sapwood.model.files import read_file
-from sapwood.model.labels import label_of
-from sapwood.model.link import DataLink, ModelKind, Reading, Recipe
+from sapwood.model.analyses.scores import scores_in_words
+from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.files import read_file
+from sapwood.model.common.labels import label_of
+from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.formats.document import parse_document
+from sapwood.model.formats.document.conversion import attachment_from, data_record
+from sapwood.model.formats.document.paths import resolved_in
+from sapwood.model.formats.document.records import DataRecord
+from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
-from sapwood.model.progress import Progress, part, silent
-from sapwood.model.readers.recognise import read_model_file, read_model_object
+from sapwood.model.tables.inputs import as_table, match_names
+from sapwood.model.training.fitting import train
+from sapwood.model.tree.attachment import Attachment, ModelKind, Reading, Recipe
 
 if TYPE_CHECKING:
-    from sapwood.model.data.table import Table
+    from sapwood.model.tables.table import Table
 
 
 def load(source: object, progress: Progress = silent) -> Model:
@@ -67,7 +67,7 @@ def _is_document(data: bytes, path: Path) -> bool:
 
 
 def _table_to_fit(source: object, reading: Reading) -> "Table":
-    from sapwood.model.data.table_files import read_table
+    from sapwood.model.tables.files import read_table
 
     if isinstance(source, str | os.PathLike):
         return read_table(Path(source).expanduser(), reading)
@@ -98,7 +98,7 @@ def fit(
     `report` is told what the user should know about the table, and the scores.
     """
     # polars, which these load, is not needed until there is a table.
-    from sapwood.model.data.starting import looks_like_identifier, remark_on, start_tree
+    from sapwood.model.training.starting import looks_like_identifier, remark_on, start_tree
 
     if not isinstance(target, str) or not isinstance(weight, str):
         raise SapwoodError("The target and the weight are given by name. Make them columns of the table.")
@@ -109,7 +109,7 @@ def fit(
     )
     if not 0 <= share < 1:
         raise SapwoodError(f"The held-out share is {share:.0%}. It must be from 0% to under 100%.")
-    link = DataLink(
+    attachment = Attachment(
         (target,),
         main.source,
         other.source if other else None,
@@ -120,8 +120,8 @@ def fit(
         Recipe(kind, trees, depth, leaf_rows),
     )
     try:
-        link = attachment_from(
-            msgspec.convert(msgspec.to_builtins(data_record(link), enc_hook=operator.index), DataRecord)
+        attachment = attachment_from(
+            msgspec.convert(msgspec.to_builtins(data_record(attachment), enc_hook=operator.index), DataRecord)
         )
     except msgspec.ValidationError as error:
         raise SapwoodError(f"A setting is out of range: {error}.") from error
@@ -135,11 +135,11 @@ def fit(
     ]
     if texts:
         report(f"Left out as likely identifiers: {quoted(texts)}. To keep one, give it the type category.")
-    start, dataset = start_tree(tables, link, [*leave_out, *texts], part(progress, 0, 0.1))
-    assert dataset.training and link.recipe
+    start, dataset = start_tree(tables, attachment, [*leave_out, *texts], part(progress, 0, 0.1))
+    assert dataset.training and attachment.recipe
     remarks = {name: remark_on(main.columns[name]) for name in start.input_names}
     for note in (*dataset.notes, *(f"“{name}”: {remark}." for name, remark in remarks.items() if remark)):
         report(note)
-    trained = train(start, dataset.training, link.recipe, seed, part(progress, 0.1, 1))
+    trained = train(start, dataset.training, attachment.recipe, seed, part(progress, 0.1, 1))
     report(scores_in_words(trained, dataset.training, dataset.heldout))
     return Model(trained)

@@ -7,30 +7,30 @@ from pathlib import Path
 
 import numpy as np
 
-from sapwood.model.arrays import Floats
-from sapwood.model.data.dataset import linked_dataset, rows_to_score
-from sapwood.model.data.forest import forest_of
-from sapwood.model.data.inputs import match_inputs
-from sapwood.model.data.parallel import runs
-from sapwood.model.document import document_bytes
-from sapwood.model.document.paths import relative_to
-from sapwood.model.edits.core import refuse_if
-from sapwood.model.edits.figures import set_criterion
-from sapwood.model.edits.names import name_classes
-from sapwood.model.edits.structure import stop_early
-from sapwood.model.ensemble import Criterion, Ensemble
-from sapwood.model.files import protect, write_file
-from sapwood.model.importance import leakage
-from sapwood.model.importance.attribution import Options, attribute
-from sapwood.model.importance.audit import Audit, audit
-from sapwood.model.importance.heldout import heldout_mdi
-from sapwood.model.importance.methods import default_method, method_named, why_not_method
-from sapwood.model.importance.permutation import REPEATS, permutation_importance
-from sapwood.model.importance.refit import Refit, refit_without
-from sapwood.model.importance.result import Importance
-from sapwood.model.importance.shap import Shap, shap_importance, shap_values
-from sapwood.model.labels import label_of
-from sapwood.model.progress import Progress, silent
+from sapwood.model.analyses.audit import leakage
+from sapwood.model.analyses.audit.audit import Audit, audit
+from sapwood.model.analyses.importance.attribution import Options, attribute
+from sapwood.model.analyses.importance.heldout import heldout_mdi
+from sapwood.model.analyses.importance.methods import default_method, method_named, why_not_method
+from sapwood.model.analyses.importance.permutation import REPEATS, permutation_importance
+from sapwood.model.analyses.importance.result import Importance
+from sapwood.model.analyses.importance.shap import Shap, shap_importance, shap_values
+from sapwood.model.analyses.refit import Refit, refit_without
+from sapwood.model.common.arrays import Floats
+from sapwood.model.common.files import protect, write_file
+from sapwood.model.common.labels import label_of
+from sapwood.model.common.parallel import runs
+from sapwood.model.common.progress import Progress, silent
+from sapwood.model.compute.prediction import packed_trees
+from sapwood.model.formats.document import document_bytes
+from sapwood.model.formats.document.paths import relative_to
+from sapwood.model.tables.dataset import attached_dataset, rows_to_score
+from sapwood.model.tables.inputs import match_inputs
+from sapwood.model.tree.edits.core import refuse_if
+from sapwood.model.tree.edits.figures import set_criterion
+from sapwood.model.tree.edits.names import name_classes
+from sapwood.model.tree.edits.structure import stop_early
+from sapwood.model.tree.ensemble import Criterion, Ensemble
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,9 +64,9 @@ class Model:
 
     def predict_raw(self, X: object) -> Floats:
         """(rows, outputs): class shares, values, or a booster's margin."""
-        forest, inputs = forest_of(self.ensemble), match_inputs(self.ensemble, X)
+        packed, inputs = packed_trees(self.ensemble), match_inputs(self.ensemble, X)
         return np.concatenate(
-            [forest.predict(inputs.encode(run)) for run in runs(inputs.count, inputs.chunk_rows)]
+            [packed.predict(inputs.encode(run)) for run in runs(inputs.count, inputs.chunk_rows)]
         )
 
     def shap(self, X: object, *, progress: Progress = silent) -> Shap:
@@ -142,7 +142,7 @@ class Model:
         """Train a model that Sapwood trained again, without these columns."""
         return refit_without(
             self.ensemble,
-            linked_dataset(self.ensemble),
+            attached_dataset(self.ensemble),
             [columns] if isinstance(columns, str) else columns,
             progress,
         )
@@ -157,8 +157,12 @@ class Model:
 
     def protect_inputs(self, output: Path) -> None:
         """Refuse to write over the file that the model was imported from, or a table that it links to."""
-        link = self.ensemble.data
-        tables = [source.path for source in (link.training, link.heldout) if source] if link else []
+        attachment = self.ensemble.attachment
+        tables = (
+            [source.path for source in (attachment.training, attachment.heldout) if source]
+            if attachment
+            else []
+        )
         protect(output, self.imported_from, *tables)
 
     def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:

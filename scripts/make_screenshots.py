@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 import sapwood
-from sapwood.gui.window import Window
+from sapwood.gui.shell.window import Window
 from sapwood.resources import SAMPLES_FOLDER, example_path
 from sapwood.viewer import save_screenshot, settle
 
@@ -41,7 +41,7 @@ def main() -> None:
     save_screenshot(window, IMAGES / "practice.png")
 
     window.documents.replace_with(sapwood.fit(SAMPLES_FOLDER / "wine.csv", "grower", "forest"))
-    window.companion.setCurrentIndex(1)
+    window.side_charts.setCurrentIndex(1)
     save_screenshot(window, IMAGES / "forest.png")
 
     window.commands["example identifier"].trigger()

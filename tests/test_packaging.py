@@ -30,7 +30,7 @@ def test_the_lock_file_names_only_public_registries():
 
 
 def test_the_launch_imports_no_heavy_library():
-    code = "import sys, sapwood.cli, sapwood.gui.window; print(*sys.modules)"
+    code = "import sys, sapwood.cli, sapwood.gui.shell.window; print(*sys.modules)"
     loaded = subprocess.run(
         [sys.executable, "-c", code], capture_output=True, text=True, check=True
     ).stdout.split()

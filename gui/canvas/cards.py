@@ -2,9 +2,9 @@
 
 from sapwood.gui.canvas.layout import CARD_WIDTH, LEAF_HEIGHT, SPLIT_HEIGHT
 from sapwood.gui.canvas.scene import Card, Scene
-from sapwood.gui.drawing.surface import Surface
-from sapwood.gui.drawing.text import SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
-from sapwood.gui.drawing.theme import Theme, class_colour
+from sapwood.gui.widgets.drawing.surface import Surface
+from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
+from sapwood.gui.widgets.drawing.theme import Theme, class_colour
 
 _PAD = 12
 _INNER = CARD_WIDTH - 2 * _PAD

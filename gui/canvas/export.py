@@ -1,15 +1,15 @@
-"""A tree as a figure."""
+"""A tree as a picture."""
 
 from collections.abc import Sequence
 
 from sapwood.gui.canvas.layout import Folding, lay_out
 from sapwood.gui.canvas.painting import Viewport, draw_tree
 from sapwood.gui.canvas.scene import Scene
-from sapwood.gui.drawing.figure import Figure
-from sapwood.gui.drawing.surface import Surface
-from sapwood.gui.drawing.text import SMALL, elide, width_of
-from sapwood.gui.drawing.theme import Theme, class_colour
-from sapwood.model.importance.attribution import Attribution
+from sapwood.gui.widgets.drawing.picture import Picture
+from sapwood.gui.widgets.drawing.surface import Surface
+from sapwood.gui.widgets.drawing.text import SMALL, elide, width_of
+from sapwood.gui.widgets.drawing.theme import Theme, class_colour
+from sapwood.model.analyses.importance.attribution import Attribution
 
 LEGEND_LINE = 20
 
@@ -33,7 +33,9 @@ def draw_legend(surface: Surface, places: Sequence[tuple[float, int, str]], them
         surface.text(x + 15, line * LEGEND_LINE + 10, words, SMALL, theme.muted)
 
 
-def tree_figure(attribution: Attribution, tree_index: int, folding: Folding, conceal: bool = False) -> Figure:
+def tree_picture(
+    attribution: Attribution, tree_index: int, folding: Folding, conceal: bool = False
+) -> Picture:
     ensemble = attribution.ensemble
     scene = Scene(attribution, tree_index, lay_out(ensemble.trees[tree_index], folding), conceal)
     layout, width = scene.layout, max(scene.layout.width + 4, 440)
@@ -49,4 +51,4 @@ def tree_figure(attribution: Attribution, tree_index: int, folding: Folding, con
         title += f": tree {tree_index + 1} of {len(ensemble.trees)}"
     caption = f"Each split shows what it adds to its feature. Method: {attribution.importance.label}. "
     caption += "An edge is as wide as the share of samples that take it."
-    return Figure(title, caption, draw, width, top + layout.height + 2)
+    return Picture(title, caption, draw, width, top + layout.height + 2)

@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from sapwood.model.arrays import Floats, Ints, Mask
-from sapwood.model.shape import Shape
-from sapwood.model.snapshot import Snapshot
+from sapwood.model.common.arrays import Floats, Ints, Mask
+from sapwood.model.tree.shape import Shape
+from sapwood.model.tree.tree import Tree
 
 CARD_WIDTH, SPLIT_HEIGHT, LEAF_HEIGHT = 212, 104, 78
 PITCH, LEVEL = CARD_WIDTH + 16, SPLIT_HEIGHT + 66
@@ -23,7 +23,7 @@ class Folding:
     opened: frozenset[int] = frozenset()
     closed: frozenset[int] = frozenset()
 
-    def folded(self, tree: Snapshot) -> Mask:
+    def folded(self, tree: Tree) -> Mask:
         folded = tree.shape.depth >= self.depth
         if self.opened:
             folded &= ~np.isin(tree.id, list(self.opened))
@@ -102,7 +102,7 @@ class Layout:
         return int(np.searchsorted(self.nodes, node, side="right")) - 1
 
 
-def lay_out(tree: Snapshot, folding: Folding) -> Layout:
+def lay_out(tree: Tree, folding: Folding) -> Layout:
     """Leaves in a row, each parent over the middle of its children.
 
     Neighbouring leaves at different depths stand half a pitch apart. That cannot overlap: two cards

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.canvas.painting import SMALL_CARDS, Viewport, draw_tree, fitted
 from sapwood.gui.canvas.view import Canvas
-from sapwood.gui.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.surface import QtSurface
 
 
 class Overview(QWidget):

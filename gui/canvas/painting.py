@@ -7,10 +7,10 @@ import numpy as np
 from sapwood.gui.canvas.cards import draw_card, draw_small_card
 from sapwood.gui.canvas.layout import CARD_WIDTH, FOLD_TAB, LEVEL, PITCH, SPLIT_HEIGHT, Layout
 from sapwood.gui.canvas.scene import Scene
-from sapwood.gui.drawing.surface import Surface
-from sapwood.gui.drawing.text import SMALL, Style, elide
-from sapwood.gui.drawing.theme import Theme, class_colour, mix
-from sapwood.model.arrays import Ints, Mask
+from sapwood.gui.widgets.drawing.surface import Surface
+from sapwood.gui.widgets.drawing.text import SMALL, Style, elide
+from sapwood.gui.widgets.drawing.theme import Theme, class_colour, mix
+from sapwood.model.common.arrays import Ints, Mask
 
 FULL_CARDS, SMALL_CARDS, BLOCKS = 0.68, 0.3, 0.05  # the least zoom for each level of detail
 WIDEST_EDGE = 46

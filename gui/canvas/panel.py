@@ -9,14 +9,14 @@ from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy
 
 from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
 from sapwood.gui.canvas.overview import Overview
+from sapwood.gui.canvas.score_label import ScoreLabel
 from sapwood.gui.canvas.view import Canvas
-from sapwood.gui.data.score_label import ScoreLabel
-from sapwood.gui.drawing.surface import QtSurface
-from sapwood.gui.drawing.text import BODY, SMALL, elide, width_of
-from sapwood.gui.drawing.theme import class_colour
-from sapwood.gui.session import Session
-from sapwood.gui.widgets import button, column, label, row
-from sapwood.model.questions import arrival
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import button, column, label, row
+from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.text import BODY, SMALL, elide, width_of
+from sapwood.gui.widgets.drawing.theme import class_colour
+from sapwood.model.tree.questions import arrival
 
 _MOST_LEGEND_LINES = 2
 

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from sapwood.gui.canvas.layout import Layout
-from sapwood.model.arrays import Floats, Ints, ratio
-from sapwood.model.ensemble import CRITERION_NAMES, Ensemble
-from sapwood.model.importance.attribution import Attribution
-from sapwood.model.importance.impurity import arrival_weights, impurities
-from sapwood.model.importance.methods import METHODS
-from sapwood.model.labels import class_title
-from sapwood.model.numerals import amount, brief, counted, percent
-from sapwood.model.questions import branch_labels, question
-from sapwood.model.snapshot import Snapshot, Statistics
-from sapwood.model.working.nodes import outputs_text, prediction_text, weight_name
+from sapwood.model.analyses.importance.attribution import Attribution
+from sapwood.model.analyses.importance.methods import METHODS
+from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.labels import class_title
+from sapwood.model.common.numerals import amount, brief, counted, percent
+from sapwood.model.compute.impurity import arrival_weights, impurities
+from sapwood.model.teaching.working.nodes import outputs_text, prediction_text, weight_name
+from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
+from sapwood.model.tree.questions import branch_labels, question
+from sapwood.model.tree.tree import Statistics, Tree
 
 _SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
 
@@ -54,7 +54,7 @@ class Scene:
         return self.attribution.ensemble
 
     @cached_property
-    def tree(self) -> Snapshot:
+    def tree(self) -> Tree:
         return self.ensemble.trees[self.tree_index]
 
     @cached_property

@@ -29,9 +29,9 @@ from sapwood.gui.canvas.layout import (
 )
 from sapwood.gui.canvas.painting import FULL_CARDS, SMALL_CARDS, Marks, Viewport, draw_tree, fitted
 from sapwood.gui.canvas.scene import Scene
-from sapwood.gui.drawing.surface import QtSurface
-from sapwood.gui.drawing.text import tooltip
-from sapwood.gui.session import Session
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.text import tooltip
 
 _MARGIN = 20
 _MOST_ZOOM = 3.0

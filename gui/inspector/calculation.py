@@ -12,12 +12,12 @@ from sapwood.gui.inspector.forms import Form
 from sapwood.gui.inspector.node_form import NodeForm, form_key
 from sapwood.gui.inspector.side_by_side import SideBySide
 from sapwood.gui.inspector.working_view import WorkingView
-from sapwood.gui.session import Session
-from sapwood.gui.widgets import button, column, holder, label, row, say
-from sapwood.model.working.features import feature_working, measured_working
-from sapwood.model.working.heldout import heldout_step
-from sapwood.model.working.nodes import node_working
-from sapwood.model.working.steps import Working
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import button, column, holder, label, row, say
+from sapwood.model.teaching.working.features import feature_working, measured_working
+from sapwood.model.teaching.working.heldout import heldout_step
+from sapwood.model.teaching.working.nodes import node_working
+from sapwood.model.teaching.working.steps import Working
 
 _NOTHING = Working(
     "Nothing selected",

@@ -3,13 +3,13 @@
 from PySide6.QtWidgets import QListWidget
 
 from sapwood.gui.inspector.forms import Form
-from sapwood.gui.session import Session
-from sapwood.gui.widgets import Field, label, row
-from sapwood.model.edits import names
-from sapwood.model.edits.core import Place
-from sapwood.model.importance.methods import METHODS
-from sapwood.model.numerals import brief
-from sapwood.model.questions import question
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import Field, label, row
+from sapwood.model.analyses.importance.methods import METHODS
+from sapwood.model.common.numerals import brief
+from sapwood.model.tree.edits import names
+from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.questions import question
 
 _MOST_LISTED = 50
 

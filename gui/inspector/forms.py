@@ -6,10 +6,10 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.session import Session
-from sapwood.gui.widgets import Field, column, label, say
-from sapwood.model.ensemble import Ensemble
-from sapwood.model.errors import SapwoodError
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import Field, column, label, say
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.tree.ensemble import Ensemble
 
 
 class Form(QWidget):

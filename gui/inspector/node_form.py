@@ -9,15 +9,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCompleter, QGridLayout, QMenu, QWidget
 
 from sapwood.gui.inspector.forms import Form
-from sapwood.gui.inspector.mover import Mover, movable_pairs
-from sapwood.gui.session import Session
-from sapwood.gui.widgets import Field, button, label, menu_text, row
-from sapwood.model.edits import figures, names, structure
-from sapwood.model.edits.core import Place
-from sapwood.model.ensemble import Ensemble
-from sapwood.model.numerals import parse_number, parse_numbers, typed
-from sapwood.model.questions import branch_labels
-from sapwood.model.snapshot import Statistics
+from sapwood.gui.inspector.sample_slider import SampleSlider, movable_pairs
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import Field, button, label, menu_text, row
+from sapwood.model.common.numerals import parse_number, parse_numbers, typed
+from sapwood.model.tree.edits import figures, names, structure
+from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.questions import branch_labels
+from sapwood.model.tree.tree import Statistics
 
 _MOST_FITTED_CLASSES = 40
 
@@ -58,7 +58,7 @@ class NodeForm(Form):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._is_split = bool(session.tree.shape.is_split[self._place.node])
-        self._mover: Mover | None = None
+        self._sample_slider: SampleSlider | None = None
         ensemble = session.ensemble
         if self._is_split and ensemble.typed:
             self._add_question()
@@ -66,8 +66,8 @@ class NodeForm(Form):
         if not figures.why_not_change_figures(ensemble) and not too_wide:
             self._add_table()
             if pairs := movable_pairs(ensemble, self._place):
-                self._mover = Mover(self, pairs)
-                self.body.addWidget(self._mover)
+                self._sample_slider = SampleSlider(self, pairs)
+                self.body.addWidget(self._sample_slider)
         if ensemble.typed:
             self._add_buttons()
 
@@ -82,8 +82,8 @@ class NodeForm(Form):
 
     def refresh(self) -> None:
         super().refresh()
-        if self._mover:
-            self._mover.refresh()
+        if self._sample_slider:
+            self._sample_slider.refresh()
 
     def _add_question(self) -> None:
         session = self.session

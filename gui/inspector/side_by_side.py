@@ -7,37 +7,37 @@ import numpy as np
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.drawing.surface import QtSurface
-from sapwood.gui.drawing.text import SMALL, SMALL_BOLD, elide
-from sapwood.gui.live import Live
-from sapwood.gui.session import Session
-from sapwood.model.arrays import Floats, ratio
-from sapwood.model.data.rows import Rows
-from sapwood.model.ensemble import Ensemble
-from sapwood.model.importance.heldout import heldout_scores
-from sapwood.model.importance.impurity import contributions
-from sapwood.model.importance.methods import why_not_method
-from sapwood.model.numerals import amount, brief, percent
-from sapwood.model.snapshot import Snapshot
+from sapwood.gui.state.live import Live
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide
+from sapwood.model.analyses.importance.heldout import heldout_scores
+from sapwood.model.analyses.importance.methods import why_not_method
+from sapwood.model.common.arrays import Floats, ratio
+from sapwood.model.common.numerals import amount, brief, percent
+from sapwood.model.compute.impurity import contributions
+from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.tree import Tree
 
 _LINE, _MOST_CLASSES = 19, 4
 
 
-def _held_out(ensemble: Ensemble, tree: Snapshot, rows: Rows) -> tuple[Snapshot, Floats | None]:
+def _held_out(ensemble: Ensemble, tree: Tree, rows: Rows) -> tuple[Tree, Floats | None]:
     seen = rows.counted(ensemble, tree, rows.class_weighted(ensemble))
     return seen, None if why_not_method(ensemble, "heldout_mdi") else heldout_scores(tree, seen)
 
 
-def _share(node: int, k: int, tree: Snapshot) -> str:
+def _share(node: int, k: int, tree: Tree) -> str:
     return percent(float(ratio(tree.counts[node, k], tree.weight[node])))
 
 
 def comparison(
-    ensemble: Ensemble, tree: Snapshot, seen: Snapshot | None, scores: Floats | None, node: int
+    ensemble: Ensemble, tree: Tree, seen: Tree | None, scores: Floats | None, node: int
 ) -> list[tuple[str, str, str]]:
     """With `seen` None, the held-out side is still being counted."""
 
-    def both(name: str, words: Callable[[Snapshot], str], own: bool = True) -> tuple[str, str, str]:
+    def both(name: str, words: Callable[[Tree], str], own: bool = True) -> tuple[str, str, str]:
         return (
             name,
             words(tree) if own else "–",
@@ -84,10 +84,10 @@ class SideBySide(QWidget):
         self.setObjectName("side_by_side")
         self.setAccessibleName("Training and held-out figures")
         self._session = session
-        self._seen: Live[tuple[Snapshot, Floats | None]] = Live(session, "Counting", arrived, quiet=True)
+        self._seen: Live[tuple[Tree, Floats | None]] = Live(session, "Counting", arrived, quiet=True)
         self.lines: list[tuple[str, str, str]] = []
 
-    def refresh(self) -> tuple[Snapshot | None, Floats | None]:
+    def refresh(self) -> tuple[Tree | None, Floats | None]:
         """Returns the open tree as the held-out rows fill it, and its splits' scores, once they are known."""
         seen = scores = None
         session, rows = self._session, self._session.heldout

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
-from sapwood.gui.drawing.surface import QtSurface
-from sapwood.gui.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
-from sapwood.gui.drawing.theme import Theme
 from sapwood.gui.inspector.formulas import Formula
-from sapwood.model.working.steps import Line, Step
+from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
+from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.model.teaching.working.steps import Line, Step
 
 Typeset = Callable[[str, str], Formula | None]
 _INDENT, _TEXT_LINE = 30.0, 17

@@ -7,11 +7,11 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.drawing.surface import QtSurface
 from sapwood.gui.inspector.formulas import keep_typeset, ready_formula, typesetter
 from sapwood.gui.inspector.working_layout import StepLayout
-from sapwood.gui.session import Session
-from sapwood.model.working.steps import Step
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.model.teaching.working.steps import Step
 
 _SLICE = 0.008  # seconds of typesetting at a stretch
 _REST = 90  # milliseconds without a change before a drag's numbers are typeset

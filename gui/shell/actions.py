@@ -7,14 +7,14 @@ from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton
 
-from sapwood.gui.commands.command import Command, Entry
-from sapwood.gui.commands.editing import CRITERIA
-from sapwood.gui.drawing.text import tooltip
-from sapwood.gui.drawing.theme import Theme
-from sapwood.gui.session import Session
+from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.shell.commands.editing import CRITERIA
 from sapwood.gui.shell.style import icon
-from sapwood.gui.widgets import Field, Segmented, allow, holder, label, menu_text, row
-from sapwood.model.errors import SapwoodError
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import Field, Segmented, allow, holder, label, menu_text, row
+from sapwood.gui.widgets.drawing.text import tooltip
+from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.model.common.errors import SapwoodError
 
 # Each group's actions, with their icons and short words.
 _TOOLBAR = (

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
-from sapwood.gui.widgets import button, column, label, push_button, row
+from sapwood.gui.widgets.controls import button, column, label, push_button, row
 
 
 class Banner(QWidget):

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
-from sapwood.gui.widgets import column, label, push_button, row
+from sapwood.gui.widgets.controls import column, label, push_button, row
 
 
 class FaultDialog(QDialog):

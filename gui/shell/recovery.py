@@ -8,13 +8,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
 
-from sapwood.gui.session import Session
 from sapwood.gui.shell.banner import Banner
-from sapwood.model.errors import SapwoodError
-from sapwood.model.folders import user_folder
+from sapwood.gui.state.session import Session
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.folders import user_folder
+from sapwood.model.common.progress import Progress
 from sapwood.model.loading import load
 from sapwood.model.model import Model
-from sapwood.model.progress import Progress
 
 _DELAY = 800  # milliseconds from a change to its copy
 

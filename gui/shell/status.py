@@ -3,11 +3,11 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
-from sapwood.gui.busy import Busy
-from sapwood.gui.session import Session
-from sapwood.gui.widgets import OneLine, holder, row
-from sapwood.model.numerals import amount, counted
-from sapwood.model.working.nodes import weight_name
+from sapwood.gui.state.busy import Busy
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import OneLine, holder, row
+from sapwood.model.common.numerals import amount, counted
+from sapwood.model.teaching.working.nodes import weight_name
 
 
 class Status(QStatusBar):

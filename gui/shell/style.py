@@ -7,8 +7,8 @@ from PySide6.QtCore import QByteArray, Qt
 from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-from sapwood.gui.drawing.text import family
-from sapwood.gui.drawing.theme import DARK, LIGHT, Theme, mix
+from sapwood.gui.widgets.drawing.text import family
+from sapwood.gui.widgets.drawing.theme import DARK, LIGHT, Theme, mix
 from sapwood.resources import FOLDER
 
 _Role = QPalette.ColorRole

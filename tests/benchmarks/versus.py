@@ -83,8 +83,8 @@ def sklearn_permutation(model, by_column):
 def sapwood_ranking():
     import polars as pl
 
-    from sapwood.model.data.rows import rows_from
-    from sapwood.model.data.search import Search, sorted_orders
+    from sapwood.model.tables.rows import rows_from
+    from sapwood.model.training.search import Search, sorted_orders
 
     X, y = workloads.rows(1_000_000)
     ensemble = sapwood.fit(pl.DataFrame(X[:500], orient="row").with_columns(y=y[:500]), "y", depth=1).ensemble
@@ -132,7 +132,7 @@ def sapwood_launch():
     return _launch(
         "import os\n"
         "from sapwood.cli import main\n"
-        "from sapwood.gui.charts.bar_view import BarView\n"
+        "from sapwood.gui.chart.bar_view import BarView\n"
         "from PySide6.QtCore import QTimer\n"
         "paint = BarView.paintEvent\n"
         "done = lambda: (print('painted', flush=True), os._exit(0))\n"
@@ -155,16 +155,16 @@ def plot_tree_launch():
 
 
 def sapwood_svg():
-    from sapwood.gui.canvas.export import tree_figure
+    from sapwood.gui.canvas.export import tree_picture
     from sapwood.gui.canvas.layout import Folding
-    from sapwood.gui.drawing.output import svg_text
+    from sapwood.gui.widgets.drawing.output import svg_text
     from sapwood.qt_setup import application
 
     application(needs_display=False)
     fitted = workloads.tree_of_1023.load()
     return measured(
         lambda: [
-            svg_text(tree_figure(sapwood.load(fitted).importance().attribution, 0, Folding())).count(
+            svg_text(tree_picture(sapwood.load(fitted).importance().attribution, 0, Folding())).count(
                 " sample"
             )
             - 1

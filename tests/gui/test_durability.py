@@ -20,12 +20,12 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 import sapwood
 from helpers.trees import chain, models, stump
-from sapwood.gui.session import Session
 from sapwood.gui.shell.faults import FaultDialog
-from sapwood.model.document import document_bytes, parse_document
-from sapwood.model.edits import figures, names, structure
-from sapwood.model.edits.core import Place
-from sapwood.model.importance.impurity import contributions, impurities
+from sapwood.gui.state.session import Session
+from sapwood.model.compute.impurity import contributions, impurities
+from sapwood.model.formats.document import document_bytes, parse_document
+from sapwood.model.tree.edits import figures, names, structure
+from sapwood.model.tree.edits.core import Place
 from sapwood.resources import example_path
 from sapwood.viewer import wait_until_closed
 

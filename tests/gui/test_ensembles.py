@@ -6,7 +6,7 @@ from PySide6.QtCore import QPoint
 import sapwood
 from helpers.driver import LEFT
 from helpers.trees import CORPUS
-from sapwood.model.importance.methods import METHODS, available_methods
+from sapwood.model.analyses.importance.methods import METHODS, available_methods
 
 FOREST = CORPUS / "sk_forest_bootstrap" / "model.joblib"
 
@@ -34,7 +34,7 @@ def test_the_tree_list_sorts_and_opens_trees(start):
 
 def test_the_heat_map_opens_a_tree_and_exports(start, tmp_path):
     app = start(FOREST)
-    app.window.companion.setCurrentIndex(1)
+    app.window.side_charts.setCurrentIndex(1)
     heat_map = app.widget("heat_map")
     app.qtbot.mouseClick(heat_map, LEFT, pos=QPoint(heat_map.width() - 20, 5))
     assert app.session.tree_index == 5

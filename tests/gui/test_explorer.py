@@ -11,8 +11,8 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 from helpers.driver import LEFT
 from helpers.tables import numeric
 from helpers.trees import chain
-from sapwood.model.edits.core import Place
-from sapwood.model.edits.structure import prune
+from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.edits.structure import prune
 
 Key = Qt.Key
 

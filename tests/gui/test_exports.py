@@ -4,7 +4,7 @@ import pytest
 from PySide6.QtGui import QGuiApplication, QImage
 
 from helpers.trees import model_of, stump
-from sapwood.gui.drawing.text import Style, width_of
+from sapwood.gui.widgets.drawing.text import Style, width_of
 
 LONG = [
     "a very long name of a measured quantity " * 4,

@@ -9,7 +9,7 @@ from sklearn.metrics import accuracy_score
 import sapwood
 from helpers.driver import LEFT
 from helpers.trees import CORPUS
-from sapwood.gui.data.preview_dialog import PreviewDialog
+from sapwood.gui.shell.tables.preview_dialog import PreviewDialog
 from sapwood.resources import SAMPLES_FOLDER
 
 

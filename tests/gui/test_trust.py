@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 import sapwood
 from helpers.tables import mixed
 from helpers.trees import CORPUS
-from sapwood.gui.trust import measures
+from sapwood.gui.chart import measures
 from sapwood.resources import SAMPLES_FOLDER, example_path
 
 

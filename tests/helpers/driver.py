@@ -4,7 +4,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.export_dialog import ExportDialog
+from sapwood.gui.chart.export_dialog import ExportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 

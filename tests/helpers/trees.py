@@ -6,7 +6,7 @@ from pathlib import Path
 from hypothesis import strategies as st
 
 from sapwood import Model
-from sapwood.model.document import parse_document
+from sapwood.model.formats.document import parse_document
 
 CORPUS = Path(__file__).parents[1] / "corpus"
 

@@ -1,0 +1,166 @@
+"""Exporting any picture: a preview, the format and size, then a file or the clipboard."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QToolButton, QWidget
+
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import Segmented, allow, button, column, label, push_button, row, spinner
+from sapwood.gui.widgets.drawing.output import default_png_width, image_of, largest_png_width, picture_bytes
+from sapwood.gui.widgets.drawing.picture import Picture
+from sapwood.gui.widgets.drawing.theme import DARK, LIGHT, Theme
+from sapwood.gui.widgets.file_dialogs import ask_save_path
+from sapwood.model.common.files import write_file
+from sapwood.model.common.progress import Progress
+
+MakePicture = Callable[[int], Picture | None]  # from the number of bars to show, for a chart that has bars
+_FORMATS = ("png", "svg", "pdf", "csv")
+_PREVIEW = (560, 340)
+_LARGEST_PREVIEWED = 30_000  # pixels across; a larger picture would be a blur
+_BARS = 25
+_NOTHING = "There is nothing to export yet."
+
+
+def copy_picture(
+    session: Session, picture: Picture | None, theme: Theme = LIGHT, width: int | None = None
+) -> None:
+    if picture is None:
+        session.said.emit(_NOTHING)
+        return
+
+    def copy(image: QImage) -> None:
+        QGuiApplication.clipboard().setImage(image)
+        session.said.emit("Copied the picture.")
+
+    session.jobs.start("copy", "Copying", lambda _: image_of(picture, theme, width), copy, patience=0.05)
+
+
+def open_export(session: Session, parent: QWidget, make: MakePicture, has_bars: bool = False) -> None:
+    if picture := make(_BARS):
+        ExportDialog(session, parent.window(), picture, make if has_bars else None).open()
+    else:
+        session.said.emit(_NOTHING)
+
+
+def export_buttons(
+    session: Session, parent: QWidget, make: MakePicture, what: str, has_bars: bool = False
+) -> list[QToolButton]:
+    buttons = [
+        button("Copy", lambda: copy_picture(session, make(_BARS)), f"Copy {what}"),
+        button("Export…", lambda: open_export(session, parent, make, has_bars), f"Export {what}"),
+    ]
+    for each in buttons:
+        each.setProperty("role", "quiet")
+    return buttons
+
+
+def save_bytes(
+    session: Session, parent: QWidget, stem: str, suffix: str, make: Callable[[Progress], bytes]
+) -> bool:
+    """Ask where, then make and write a file in the background."""
+    path = ask_save_path(parent, "Export", Path(stem), suffix)
+    if path:
+        model = session.model
+
+        def write(progress: Progress) -> None:
+            model.protect_inputs(path)
+            write_file(path, make(progress))
+
+        session.jobs.start(
+            f"write {path}",
+            "Exporting",
+            write,
+            lambda _: session.said.emit(f"Exported {path.name}."),
+            patience=0.05,
+        )
+    return path is not None
+
+
+def file_stem(title: str) -> str:
+    return re.sub(r"\W+", "-", title.lower()).strip("-")[:60] or "untitled"
+
+
+class ExportDialog(QDialog):
+    def __init__(
+        self, session: Session, parent: QWidget, picture: Picture, remake: MakePicture | None
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Export")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._session, self._picture, self._remake = session, picture, remake
+        self.format = Segmented("PNG", "SVG", "PDF", "CSV")
+        self.look = Segmented("Light", "Dark")
+        self.pixels = spinner(
+            "Width in pixels", 1, largest_png_width(picture), default_png_width(picture), " pixels"
+        )
+        self.bars = spinner("Most bars", 1, 2000, _BARS)
+        self._preview = QLabel(alignment=Qt.AlignmentFlag.AlignCenter)
+        self._preview.setProperty("role", "preview")
+        self._preview.setFixedSize(_PREVIEW[0] + 16, _PREVIEW[1] + 16)
+        self._height = label("", "muted")
+        form = QFormLayout()
+        form.addRow("Format", self.format)
+        form.addRow("Width", row(self.pixels, self._height, None))
+        form.addRow("Colours", self.look)
+        if remake:
+            form.addRow("Most bars", row(self.bars, None))
+        self.save_button = push_button("Save…", self._save, primary=True)
+        self.save_button.setDefault(True)
+        buttons = row(
+            push_button("Copy", self._copy), None, push_button("Cancel", self.reject), self.save_button
+        )
+        self.setLayout(column(self._preview, form, buttons, margins=(16, 16, 16, 14), spacing=10))
+        allow(self.format.buttons[3], "" if picture.table else "This picture has no table of numbers.")
+        if largest_png_width(picture) < picture.width / 2:
+            self.format.show_choice(1)
+            allow(self.format.buttons[0], "The picture is too large to read as a PNG. Fold more branches.")
+        self.pixels.valueChanged.connect(self._refresh_size)
+        self.format.chosen.connect(self._refresh_size)
+        self.look.chosen.connect(self._refresh)
+        self.bars.valueChanged.connect(self._refresh)
+        self._refresh()
+
+    @property
+    def _theme(self) -> Theme:
+        return DARK if self.look.current else LIGHT
+
+    def _refresh(self) -> None:
+        picture = self._picture = (self._remake and self._remake(self.bars.value())) or self._picture
+        self.pixels.setMaximum(largest_png_width(picture))
+        if max(picture.width, picture.height) > _LARGEST_PREVIEWED:
+            self._preview.setText("Too large to preview.")
+        else:
+            scale = (
+                min(_PREVIEW[0] / picture.width, _PREVIEW[1] / picture.height, 1) * self.devicePixelRatioF()
+            )
+            pixmap = QPixmap.fromImage(image_of(picture, self._theme, max(1, round(picture.width * scale))))
+            pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+            self._preview.setPixmap(pixmap)
+        self._refresh_size()
+
+    def _refresh_size(self) -> None:
+        is_png = self.format.current == 0
+        allow(self.pixels, "" if is_png else "Only a PNG has a size in pixels.")
+        self._height.setText(
+            f"× {round(self.pixels.value() * self._picture.height / self._picture.width):,}" * is_png
+        )
+
+    def _copy(self) -> None:
+        copy_picture(self._session, self._picture, self._theme, self.pixels.value())
+        self.accept()
+
+    def _save(self) -> None:
+        suffix, session = _FORMATS[self.format.current], self._session
+        picture, theme, width = self._picture, self._theme, self.pixels.value()
+        if save_bytes(
+            session,
+            self,
+            file_stem(picture.title),
+            suffix,
+            lambda _: picture_bytes(picture, suffix, theme, width),
+        ):
+            self.accept()

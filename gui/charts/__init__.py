@@ -1,1 +1,0 @@
-"""The importance chart, and the other charts of a model."""

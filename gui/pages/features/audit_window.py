@@ -1,0 +1,139 @@
+"""The audit in the window."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter
+
+from sapwood.gui.chart.export_dialog import export_buttons, save_bytes
+from sapwood.gui.chart.plot_view import PlotView
+from sapwood.gui.pages.features.audit_report import audit_report, summary_of
+from sapwood.gui.plots.matrices import measures_picture, verdict_colour
+from sapwood.gui.plots.report import report_bytes
+from sapwood.gui.state.busy import Busy
+from sapwood.gui.state.live import LivePanel
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import column, label, push_button, row, say
+from sapwood.gui.widgets.grid import Grid, GridColumn
+from sapwood.model.analyses.audit import leakage
+from sapwood.model.analyses.audit.audit import Audit, audit
+from sapwood.model.analyses.audit.verdicts import VERDICTS
+from sapwood.model.analyses.importance.permutation import REPEATS
+
+_QUESTION = (
+    "This model stores no row counts, so Sapwood cannot be sure: were these rows kept out of its training?"
+)
+
+
+class AuditWindow(LivePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._audit = self.live("Auditing")
+        self._confirmed: object = None
+        self._vouched: object = None  # rows that look like the training rows, but are new
+        self.summary, self.notes = label("", "strong", wraps=True), label("", "note", wraps=True)
+        self.summary.setObjectName("audit_summary")
+        self._yes = push_button("Yes, they are held out", self._confirm, primary=True)
+        self._anyway = push_button("They are new rows of the same design", self._vouch)
+        self._again = push_button("Run again", self._rerun)
+        self.table = Grid("verdicts", "Verdicts", wraps=True)
+        self.table.chosen.connect(self._select)
+        self.plot = PlotView(session, "measures", "The measures side by side")
+        self._exports = [
+            push_button(f"Report as {kind.upper()}…", partial(self._export, kind)) for kind in ("html", "pdf")
+        ]
+        parts = QSplitter(Qt.Orientation.Vertical, handleWidth=10, childrenCollapsible=False)
+        parts.setProperty("role", "gap")
+        parts.addWidget(self.table)
+        parts.addWidget(self.plot)
+        parts.setSizes([100, 100])
+        footer = row(
+            *export_buttons(session, self, lambda _: self.plot.picture(), "measures"),
+            Busy(session.jobs),
+            None,
+            *self._exports,
+        )
+        self.setLayout(
+            column(
+                row(self.summary, self._yes, self._anyway, self._again, stretch=0),
+                self.notes,
+                parts,
+                footer,
+                margins=(14, 12, 14, 12),
+                stretch=2,
+            )
+        )
+
+    @property
+    def result(self) -> Audit | None:
+        result: Audit | None = self._audit.result
+        return result
+
+    def refresh(self) -> None:
+        session, ensemble, rows, dataset = (
+            self.session,
+            self.session.ensemble,
+            self.session.heldout,
+            self.session.dataset,
+        )
+        reason = session.why_not_method("permutation")
+        must_ask = not reason and not leakage.can_check(ensemble) and self._confirmed is not rows
+        if rows is None or dataset is None or reason or must_ask:
+            self._audit.drop()
+        else:
+            seed, metric = ensemble.attachment.seed if ensemble.attachment else 0, session.sampling.metric
+            is_sure = self._vouched is rows
+            notes = tuple(note for note in dataset.notes if note not in leakage.WARNINGS)
+            self._audit.get(
+                (ensemble, rows, metric, is_sure),
+                lambda progress: audit(ensemble, rows, seed, metric, REPEATS, notes, progress, is_sure),
+            )
+        result = self.result
+        self._yes.setVisible(must_ask)
+        self._anyway.setVisible(self._audit.note == leakage.TRAINING_ROWS)
+        self._again.setVisible(self._audit.is_cancelled)
+        self.summary.setText(
+            summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
+        )
+        say(self.notes, " ".join([*result.notes, *result.group_sentences[:3]]) if result else "")
+        for export in self._exports:
+            export.setEnabled(result is not None)
+        self.plot.show_picture(measures_picture(result) if result else None)
+        findings = result.features if result else ()
+        columns = [
+            GridColumn(
+                "Column", lambda k: findings[k].name, 150, keys=lambda: np.array([f.name for f in findings])
+            ),
+            GridColumn(
+                "Verdict",
+                lambda k: findings[k].verdict.replace("_", " "),
+                96,
+                keys=lambda: np.array([-list(VERDICTS).index(f.verdict) for f in findings]),
+                colour=lambda k: verdict_colour(findings[k].verdict, session.theme),
+            ),
+            GridColumn("Why", lambda k: findings[k].reason),
+        ]
+        self.table.fill(columns, len(findings))
+
+    def _confirm(self) -> None:
+        self._confirmed = self.session.heldout
+        self.follow()
+
+    def _vouch(self) -> None:
+        self._vouched = self.session.heldout
+        self.follow()
+
+    def _rerun(self) -> None:
+        self._audit.drop()
+        self.follow()
+
+    def _select(self, rank: int) -> None:
+        if self.result:
+            self.session.select_bar(self.result.features[rank].name)
+
+    def _export(self, suffix: str) -> None:
+        if result := self.result:
+            save_bytes(
+                self.session, self, "audit", suffix, lambda _: report_bytes(audit_report(result), suffix)
+            )

@@ -1,0 +1,121 @@
+"""The window that trains a model again without some columns, and compares the two."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QListWidget, QListWidgetItem
+
+from sapwood.gui.chart.bars import Bars, importance_picture
+from sapwood.gui.chart.export_dialog import export_buttons
+from sapwood.gui.chart.plot_view import PlotView
+from sapwood.gui.state.busy import Busy
+from sapwood.gui.state.live import LivePanel
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import column, label, push_button, row
+from sapwood.model.analyses.importance.result import Importance
+from sapwood.model.analyses.refit import Refit, refit_without, why_not_refit
+from sapwood.model.tree.edits.core import Place
+
+_MOST_BARS = 14
+
+
+def _comparison(refit: Refit) -> Bars:
+    """The dropped columns keep their rows, so that what they had can be seen."""
+    values = np.array([refit.after.raw.get(name, 0.0) for name in refit.before.names])
+    notes = ("Outlines are the values before.", refit.summary)
+    return Bars(
+        Importance(refit.after.method, refit.before.names, values, refit.after.label, notes),
+        ghost=refit.before,
+    )
+
+
+class RefitWindow(LivePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._refit = self.live("Refitting")
+        self._listed: list[str] = []
+        self.columns = QListWidget()
+        self.columns.setAccessibleName("Columns to leave out")
+        self.columns.setFixedWidth(230)
+        self.columns.itemChanged.connect(self.follow)
+        self.summary = label("", "strong", wraps=True)
+        self.summary.setObjectName("refit_summary")
+        self.plot = PlotView(session, "refit_plot", "Importance before and after")
+        self._keep = push_button("Replace the open model", self._adopt, primary=True)
+        footer = row(
+            *export_buttons(session, self, lambda _: self.plot.picture(), "comparison"),
+            Busy(session.jobs),
+            None,
+            self._keep,
+        )
+        left = column(label("Tick the columns to leave out.", "muted"), self.columns)
+        self.setLayout(
+            row(
+                left,
+                column(
+                    self.summary,
+                    self.plot,
+                    label("Outlines are the values before.", "muted"),
+                    footer,
+                    stretch=1,
+                ),
+                margins=(14, 12, 14, 12),
+                spacing=14,
+                stretch=1,
+            )
+        )
+
+    def _list(self, ticked: set[str]) -> None:
+        self._listed = self.session.ensemble.input_names
+        self.columns.blockSignals(True)
+        self.columns.clear()
+        for name in self._listed:
+            QListWidgetItem(name, self.columns).setCheckState(
+                Qt.CheckState.Checked if name in ticked else Qt.CheckState.Unchecked
+            )
+        self.columns.blockSignals(False)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        session = self.session
+        if not event.spontaneous():
+            chosen = np.flatnonzero(session.features_of_bar(session.bar or ""))
+            self._list({session.ensemble.features[feature].input_name for feature in chosen})
+        super().showEvent(event)
+
+    def refresh(self) -> None:
+        ensemble, dataset = self.session.ensemble, self.session.dataset
+        if self._listed != ensemble.input_names:
+            self._list(set())
+        names = [
+            name
+            for line, name in enumerate(self._listed)
+            if self.columns.item(line).checkState() == Qt.CheckState.Checked
+        ]
+        reason = why_not_refit(ensemble, dataset) or "Tick a column, or all the columns of a group." * (
+            not names
+        )
+        if reason or dataset is None:
+            self._refit.drop()
+        else:
+            self._refit.get(
+                (ensemble, dataset, names), lambda progress: refit_without(ensemble, dataset, names, progress)
+            )
+        refit: Refit | None = self._refit.result
+        self._keep.setEnabled(refit is not None)
+        self.summary.setText(refit.summary if refit else "")
+        picture = (
+            importance_picture(_comparison(refit), ensemble.title, _MOST_BARS, "After refitting")
+            if refit
+            else None
+        )
+        self.plot.show_picture(picture, reason or self._refit.note)
+
+    def _adopt(self) -> None:
+        if (refit := self._refit.result) is not None:
+            # A link of its own, since the rows are now encoded for fewer columns.
+            ensemble = replace(refit.ensemble, attachment=replace(refit.ensemble.attachment))
+            self.session.supply(ensemble.attachment, refit.dataset)
+            self.close()
+            self.session.edit("Refit", ensemble, Place(0, 0))

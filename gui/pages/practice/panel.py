@@ -1,0 +1,248 @@
+"""The inspector's page for practice: one task at a time, marked as it is typed."""
+
+import html
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton, QScrollArea, QWidget
+
+from sapwood.gui.inspector.working_view import WorkingView
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import (
+    allow,
+    button,
+    column,
+    holder,
+    label,
+    menu_text,
+    push_button,
+    restyle,
+    row,
+    say,
+)
+from sapwood.gui.widgets.drawing.text import BODY, wrap
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.teaching.practice.exercises import (
+    Blank,
+    Exercise,
+    Task,
+    blanks_of,
+    givens_of,
+    place_of,
+    working_of,
+)
+from sapwood.model.teaching.practice.marking import mark
+from sapwood.model.teaching.working.expressions import Number
+
+_MOST_BLANKS, _MOST_RECALLED = 40, 16
+
+
+class BlankRow(QWidget):
+    finished = Signal()
+
+    def __init__(self, blank: Blank, answers: dict[float, float]) -> None:
+        super().__init__()
+        self.blank, self._answers, self.done = blank, answers, blank.is_given
+        self.entry = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
+        self.entry.setAccessibleName(blank.prompt)
+        self.entry.setFixedWidth(96)
+        self.entry.editingFinished.connect(self._check)
+        self.feedback = label("", "muted", wraps=True)
+        self.feedback.hide()
+        self._reveal = button("Reveal", self.reveal, f"Reveal {blank.prompt}")
+        self._reveal.setProperty("role", "quiet")
+        words, formula = label(blank.title, wraps=True), label("", "muted", wraps=True)
+        formula.setTextFormat(Qt.TextFormat.RichText)
+        shown = f" = {blank.line.formula.text}" if blank.line.formula and not blank.is_given else ""
+        if not shown and blank.step.key in ("raw", "total", "ensemble") and not blank.line.label:
+            shown = f": {blank.step.why}"
+        formula.setText(re.sub(r"_(\w)", r"<sub>\1</sub>", html.escape(blank.line.symbol.text + shown)))
+        asked = row(column(words, formula, spacing=0), self.entry, self._reveal, stretch=0)
+        self.setLayout(column(asked, self.feedback, spacing=2))
+        if blank.is_given:
+            self.entry.setText(Number(blank.line.result).written().text)
+            self.entry.setEnabled(False)
+            self._reveal.setText("given")
+            self._reveal.setEnabled(False)
+
+    def _check(self) -> None:
+        if self.done or not self.entry.text().strip():
+            return
+        try:
+            right, words, value = mark(self.blank, self.entry.text(), self._answers)
+        except SapwoodError as error:
+            right, words, value = False, str(error), 0
+        restyle(self.entry, "right" if right else "invalid")
+        restyle(self.feedback, "good" if right else "problem")
+        say(self.feedback, words)
+        if right:
+            self._finish(value)
+        elif self.entry.hasFocus() or (self._reveal.hasFocus() and not self._reveal.underMouse()):
+            self.entry.setFocus()  # after Enter or Tab, the next try replaces this one
+            self.entry.selectAll()
+
+    def reveal(self) -> None:
+        shown = Number(self.blank.line.result).written()
+        self.entry.setText(shown.text)
+        restyle(self.entry, "")
+        restyle(self.feedback, "muted")
+        say(self.feedback, self.blank.line.text)
+        self._finish(float(shown.value))
+
+    def _finish(self, value: float) -> None:
+        self.done, self._answers[self.blank.line.result] = True, value
+        self.entry.setReadOnly(True)
+        self.finished.emit()
+        self._reveal.setEnabled(False)
+
+
+class PracticePanel(QScrollArea):
+    completed = Signal()
+
+    def __init__(self, session: Session, leave: Callable[[], object]) -> None:
+        super().__init__(widgetResizable=True)
+        self.setObjectName("practice")
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._session = session
+        self.exercise: Exercise | None = None
+        self.position, self._moving = 0, False
+        self._awaited = ""  # the method that the task wants on the chart
+        self._answers: dict[float, float] = {}
+        self._finished: set[int] = set()
+        self._found: dict[int, str] = {}
+        self.rows: list[BlankRow] = []
+        self._title, self._count, self._say = (
+            label("", "title", wraps=True),
+            label("", "muted", wraps=True),
+            label("", "note", wraps=True),
+        )
+        self._givens, self.verdict = label("", "muted", wraps=True), label("", "good", wraps=True)
+        self._slot, self._body, self._solution = column(), QWidget(), WorkingView(session)
+        self._back, self._next = (
+            push_button("Back", lambda: self.go_to(self.position - 1)),
+            push_button("Next", lambda: self.go_to(self.position + 1), True),
+        )
+        self._next.setAutoDefault(True)  # Enter, which submits each answer, also moves on
+        buttons = row(push_button("Leave practice", leave), None, self._back, self._next)
+        parts = (
+            self._title,
+            self._count,
+            self._say,
+            self._givens,
+            self._slot,
+            self.verdict,
+            buttons,
+            self._solution,
+            None,
+        )
+        self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=8)))
+        session.selection_changed.connect(self._follow)
+
+    def begin(self, exercise: Exercise | None, position: int = 0) -> None:
+        self.exercise, self._answers, self._finished, self._found = exercise, {}, set(), {}
+        if exercise:
+            self.go_to(position)
+
+    def _follow(self) -> None:
+        """A click on a split goes to its task, and a lesson's chart waits for the rows that it needs."""
+        session, exercise = self._session, self.exercise
+        if exercise is None or self._moving:
+            return
+        task = exercise.tasks[self.position]
+        if (
+            task.method
+            and task.method != session.method
+            and self._awaited == task.method
+            and not session.why_not_method(task.method)
+        ):
+            self._awaited = ""
+            session.measure_by(task.method, session.options)
+        elif not exercise.lesson and session.place and session.place != place_of(session.ensemble, task):
+            wanted = (session.tree_index, session.state.node_id)
+            self.go_to(
+                next((k for k, each in enumerate(exercise.tasks) if (each.tree, each.node) == wanted), -1)
+            )
+
+    def go_to(self, position: int) -> None:
+        session, exercise = self._session, self.exercise
+        if exercise is None or not 0 <= position < len(exercise.tasks):
+            return
+        self.position, task, self._moving = position, exercise.tasks[position], True
+        place = place_of(session.ensemble, task)
+        session.select_node(place.node if place else None, place.tree if place else None, task.feature)
+        self._moving, self._awaited = False, task.method * (task.method != session.method)
+        working = working_of(session.attribution, task)
+        self._title.setText(exercise.title)
+        subject = (
+            "" if task.question else f": {'a leaf' if working.title.startswith('Leaf') else working.title}"
+        )
+        self._count.setText(f"Task {position + 1:,} of {len(exercise.tasks):,}{subject}")
+        say(self._say, task.say)
+        say(
+            self._givens,
+            givens_of(session.ensemble, place) if place and not task.question else self._so_far(task),
+        )
+        say(self.verdict, "")
+        self._build(task)
+        allow(self._back, "This is the first task." * (position == 0))
+        allow(self._next, "This is the last task." * (position + 1 == len(exercise.tasks)))
+        self._follow()
+
+    def _so_far(self, task: Task) -> str:
+        """The cards keep their answers hidden, and a total needs them."""
+        found = "; ".join(list(self._found.values())[-_MOST_RECALLED:])
+        return f"Found so far: {found}." if found and task.feature else ""
+
+    def _build(self, task: Task) -> None:
+        blanks = [] if task.question else blanks_of(self._session.attribution, task)[:_MOST_BLANKS]
+        self.rows = [BlankRow(blank, self._answers) for blank in blanks]
+        options = [QRadioButton("\n".join(wrap(menu_text(text), BODY, 270))) for text in task.options]
+        for position, option in enumerate(options):
+            option.setAccessibleName(task.options[position])
+            option.clicked.connect(partial(self._choose, task, position))
+        question = [label(task.question, "strong", wraps=True)] if task.question else []
+        self._body.hide()
+        self._body.deleteLater()
+        self._body = holder(column(*question, *options, *self.rows, spacing=8))
+        self._slot.addWidget(self._body)
+        self._body.show()
+        self._solution.show_steps(())
+        for each in self.rows:
+            each.finished.connect(self._advance)
+        if not task.question:
+            self._advance()
+
+    def _choose(self, task: Task, position: int, _checked: bool = False) -> None:
+        restyle(self.verdict, "note" if position == task.answer else "problem")
+        say(self.verdict, f"Right. {task.why}" if position == task.answer else "Not that one. Try again.")
+        if position == task.answer:
+            self._finish_task()
+
+    def _advance(self) -> None:
+        if waiting := [each for each in self.rows if not each.done]:
+            waiting[0].entry.setFocus()
+            return
+        # Without the remarks and shares beside them, which would give later tasks away.
+        steps = dict.fromkeys(each.blank.step for each in self.rows)
+        self._solution.show_steps([replace(step, why="", remark="") for step in steps])
+        for each in self.rows:
+            if each.blank.step.key in ("contribution", "raw") and self.exercise:
+                task = self.exercise.tasks[self.position]
+                tree = f" in tree {task.tree + 1}" * (len(self._session.ensemble.trees) > 1)
+                what = f"Raw importance of {task.feature}" if task.feature else each.blank.step.title + tree
+                self._found[self.position] = f"{what} {Number(each.blank.line.result).written().text}"
+        restyle(self.verdict, "note")
+        self._finish_task()
+
+    def _finish_task(self) -> None:
+        self._finished.add(self.position)
+        self._next.setFocus()
+        if self.exercise and len(self._finished) == len(self.exercise.tasks):
+            say(
+                self.verdict,
+                f"{self.verdict.text()} That completes it. Leave practice to explore the tree.".strip(),
+            )
+            self.completed.emit()

@@ -1,0 +1,149 @@
+"""The inspector's page for one row: its values, its path and its waterfall."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
+
+from sapwood.gui.chart.export_dialog import export_buttons
+from sapwood.gui.chart.plot_view import PlotView
+from sapwood.gui.plots.waterfall import Waterfall
+from sapwood.gui.state.live import LivePanel
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import OneLine, chooser, column, holder, label, refill, row, say, spinner
+from sapwood.model.analyses.explanation import (
+    Explanation,
+    explain_row,
+    row_texts,
+    starting_texts,
+    used_inputs,
+)
+from sapwood.model.analyses.importance.methods import why_not_method
+from sapwood.model.analyses.importance.shap import shap_units
+from sapwood.model.common.numerals import figure, percent
+
+
+class ExplainPanel(LivePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._explanation = self.live("Explaining the row", quiet=True)
+        self._source: object = None
+        self._texts: dict[str, str] = {}
+        self._typed: dict[str, str] = {}
+        self._chosen_output: int | None = None
+        self.number = spinner("Row to explain", 1, 1, 1)
+        self.number.valueChanged.connect(self.follow)
+        self._which = OneLine()
+        self._picker = holder(row(label("Row"), self.number, self._which, stretch=2))
+        self.values = QTableWidget(0, 2)
+        self.values.setAccessibleName("Values of the row")
+        self.values.setHorizontalHeaderLabels(["Column", "Value (type to change it)"])
+        self.values.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.values.verticalHeader().hide()
+        self.values.verticalHeader().setDefaultSectionSize(24)
+        self.values.setTabKeyNavigation(False)
+        self.values.itemChanged.connect(self._edited)
+        self.prediction = OneLine("strong")
+        self.prediction.setObjectName("prediction")
+        self.output = chooser("Class to explain")
+        self.output.activated.connect(self._choose_output)
+        self.plot = PlotView(session, "waterfall", "Waterfall")
+        self._units, self._remark = OneLine(), label("", "note", wraps=True)
+        footer = row(
+            self._units,
+            *export_buttons(session, self, lambda _: self.plot.picture(), "waterfall"),
+            stretch=0,
+            spacing=0,
+        )
+        layout = column(
+            self._picker,
+            self.values,
+            self._remark,
+            row(self.prediction, self.output, stretch=0),
+            self.plot,
+            footer,
+            margins=(14, 6, 12, 6),
+            stretch=1,
+        )
+        layout.setStretchFactor(self.values, 2)
+        layout.setStretchFactor(self.plot, 3)
+        self.setLayout(layout)
+
+    def refresh(self) -> None:
+        session, ensemble, tree = self.session, self.session.ensemble, self.session.tree_index
+        rows = session.dataset.any_rows if session.dataset else None
+        self._picker.setVisible(rows is not None)
+        self.number.blockSignals(True)
+        self.number.setMaximum(len(rows) if rows else 1)
+        self.number.blockSignals(False)
+        source = (rows.inputs, int(rows.index[self.number.value() - 1])) if rows else None
+        if self._source != (source, used_inputs(ensemble)):
+            self._source, self._chosen_output = (source, used_inputs(ensemble)), None
+            self._texts = row_texts(*source) if source else starting_texts(ensemble)
+            self._typed = {} if source else dict(self._texts)
+            self._list_values()
+        if rows and source:
+            truth, table = rows.target[self.number.value() - 1, 0], rows.inputs.table
+            line = f", line {table.lines[source[1]]:,}" if table else ""
+            kind = "held out" if session.heldout else "training rows"
+            self._which.setText(
+                f"of {len(rows):,} {kind}{line}. Its target: "
+                f"{ensemble.classes[int(truth)] if ensemble.classes else figure(truth)}"
+            )
+        typed = dict(self._typed)
+        explanation = self._explanation.get(
+            (ensemble, tree, source, typed), lambda _: explain_row(ensemble, tree, typed, source)
+        )
+        session.light_route(explanation.route if explanation else None)
+        self._show(explanation)
+
+    def _show(self, explanation: Explanation | None) -> None:
+        ensemble = self.session.ensemble
+        self.output.setVisible(ensemble.outputs > 1)
+        say(self._remark, explanation.remark if explanation else "")
+        if explanation is None:
+            self.prediction.setText("")
+            self.plot.show_picture(None, self._explanation.note)
+            return
+        leader = int(explanation.predicted.argmax()) if ensemble.classes else 0
+        output = min(leader if self._chosen_output is None else self._chosen_output, ensemble.outputs - 1)
+        refill(self.output, ensemble.output_titles, output)
+        said = (
+            f"{ensemble.classes[leader]} ({percent(explanation.predicted[leader])})"
+            if ensemble.classes
+            else figure(explanation.predicted[output])
+        )
+        self.prediction.setText(f"Predicts {said}")
+        if explanation.values is None:
+            self.plot.show_picture(None, why_not_method(ensemble, "shap"))
+            return
+        names = [
+            f"{name} = {(self._texts | self._typed)[name].strip() or 'missing'}"
+            for name in used_inputs(ensemble)
+        ]
+        which = f" for {ensemble.output_titles[output]}" * bool(ensemble.classes or ensemble.outputs > 1)
+        self._units.setText(f"SHAP values{which}, in {shap_units(ensemble)}.")
+        waterfall = Waterfall(float(explanation.base[output]), names, explanation.values[:, output])
+        self.plot.show_picture(waterfall.picture(f"Why the model predicts {said}", self._units.text()))
+
+    def _list_values(self) -> None:
+        names = used_inputs(self.session.ensemble)
+        self.values.blockSignals(True)
+        self.values.setRowCount(len(names))
+        for line, name in enumerate(names):
+            heading = QTableWidgetItem(name)
+            heading.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            self.values.setItem(line, 0, heading)
+            self.values.setItem(line, 1, QTableWidgetItem(self._texts[name]))
+        self.values.blockSignals(False)
+
+    def _edited(self, item: QTableWidgetItem) -> None:
+        self._typed[used_inputs(self.session.ensemble)[item.row()]] = item.text()
+        self.follow()
+
+    def _choose_output(self, output: int) -> None:
+        self._chosen_output = output
+        self.follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.session.light_route(None)

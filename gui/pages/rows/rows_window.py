@@ -1,0 +1,64 @@
+"""The rows in the selected node."""
+
+from sapwood.gui.state.live import LivePanel
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import OneLine, Segmented, allow, column, row
+from sapwood.gui.widgets.grid import Grid, GridColumn
+from sapwood.model.common.arrays import Ints
+from sapwood.model.common.labels import label_of
+from sapwood.model.common.numerals import counted
+from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.questions import arrival
+
+
+class RowsWindow(LivePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._members = self.live("Finding rows", quiet=True)
+        self._words, self.side = OneLine("strong"), Segmented("Training", "Held out")
+        self.side.chosen.connect(self.follow)
+        self.table = Grid("node_rows", "Rows in the node")
+        self.setLayout(
+            column(row(self._words, self.side, stretch=0), self.table, margins=(12, 10, 12, 12), stretch=1)
+        )
+
+    def refresh(self) -> None:
+        session, tree, node = self.session, self.session.tree, self.session.node or 0
+        sides = (session.training, session.heldout)
+        for choice, rows in zip(self.side.buttons, sides, strict=True):
+            allow(choice, "" if rows else "No such rows are attached.")
+        if sides[self.side.current] is None:
+            self.side.show_choice(1 - self.side.current)
+        rows = sides[self.side.current]
+        members = self._members.get((rows, tree, node), lambda _: rows.at(tree, node)) if rows else None
+        if rows is None or members is None:
+            self._words.setText(self._members.note if rows else "No table is attached.")
+            self.table.fill([], 0)
+            return
+        where = f"reach {arrival(session.ensemble, tree, node)}" if node else "reach the root"
+        self._words.setText(f"{counted(len(members), 'row')} {where}")
+        self.table.fill(
+            _columns(
+                rows,
+                rows.index[members],
+                session.ensemble.attachment.targets if session.ensemble.attachment else (),
+            ),
+            len(members),
+        )
+
+
+def _columns(rows: Rows, index: Ints, targets: tuple[str, ...]) -> list[GridColumn]:
+    table = rows.inputs.table
+
+    def number(name: str) -> GridColumn:
+        return GridColumn(name, lambda k: label_of(rows.inputs.columns[name].numbers()[index[k]]), 110, True)
+
+    if table is None:
+        return list(map(number, rows.inputs.columns))
+
+    def shown(name: str) -> GridColumn:
+        each = table.columns[name]
+        return GridColumn(name, lambda k: each.cell_text(index[k]), 110)
+
+    names = sorted(table.columns, key=lambda name: name not in targets)
+    return [GridColumn("Row", lambda k: str(table.lines[index[k]]), 64), *map(shown, names)]

@@ -1,0 +1,165 @@
+"""Cost-complexity pruning on a slider, over its training and held-out curves."""
+
+from functools import partial
+from weakref import WeakKeyDictionary
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSlider
+
+from sapwood.gui.chart.plot_view import PlotView
+from sapwood.gui.state.live import LivePanel
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import OneLine, button, column, row
+from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text
+from sapwood.gui.widgets.drawing.picture import Picture
+from sapwood.gui.widgets.drawing.surface import Surface
+from sapwood.gui.widgets.drawing.text import width_of
+from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.model.analyses.pruning import PruningPath, pruning_path
+from sapwood.model.analyses.scores import headline_metric, score_text
+from sapwood.model.common.numerals import brief, counted, percent
+from sapwood.model.training.growing import why_not_grow
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.tree import Tree
+
+_MOST_POINTS = 400
+
+
+def _draw(
+    path: PruningPath,
+    step: int,
+    as_percent: bool,
+    surface: Surface,
+    width: float,
+    height: float,
+    theme: Theme,
+) -> None:
+    curves = [
+        ("training", path.training, theme.muted),
+        *([("held out", path.heldout, theme.accent)] if path.heldout is not None else []),
+    ]
+    scores = np.concatenate([curve for _, curve, _ in curves])
+    pad, floor = max(0.01, float(np.ptp(scores)) * 0.06), height - AXIS_HEIGHT
+    across = Axis(1, float(path.leaves[-1]), 46, width - 44, lambda n: tick_text(n) * (n == round(n)))
+    up = Axis(
+        float(scores.min()) - pad, float(scores.max()) + pad, floor, 16, percent if as_percent else tick_text
+    )
+    up.draw_upright(surface, across.start, across.stop, theme)
+    across.label_across(surface, floor, theme, 50)
+    surface.text(width - 2, floor - 7, "leaves", TICKS, theme.muted, "end")
+    surface.box(across(float(path.leaves[step])) - 0.5, 16, 1, floor - 16, theme.text)
+    shown, x = (
+        np.unique(np.geomspace(1, len(path.leaves), _MOST_POINTS).round().astype(int) - 1),
+        across.start,
+    )
+    for name, curve, colour in curves:
+        points = np.column_stack([across(path.leaves[shown]), up(curve[shown])])
+        surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), colour, 2)
+        surface.dots(across(path.leaves[[step]]), up(curve[[step]]), 3.5, colour)
+        surface.box(x, 6, 12, 2, colour)
+        surface.text(x + 16, 7, name, TICKS, colour)
+        x += width_of(name, TICKS) + 30
+
+
+def pruning_picture(ensemble: Ensemble, path: PruningPath, step: int) -> Picture:
+    def table() -> list[list[object]]:
+        columns = {
+            "alpha": path.costs,
+            "leaves": path.leaves,
+            "training": path.training,
+            "held_out": path.heldout,
+        }
+        given = {name: values for name, values in columns.items() if values is not None}
+        return [list(given), *np.column_stack(list(given.values())).tolist()]
+
+    caption = (
+        f"Cost-complexity pruning: {headline_metric(ensemble).name} at each size. "
+        "The upright line is the tree as it stands."
+    )
+    return Picture(
+        f"Pruning: {ensemble.title}",
+        caption,
+        partial(_draw, path, step, bool(ensemble.classes)),
+        680,
+        320,
+        table,
+    )
+
+
+class PruningPanel(LivePanel):
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._path = self.live("Finding the pruning path", quiet=True)
+        self._whole: Tree | None = None  # the tree that the slider prunes
+        self._steps: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()  # the trees that it has made
+        self.plot = PlotView(session, "pruning_curve", "Pruning curve")
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Size of the pruned tree")
+        self.slider.valueChanged.connect(self._prune_to)
+        self.slider.sliderPressed.connect(session.begin_drag)
+        self.slider.sliderReleased.connect(session.end_drag)
+        self._best = button("Best", self._choose_best, "Prune to the best held-out score")
+        self._words = OneLine()
+        self.setLayout(
+            column(
+                self.plot,
+                row(self.slider, self._best, stretch=0),
+                self._words,
+                margins=(10, 0, 8, 6),
+                spacing=2,
+                stretch=0,
+            )
+        )
+
+    def applies(self) -> bool:
+        return not why_not_grow(self.session.ensemble, self.session.training)
+
+    def refresh(self) -> None:
+        session, ensemble, training, heldout = (
+            self.session,
+            self.session.ensemble,
+            self.session.training,
+            self.session.heldout,
+        )
+        if session.tree is not self._whole and session.tree not in self._steps:
+            self._whole = session.tree
+            self._steps.clear()
+        whole, path = self._whole, None
+        if training and whole and self.applies() and len(whole) > 1:
+            path = self._path.get(
+                (whole, ensemble.criterion, training, heldout),
+                lambda _: pruning_path(ensemble, whole, training, heldout),
+            )
+        self.slider.setEnabled(path is not None)
+        self._best.setEnabled(path is not None and heldout is not None)
+        if path is None:
+            self.plot.show_picture(
+                None,
+                "Split the root, or grow below it, to see how the score changes with size."
+                if len(session.tree) == 1
+                else self._path.note,
+            )
+            self._words.setText("")
+            return
+        step = min(self._steps.get(session.tree, len(path.costs)), len(path.costs) - 1)
+        self.slider.blockSignals(True)
+        self.slider.setRange(0, len(path.costs) - 1)
+        self.slider.setValue(step)
+        self.slider.blockSignals(False)
+        self.plot.show_picture(pruning_picture(ensemble, path, step))
+        held = "" if path.heldout is None else f" · held out {score_text(ensemble, path.heldout[step])}"
+        self._words.setText(
+            f"{counted(path.leaves[step], 'leaf', 'leaves')} · training "
+            f"{score_text(ensemble, path.training[step])}{held} · α {brief(path.costs[step])}"
+        )
+
+    def _prune_to(self, step: int) -> None:
+        if (path := self._path.result) is not None:
+            tree = path.at(step)
+            self._steps[tree] = step
+            self.session.edit("Prune by cost", self.session.ensemble.with_tree(self.session.tree_index, tree))
+
+    def _choose_best(self) -> None:
+        if (path := self._path.result) is not None:
+            self.slider.setValue(int(np.round(path.heldout, 12).argmax()))

@@ -1,0 +1,299 @@
+"""The inspector's page for splitting the selected node on its training rows."""
+
+import math
+from dataclasses import astuple, dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+
+from sapwood.gui.pages.tree.histogram import Histogram, Profile
+from sapwood.gui.state.growth import Growth
+from sapwood.gui.state.live import LivePanel
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import (
+    Field,
+    OneLine,
+    Segmented,
+    allow,
+    column,
+    holder,
+    label,
+    push_button,
+    row,
+    say,
+    spinner,
+)
+from sapwood.gui.widgets.grid import Grid, GridColumn
+from sapwood.model.common.arrays import Ints
+from sapwood.model.common.numerals import amount, brief, counted
+from sapwood.model.common.progress import Progress
+from sapwood.model.tables.rows import Rows
+from sapwood.model.training.growing import split_at
+from sapwood.model.training.search import Candidate, Search, Split
+from sapwood.model.tree.edits.structure import prune, why_not_prune
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.questions import in_tree_units, in_user_units, parse_value, question_of, value_text
+from sapwood.model.tree.tree import Tree
+
+_MOST_LISTED_CATEGORIES = 1000
+
+
+@dataclass(frozen=True, eq=False)
+class NodeSplits:
+    search: Search
+    orders: Ints
+    candidates: list[Candidate]
+
+    @classmethod
+    def of(cls, ensemble: Ensemble, tree: Tree, node: int, rows: Rows, progress: Progress) -> "NodeSplits":
+        search = Search(ensemble, rows, progress)
+        orders = search.narrow(search.root, rows.at(tree, node))
+        return cls(search, orders, search.candidates(orders, progress=progress))
+
+
+class SplitPanel(LivePanel):
+    def __init__(self, session: Session, growth: Growth) -> None:
+        super().__init__(session)
+        self._growth = growth
+        self._splits, self._profile = self.live("Ranking splits"), self.live("Reading the column", quiet=True)
+        self._chosen: tuple[object, int] | None = (
+            None  # the node for which the user chose a feature, and that feature
+        )
+        self._split: Split | None = None  # what the editor shows
+        self._wanted: float | None = (
+            None  # where a drag has got to, while the last step is still being counted
+        )
+        self._listed: object = None
+        self._refused_in: object = None
+        self._heading, self._problem = OneLine("strong"), label("", "problem", wraps=True)
+        self._problem.setObjectName("split_problem")
+        self.ranking = Grid("ranked_splits", "Best split of each feature")
+        self.ranking.chosen.connect(self._choose)
+        self.ranking.activated.connect(self._apply_chosen)
+        self._use = push_button("Split on this", self._apply_chosen)
+        self._best = push_button("Split best", lambda: growth.grow(1, failed=self._explain), primary=True)
+        self._prune = push_button("Prune below", self._prune_below)
+        self._editor = self._build_editor()
+        self.levels, self.leaf = (
+            spinner("Levels to grow", 1, 999, 3),
+            spinner("Least rows in a leaf", 1, 10**7, 5),
+        )
+        grow = push_button("Grow", lambda: growth.grow(self.levels.value(), self.leaf.value(), self._explain))
+        self._growing = holder(
+            row(grow, self.levels, label("levels, leaves of at least", "muted"), self.leaf, None)
+        )
+        self.leaf.setFixedWidth(58)
+        layout = column(
+            self._heading,
+            self.ranking,
+            row(self._best, self._use, None, self._prune),
+            self._editor,
+            self._problem,
+            self._growing,
+            margins=(14, 6, 12, 10),
+            spacing=8,
+            stretch=1,
+        )
+        layout.setStretchFactor(self._editor, 1)
+        self.setLayout(layout)
+
+    def _build_editor(self) -> QWidget:
+        self.histogram = Histogram(self.session)
+        self.histogram.grabbed.connect(self.session.begin_drag)
+        self.histogram.moved.connect(self._drag_to)
+        self.histogram.released.connect(self._end_drag)
+        self.categories = QListWidget()
+        self.categories.setAccessibleName("Categories that go left")
+        self.categories.itemChanged.connect(self._tick)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.histogram)
+        self._pages.addWidget(self.categories)
+        self._subject = OneLine("")
+        self.value = Field("Split at", self._threshold_text, self._type_threshold)
+        self.value.setFixedWidth(104)
+        self.value.judged.connect(self._explain)
+        self.missing = Segmented("Left", "Right")
+        self.missing.chosen.connect(lambda side: self._change(missing_left=side == 0))
+        return holder(
+            column(
+                row(self._subject, self.value, stretch=0),
+                self._pages,
+                row(label("Missing values go", "muted"), self.missing, None),
+                stretch=1,
+            )
+        )
+
+    def _node_key(self) -> tuple[object, ...]:
+        """What decides the rows at the node. Its own split does not, so a drag keeps the study."""
+        session, tree = self.session, self.session.tree
+        path = tree.shape.path(session.node or 0)
+        turns = tuple((repr(split_at(tree, above)), below == above + 1) for above, below in pairwise(path))
+        return session.training, session.ensemble.criterion, turns
+
+    def refresh(self) -> None:
+        session, ensemble, tree, node, rows = (
+            self.session,
+            self.session.ensemble,
+            self.session.tree,
+            self.session.node,
+            self.session.training,
+        )
+        splits: NodeSplits | None = None
+        if session.state != self._refused_in:
+            say(self._problem, "")
+        if node is None or rows is None or self._growth.why_not():
+            self._splits.drop()
+            self._heading.setText("Select a node to see its possible splits.")
+        else:
+            splits = self._splits.get(
+                self._node_key(), lambda progress: NodeSplits.of(ensemble, tree, node, rows, progress)
+            )
+            count = splits.orders.shape[1] if splits else 0
+            own = f", where this tree counted {amount(tree.rows[node])}" * bool(0 < tree.rows[node] != count)
+            self._heading.setText(
+                f"{counted(count, 'training row')} here{own}" if splits else self._splits.note
+            )
+        candidates = splits.candidates if splits else []
+        self._list(candidates)
+        self._split = self._current_split(candidates) if splits else None
+        features = [each.split.feature for each in candidates]
+        self.ranking.mark(
+            features.index(self._split.feature) if self._split and self._split.feature in features else None
+        )
+        why_not = "" if candidates else "No split parts the rows here."
+        for control in (self._best, self._use, self._growing):
+            allow(control, why_not)
+        allow(
+            self._prune, why_not_prune(ensemble, session.place) if session.place else "Select a node first."
+        )
+        self._editor.setEnabled(self._split is not None)
+        if splits and self._split:
+            self._show_editor(splits, self._split)
+        else:
+            self._pages.setCurrentIndex(0)
+            self._subject.setText("")
+            self.histogram.show_profile(None, math.nan, "")
+        self.value.refresh()
+        if self._wanted is not None and not self._growth.busy:
+            self._drag_to(self._wanted)
+
+    def _list(self, candidates: list[Candidate]) -> None:
+        ensemble = self.session.ensemble
+        columns = [
+            GridColumn(
+                "Best split of each feature",
+                lambda k: question_of(ensemble, *astuple(candidates[k].split)).text(),
+            ),
+            GridColumn("Decrease", lambda k: brief(candidates[k].decrease), 84, numeric=True),
+        ]
+        self.ranking.fill(columns, len(candidates))
+
+    def _current_split(self, candidates: list[Candidate]) -> Split | None:
+        own = split_at(self.session.tree, self.session.node or 0)
+        feature = (
+            self._chosen[1]
+            if self._chosen and self._chosen[0] == (self._node_key(), own and own.feature)
+            else None
+        )
+        if own and feature in (None, own.feature):
+            return own
+        return next((each.split for each in candidates if feature in (None, each.split.feature)), None)
+
+    def _show_editor(self, splits: NodeSplits, split: Split) -> None:
+        ensemble, is_numeric = self.session.ensemble, split.categories is None
+        name = ensemble.features[split.feature].name
+        self._pages.setCurrentIndex(0 if is_numeric else 1)
+        self._subject.setText(f"Left: {name} ≤" if is_numeric else f"Left: the ticked values of {name}")
+        self.value.setVisible(is_numeric)
+        self.missing.show_choice(0 if split.missing_left else 1)
+        order = splits.orders[split.feature]
+        if not is_numeric:
+            self._list_categories(splits, split)
+            return
+        profile = self._profile.get(
+            (splits, split.feature, split.missing_left),
+            lambda _: Profile.of(ensemble, splits.search, order, split.feature, split.missing_left),
+        )
+        self.histogram.show_profile(profile, split.threshold, self._profile.note)
+
+    def _list_categories(self, splits: NodeSplits, split: Split) -> None:
+        self.categories.blockSignals(True)
+        if self._listed != (splits, split.feature):
+            self._listed = (splits, split.feature)
+            values = splits.search.rows.columns[split.feature, splits.orders[split.feature]]
+            counts, labels = (
+                np.bincount(values[~np.isnan(values)].astype(int)),
+                self.session.ensemble.features[split.feature].labels or (),
+            )
+            self.categories.clear()
+            for code in np.sort(
+                np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LISTED_CATEGORIES)]
+            ).tolist():
+                item = QListWidgetItem(f"{labels[code]}   ({counted(counts[code], 'row')})", self.categories)
+                item.setData(Qt.ItemDataRole.UserRole, code)
+        left = set(split.categories or ())
+        for item in map(self.categories.item, range(self.categories.count())):
+            item.setCheckState(
+                Qt.CheckState.Checked
+                if item.data(Qt.ItemDataRole.UserRole) in left
+                else Qt.CheckState.Unchecked
+            )
+        self.categories.blockSignals(False)
+
+    def _explain(self, problem: str) -> None:
+        if problem:
+            self._refused_in, self._wanted = self.session.state, None
+            say(self._problem, problem)
+            if self._split and self._split.categories is not None:
+                self.refresh()  # takes the refused tick back
+
+    def _choose(self, rank: int) -> None:
+        own = split_at(self.session.tree, self.session.node or 0)
+        if splits := self._splits.result:
+            self._chosen = ((self._node_key(), own and own.feature), splits.candidates[rank].split.feature)
+            self.refresh()
+
+    def _apply_chosen(self) -> None:
+        if self._splits.result and (rank := self.ranking.current) is not None:
+            self._growth.split(self._splits.result.candidates[rank].split, self._explain)
+
+    def _change(self, **changes: object) -> None:
+        if self._split:
+            self._growth.split(replace(self._split, **changes), self._explain)  # type: ignore[arg-type]
+
+    def _tick(self, item: QListWidgetItem) -> None:
+        if self._split:
+            self._change(
+                categories=tuple(
+                    sorted(set(self._split.categories or ()) ^ {item.data(Qt.ItemDataRole.UserRole)})
+                )
+            )
+
+    def _threshold_text(self) -> str:
+        if not self._split or self._split.categories is not None:
+            return ""
+        feature = self.session.ensemble.features[self._split.feature]
+        return value_text(in_user_units(feature, self._split.threshold), feature.date)
+
+    def _type_threshold(self, text: str) -> None:
+        if self._split:
+            feature = self.session.ensemble.features[self._split.feature]
+            self._change(threshold=in_tree_units(feature, parse_value(text, feature.date)))
+
+    def _drag_to(self, threshold: float) -> None:
+        """On a large table the pointer outruns the counting, and only its latest position is applied."""
+        self._wanted = threshold if self._growth.busy else None
+        if self._wanted is None:
+            self._change(threshold=threshold)
+
+    def _end_drag(self) -> None:
+        while self._growth.busy:
+            self._growth.finish()
+        self._wanted = None
+        self.session.end_drag()
+
+    def _prune_below(self) -> None:
+        if place := self.session.place:
+            self.session.edit("Prune", prune(self.session.ensemble, place))

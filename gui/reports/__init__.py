@@ -1,1 +1,0 @@
-"""Documents to read or print: the audit report and worksheets."""

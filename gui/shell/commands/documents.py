@@ -1,0 +1,154 @@
+"""Opening, saving and closing documents without losing work."""
+
+import json
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+
+from sapwood.gui.chart.export_dialog import file_stem
+from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.state.session import Session
+from sapwood.gui.state.settings import remembered_list, settings
+from sapwood.gui.widgets.controls import menu_text
+from sapwood.gui.widgets.file_dialogs import ask_open_path, ask_save_path
+from sapwood.model.common.errors import NotAModel
+from sapwood.model.common.progress import Progress
+from sapwood.model.loading import load
+from sapwood.model.model import Model
+from sapwood.model.tables.dataset import Dataset
+from sapwood.model.tree.edits.structure import new_document
+from sapwood.model.tree.tree import Statistics
+from sapwood.resources import EXAMPLES, GUIDED_EXAMPLES, example_path
+
+_KINDS = (
+    "Documents, models and tables (*.sapwood *.joblib *.pkl *.pickle *.skops *.json *.ubj *.txt *.model "
+    "*.gz *.sav *.csv *.tsv *.xlsx *.parquet)"
+)
+_MOST_RECENT = 10
+_Answer = QMessageBox.StandardButton
+
+
+class Documents:
+    def __init__(self, session: Session, window: QWidget) -> None:
+        self._session, self._window = session, window
+        self.open_table: Callable[[Path], object] = str  # for a file that turns out to hold no model
+
+    def entries(self) -> list[Entry]:
+        recent = QMenu("Open recent", self._window)
+        recent.setObjectName("recent")
+        recent.aboutToShow.connect(partial(self._list_recent, recent))
+        return [
+            Command("new", "New classification tree", partial(self._new, Statistics.COUNTS), ("Ctrl+N",)),
+            Command(
+                "new_regression",
+                "New regression tree",
+                partial(self._new, Statistics.MOMENTS),
+                ("Ctrl+Shift+N",),
+            ),
+            Command("new_stated", "New tree of stated figures", partial(self._new, Statistics.STATED)),
+            None,
+            Command("open", "Open…", self._choose, ("Ctrl+O",)),
+            recent,
+            Command("save", "Save", self.save, ("Ctrl+S",)),
+            Command("save_as", "Save as…", partial(self.save, ask=True), ("Ctrl+Shift+S",)),
+        ]
+
+    def example_entries(self) -> list[Entry]:
+        return [
+            Command(
+                f"example {name}",
+                json.loads(example_path(name).read_bytes())["title"],
+                partial(self._open_example, name),
+            )
+            for name in (*EXAMPLES, *GUIDED_EXAMPLES)
+        ]
+
+    def may_discard(self) -> bool:
+        """Ask about unsaved work, and save it if the user wants that."""
+        session = self._session
+        session.jobs.finish("save")
+        if session.undo_stack.isClean():
+            return True
+        choices = _Answer.Save | _Answer.Discard | _Answer.Cancel
+        answer = QMessageBox.question(
+            self._window, "Unsaved work", "Save the changes to this document?", choices, _Answer.Save
+        )
+        if answer == _Answer.Save:
+            self.save()
+            session.jobs.finish("save")
+        return answer == _Answer.Discard or session.undo_stack.isClean()
+
+    def replace_with(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> bool:
+        if not self.may_discard():
+            return False
+        self._session.jobs.cancel("open")
+        self._session.open(model, dataset)
+        if unsaved:
+            self._session.undo_stack.resetClean()
+        return True
+
+    def open_path(self, path: Path, then: Callable[[], object] = str) -> None:
+        def opened(model: Model | None) -> None:
+            if model is None:
+                self.open_table(path)
+            elif self.replace_with(model):
+                self.remember(path)
+                then()
+
+        def read(progress: Progress) -> Model | None:
+            try:
+                return load(path, progress)
+            except NotAModel:
+                return None
+
+        self._session.jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
+
+    def save(self, ask: bool = False) -> None:
+        session = self._session
+        session.jobs.finish("save")
+        path, model = session.path, session.model
+        if ask or path is None:
+            title = model.ensemble.title
+            suggested = (
+                path.with_suffix("")
+                if path
+                else Path(file_stem(title if model.ensemble.typed else Path(title).stem))
+            )
+            path = ask_save_path(self._window, "Save", suggested, "sapwood")
+        if path is None:
+            return
+
+        def saved(_: None) -> None:
+            session.path = path
+            if session.ensemble is model.ensemble:
+                session.undo_stack.setClean()
+            else:
+                session.undo_stack.resetClean()
+            self.remember(path)
+            session.said.emit(f"Saved {path.name}.")
+            session.announce()
+
+        session.jobs.start("save", "Saving", partial(model.save, path), saved, patience=0.03)
+
+    def _new(self, statistics: Statistics) -> None:
+        self.replace_with(Model(new_document(statistics)))
+
+    def _choose(self) -> None:
+        if path := ask_open_path(self._window, "Open", _KINDS):
+            self.open_path(path)
+
+    def _open_example(self, name: str) -> None:
+        self.replace_with(Model(load(example_path(name)).ensemble))
+
+    def remember(self, path: Path) -> None:
+        recent = dict.fromkeys([str(path.resolve()), *remembered_list("recent")])
+        settings().setValue("recent", list(recent)[:_MOST_RECENT])
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for name in remembered_list("recent"):
+            menu.addAction(menu_text(name), partial(self.open_path, Path(name)))
+        if menu.isEmpty():
+            menu.addAction("No files yet").setEnabled(False)

@@ -1,0 +1,199 @@
+"""Commands that change the document."""
+
+from collections.abc import Callable
+from functools import partial
+from importlib import import_module
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QGuiApplication
+
+from sapwood.gui.inspector.calculation import Calculation
+from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.state.growth import Growth
+from sapwood.gui.state.session import Session
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.formats.document import document_bytes, parse_document
+from sapwood.model.tree.edits import figures, structure
+from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.ensemble import CRITERION_NAMES, Criterion, Ensemble
+
+CRITERIA: tuple[Criterion, ...] = ("gini", "entropy", "variance")
+
+
+def on_node(session: Session, why_not: Callable[[Ensemble, Place], str] = lambda *_: "") -> Callable[[], str]:
+    return lambda: (
+        "Select a node first." if session.place is None else why_not(session.ensemble, session.place)
+    )
+
+
+class Editing:
+    def __init__(self, session: Session, inspector: Calculation, growth: Growth) -> None:
+        self._session, self._inspector, self._growth = session, inspector, growth
+        QTimer.singleShot(100, session, self._prepare)
+
+    def _prepare(self) -> None:
+        """Loading networkx would delay the first window, or else stall the first edit."""
+        self._session.jobs.start("graph library", "", lambda _: import_module("sapwood.model.tree.graph"))
+
+    def edit_entries(self) -> list[Entry]:
+        session, stack = self._session, self._session.undo_stack
+        return [
+            Command(
+                "undo", "Undo", stack.undo, ("Ctrl+Z",), lambda: "" if stack.canUndo() else "Nothing to undo."
+            ),
+            Command(
+                "redo",
+                "Redo",
+                stack.redo,
+                ("Ctrl+Shift+Z", "Ctrl+Y"),
+                lambda: "" if stack.canRedo() else "Nothing to redo.",
+            ),
+            None,
+            Command(
+                "split",
+                "Split",
+                self.split,
+                ("S",),
+                self._outside_practice(on_node(session, self._why_not_split)),
+            ),
+            self._on_node("prune", "Prune", structure.prune, structure.why_not_prune, "Del", "Backspace"),
+            Command(
+                "prune_weakest",
+                "Prune the weakest split",
+                self._growth.prune_weakest,
+                ("W",),
+                self._outside_practice(self._growth.why_no_splits),
+            ),
+            self._on_node("add_branch", "Add branch", structure.add_branch, structure.why_not_add_branch),
+            self._on_node(
+                "remove_branch", "Remove branch", structure.remove_branch, structure.why_not_remove_branch
+            ),
+            Command("type", "Type in the inspector", self._inspector.focus_first_field, ("F2",)),
+            None,
+            Command("copy", "Copy branch", self._copy, ("Ctrl+C",), on_node(session)),
+            Command(
+                "paste", "Paste branch", self._paste, ("Ctrl+V",), on_node(session, structure.why_not_paste)
+            ),
+            Command(
+                "copy_working", "Copy working as text", self._inspector.copy_text, (), self._why_no_working
+            ),
+            Command(
+                "copy_latex", "Copy working as LaTeX", self._inspector.copy_latex, (), self._why_no_working
+            ),
+            None,
+            Command(
+                "add_tree",
+                "Add tree",
+                self._add_tree,
+                (),
+                lambda: structure.why_not_add_tree(session.ensemble),
+            ),
+            Command(
+                "remove_tree",
+                "Remove tree",
+                self._remove_tree,
+                (),
+                lambda: structure.why_not_remove_tree(session.ensemble),
+            ),
+            Command(
+                "stop_early",
+                "Apply early stopping",
+                self._stop_early,
+                (),
+                lambda: structure.why_not_stop_early(session.ensemble),
+            ),
+            None,
+            *map(self._criterion_command, CRITERIA),
+        ]
+
+    def _outside_practice(self, why_not: Callable[[], str]) -> Callable[[], str]:
+        return lambda: "Leave Practice to edit the tree." if self._session.conceal else why_not()
+
+    def _on_node(
+        self,
+        name: str,
+        text: str,
+        edit: Callable[[Ensemble, Place], Ensemble],
+        why_not: Callable[[Ensemble, Place], str],
+        *shortcuts: str,
+    ) -> Command:
+        return Command(
+            name,
+            text,
+            partial(self._apply, text, edit),
+            shortcuts,
+            self._outside_practice(on_node(self._session, why_not)),
+        )
+
+    def _apply(self, text: str, edit: Callable[[Ensemble, Place], Ensemble]) -> None:
+        if place := self._session.place:
+            self._session.edit(text, edit(self._session.ensemble, place))
+
+    def _criterion_command(self, criterion: Criterion) -> Command:
+        session = self._session
+
+        def choose() -> None:
+            if criterion != session.ensemble.criterion:
+                switch = (
+                    figures.name_criterion
+                    if figures.can_name_criterion(session.ensemble)
+                    else figures.set_criterion
+                )
+                session.edit("Switch criterion", switch(session.ensemble, criterion))
+
+        def why_not() -> str:
+            if session.conceal and criterion != session.ensemble.criterion:
+                return "Leave Practice to switch the criterion."
+            if figures.can_name_criterion(session.ensemble):
+                return ""
+            return figures.why_not_criterion(session.ensemble, criterion)
+
+        return Command(
+            criterion,
+            CRITERION_NAMES[criterion],
+            choose,
+            why_not=why_not,
+            checked=lambda: session.ensemble.criterion == criterion,
+        )
+
+    def _why_not_split(self, ensemble: Ensemble, place: Place) -> str:
+        reason = structure.why_not_split(ensemble, place)
+        return self._growth.why_not() if reason == structure.FITTED else reason
+
+    def split(self) -> None:
+        if self._session.ensemble.typed:
+            self._apply("Split", structure.split_leaf)
+            self._inspector.focus_first_field()
+        else:
+            self._growth.grow(1)
+
+    def _why_no_working(self) -> str:
+        if self._session.conceal:
+            return "Practice hides the working."
+        return (
+            "" if self._session.node is not None or self._session.bar else "Select a node or a feature first."
+        )
+
+    def _copy(self) -> None:
+        if place := self._session.place:
+            branch = structure.copy_branch(self._session.ensemble, place)
+            QGuiApplication.clipboard().setText(document_bytes(branch).decode())
+            self._session.said.emit("Copied the branch. Select a node and paste to replace it.")
+
+    def _paste(self) -> None:
+        try:
+            copied = parse_document(QGuiApplication.clipboard().text().encode())
+        except SapwoodError as error:
+            raise SapwoodError("The clipboard holds no branch. Select a node and copy it first.") from error
+        self._apply("Paste branch", partial(structure.paste_branch, copied=copied))
+
+    def _add_tree(self) -> None:
+        ensemble = structure.add_tree(self._session.ensemble)
+        self._session.edit("Add tree", ensemble, Place(len(ensemble.trees) - 1, 0))
+
+    def _remove_tree(self) -> None:
+        ensemble = structure.remove_tree(self._session.ensemble, self._session.tree_index)
+        self._session.edit("Remove tree", ensemble, Place(max(0, self._session.tree_index - 1), 0))
+
+    def _stop_early(self) -> None:
+        self._session.edit("Apply early stopping", structure.stop_early(self._session.ensemble))

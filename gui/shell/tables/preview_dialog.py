@@ -1,0 +1,280 @@
+"""The preview of a table, where the user says what to predict and from what."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QAbstractItemModel, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFormLayout,
+    QHeaderView,
+    QStyledItemDelegate,
+    QTableWidget,
+    QTableWidgetItem,
+    QWidget,
+)
+
+from sapwood.gui.shell.tables.table_form import TABLE_KINDS, TableForm
+from sapwood.gui.state.linking import prepared
+from sapwood.gui.state.session import Session
+from sapwood.gui.widgets.controls import (
+    Segmented,
+    chooser,
+    column,
+    label,
+    menu_text,
+    push_button,
+    row,
+    spinner,
+)
+from sapwood.gui.widgets.drawing.text import tooltip
+from sapwood.gui.widgets.file_dialogs import ask_open_path
+from sapwood.gui.widgets.grid import Index
+from sapwood.model.common.numerals import counted
+from sapwood.model.common.progress import Progress, part, tracked
+from sapwood.model.model import Model
+from sapwood.model.tables.dataset import Dataset
+from sapwood.model.tables.files import read_table
+from sapwood.model.tables.table import Table
+from sapwood.model.training.fitting import TREES, train
+from sapwood.model.training.starting import looks_like_identifier, remark_on, start_tree, target_kind
+from sapwood.model.tree.attachment import Attachment, Kind, ModelKind, Recipe
+
+_KINDS: dict[Kind, str] = {
+    "number": "Number",
+    "category": "Category",
+    "date": "Date",
+    "loose_number": "Number, text is missing",
+}
+_MODELS: tuple[ModelKind, ...] = ("tree", "forest", "boosting")
+_NAME, _TYPE, _MISSING, _VALUES, _REMARK = range(5)
+
+
+class Summary(NamedTuple):
+    kind: Kind
+    as_target: Kind
+    missing: int
+    first_values: str
+    doubt: str
+    remark: str
+    identifies: bool
+
+
+def summarise(table: Table, progress: Progress) -> tuple[Table, list[Summary]]:
+    return table, [
+        Summary(
+            each.kind,
+            target_kind(each),
+            each.missing,
+            ", ".join(filter(None, map(each.cell_text, range(min(6, len(table))))))[:200],
+            each.doubt(each.kind),
+            remark_on(each),
+            looks_like_identifier(each),
+        )
+        for each in tracked(list(table.columns.values()), progress)
+    ]
+
+
+class _TypeChooser(QStyledItemDelegate):
+    def createEditor(self, parent: QWidget, option: object, index: Index) -> QWidget:
+        editor = chooser("Type", list(_KINDS.values()))
+        editor.setParent(parent)
+        editor.activated.connect(lambda: self.commitData.emit(editor))
+        return editor
+
+    def setEditorData(self, editor: QWidget, index: Index) -> None:
+        if isinstance(editor, QComboBox):
+            editor.setCurrentText(index.data().removesuffix(" ▾"))
+
+    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
+        if isinstance(editor, QComboBox):
+            model.setData(index, f"{editor.currentText()} ▾")
+
+
+class PreviewDialog(TableForm):
+    def __init__(
+        self,
+        session: Session,
+        parent: QWidget,
+        table: Table,
+        summaries: list[Summary],
+        target: str,
+        start: Callable[[Model, Dataset], bool],
+        reread: Callable[[str], object],
+    ) -> None:
+        super().__init__(session, parent, table, f"Grow from {table.name}", "Start")
+        self._summaries, self._start = summaries, start
+        self._kinds: dict[str, Kind] = {}
+        self._heldout_path: Path | None = None
+        self.target = self.target_chooser("Target", list(table.columns), target)
+        self._task = label("", "muted")
+        self.share, self.seed = spinner("Held-out share", 0, 90, 25, "%"), spinner("Seed", 0, 2**31 - 1, 0)
+        self.seed.setFixedWidth(64)
+        self._file = push_button("Use a file…", self._choose_heldout)
+        self.kind = Segmented("One tree", "Random forest", "Boosting")
+        self.trees, self.levels = spinner("Trees", 1, 5000, TREES), spinner("Most depth", 0, 999, 0)
+        self.levels.setSpecialValueText("any")
+        self.grid = self._build_grid()
+        self.form.addRow("Predict", row(self.target, self._task, stretch=0))
+        self.form.addRow("Weight", self.weight)
+        self.add_reading_rows()
+        if len(table.sheets) > 1:
+            sheet = chooser("Sheet", list(table.sheets))
+            sheet.textActivated.connect(self.reject)
+            sheet.textActivated.connect(reread)
+            self.form.addRow("Sheet", sheet)
+        self._right = QFormLayout()
+        self._right.addRow("Hold out", row(self.share, self._file, label("seed", "muted"), self.seed, None))
+        self._right.addRow("Model", self.kind)
+        self._size = row(self.trees, label("trees, of depth", "muted"), self.levels, None)
+        self._right.addRow("Size", self._size)
+        heading = (
+            f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}. "
+            f"Untick a column to leave it out. {' '.join(table.notes)}"
+        )
+        self.setLayout(
+            column(
+                label(heading, wraps=True),
+                self.grid,
+                row(column(self.form, None), column(self._right, None), spacing=28, stretch=0),
+                self.problem,
+                self.buttons,
+                margins=(16, 14, 16, 14),
+                spacing=10,
+                stretch=1,
+            )
+        )
+        self.resize(min(1000, parent.width() - 40), min(640, parent.height() - 40))
+        for changed in (self.target.currentIndexChanged, self.weight.currentIndexChanged, self.kind.chosen):
+            changed.connect(self._refresh)
+        for answer in (self.decimal, self.dates):
+            answer.currentIndexChanged.connect(self._read_again)
+        self._refresh()
+        self.grid.itemChanged.connect(self._item_changed)
+
+    def _build_grid(self) -> QTableWidget:
+        grid = QTableWidget(len(self._summaries), 5)
+        grid.setAccessibleName("Columns")
+        grid.setHorizontalHeaderLabels(["Column", "Type", "Missing", "First values", "Remark"])
+        grid.setShowGrid(False)
+        grid.setWordWrap(False)
+        grid.setTabKeyNavigation(False)
+        grid.setEditTriggers(
+            QTableWidget.EditTrigger.AllEditTriggers & ~QTableWidget.EditTrigger.CurrentChanged
+        )
+        grid.setItemDelegateForColumn(_TYPE, _TypeChooser(grid))
+        grid.clicked.connect(lambda index: grid.edit(index) if index.column() == _TYPE else None)
+        grid.verticalHeader().hide()
+        grid.verticalHeader().setDefaultSectionSize(26)
+        grid.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        grid.horizontalHeader().setSectionResizeMode(_REMARK, QHeaderView.ResizeMode.Stretch)
+        for position, width in enumerate((190, 130, 70, 240)):
+            grid.setColumnWidth(position, width)
+        for line, (name, summary) in enumerate(zip(self.table.columns, self._summaries, strict=True)):
+            for position, text in enumerate(
+                (name, "", f"{summary.missing:,}" * bool(summary.missing), summary.first_values, "")
+            ):
+                item = QTableWidgetItem(text)
+                item.setFlags(
+                    item.flags() if position == _TYPE else item.flags() & ~Qt.ItemFlag.ItemIsEditable
+                )
+                grid.setItem(line, position, item)
+                if position == _NAME:
+                    item.setCheckState(
+                        Qt.CheckState.Unchecked if summary.identifies else Qt.CheckState.Checked
+                    )
+        return grid
+
+    def cell(self, line: int, position: int) -> QTableWidgetItem:
+        item = self.grid.item(line, position)
+        assert item
+        return item
+
+    def _left_out(self) -> list[str]:
+        return [
+            name
+            for line, name in enumerate(self.table.columns)
+            if self.cell(line, _NAME).checkState() == Qt.CheckState.Unchecked
+        ]
+
+    def _refresh(self) -> None:
+        theme, left_out, doubts = self.session.theme, set(self._left_out()), []
+        self.grid.blockSignals(True)
+        for line, (name, summary) in enumerate(zip(self.table.columns, self._summaries, strict=True)):
+            is_target = line == self.target.currentIndex()
+            kind = summary.as_target if is_target else summary.kind
+            role = "The target" if is_target else "The weight" if name == self.weight_name else ""
+            remark = summary.doubt[:1].upper() + summary.doubt[1:] or role or summary.remark
+            self.cell(line, _TYPE).setText(f"{_KINDS[kind]} ▾")
+            self.cell(line, _REMARK).setText(remark)
+            self.cell(line, _REMARK).setToolTip(tooltip(remark) if remark else "")
+            self.cell(line, _REMARK).setForeground(QColor(theme.accent if remark == role else theme.warning))
+            doubts += [f"Column “{name}”: {summary.doubt}."] * bool(
+                summary.doubt and (role or name not in left_out)
+            )
+            if is_target:
+                self._task.setText("classes" if kind == "category" else "a number")
+        self.grid.blockSignals(False)
+        self._right.setRowVisible(self._size, self.kind.current > 0)
+        self.explain(doubts[0] if doubts else "")
+
+    def _item_changed(self, item: QTableWidgetItem) -> None:
+        if item.column() != _TYPE:
+            self._refresh()
+            return
+        self._kinds[list(self.table.columns)[item.row()]] = next(
+            kind for kind, words in _KINDS.items() if item.text() == f"{words} ▾"
+        )
+        self._read_again()
+
+    def _read_again(self) -> None:
+        def done(result: tuple[Table, list[Summary]]) -> None:
+            self.table, self._summaries = result
+            self._refresh()
+
+        table = self.table.read_as(self.reading(kinds=dict(self._kinds)))
+        self.run("Reading", lambda progress: summarise(table, progress), done)
+
+    def _choose_heldout(self) -> None:
+        self._heldout_path = (
+            None if self._heldout_path else ask_open_path(self, "Held-out table", TABLE_KINDS)
+        )
+        self._file.setText(
+            f"✕ {menu_text(self._heldout_path.name[:24])}" if self._heldout_path else "Use a file…"
+        )
+        self.share.setHidden(self._heldout_path is not None)
+
+    def submit(self) -> None:
+        table, path, seed, share = self.table, self._heldout_path, self.seed.value(), self.share.value() / 100
+        kind, target, weight = _MODELS[self.kind.current], self.target.currentText(), self.weight_name
+        recipe = Recipe(kind) if kind == "tree" else Recipe(kind, self.trees.value(), self.levels.value())
+        left_out = self._left_out()
+
+        def work(progress: Progress) -> tuple[Model, Dataset]:
+            other = read_table(path, replace(table.reading, sheet="")) if path else None
+            attachment = Attachment(
+                (target,),
+                table.source,
+                other.source if other else None,
+                0 if other else share,
+                seed,
+                weight,
+                table.reading,
+                recipe,
+            )
+            tables = {each.source.digest: each for each in (table, other) if each}
+            ensemble, dataset = start_tree(tables, attachment, left_out, part(progress, 0, 0.3))
+            if kind != "tree" and dataset.training:
+                ensemble = train(ensemble, dataset.training, recipe, seed, part(progress, 0.3, 0.9))
+            return Model(ensemble), prepared(
+                ensemble, dataset, part(progress, 0.9 if kind != "tree" else 0.3, 1)
+            )
+
+        def done(made: tuple[Model, Dataset]) -> None:
+            if self._start(*made):
+                self.accept()
+
+        self.run("Preparing" if kind == "tree" else "Training", work, done)

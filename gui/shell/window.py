@@ -1,0 +1,166 @@
+"""The main window. It wires the parts together and does nothing else."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+
+from sapwood.gui.canvas.panel import CanvasPanel
+from sapwood.gui.chart.measures import Measures
+from sapwood.gui.chart.panel import ChartPanel
+from sapwood.gui.inspector.working_view import WorkingView
+from sapwood.gui.pages.tree.side_charts import SideCharts
+from sapwood.gui.pages.tree.side_panel import Inspector
+from sapwood.gui.pages.tree.tree_list import TreeList
+from sapwood.gui.shell.actions import Actions, commit_typing
+from sapwood.gui.shell.banner import Banner
+from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.shell.commands.data import Data
+from sapwood.gui.shell.commands.documents import Documents
+from sapwood.gui.shell.commands.editing import Editing
+from sapwood.gui.shell.commands.help import help_entries
+from sapwood.gui.shell.commands.practice import Practice
+from sapwood.gui.shell.commands.trust import trust_entries
+from sapwood.gui.shell.commands.viewing import Viewing
+from sapwood.gui.shell.recovery import Recovery
+from sapwood.gui.shell.status import Status
+from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
+from sapwood.gui.state.growth import Growth
+from sapwood.gui.state.session import Session
+from sapwood.gui.state.settings import settings
+from sapwood.gui.widgets.controls import column, holder
+from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.model.model import Model
+
+_SIZE, _FRAME = QSize(1440, 900), QSize(16, 48)
+
+
+def _splitter(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
+    splitter.setObjectName(name)
+    for position, widget in enumerate(sizes):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(position, 1)
+    splitter.setSizes(list(sizes.values()))
+    return splitter
+
+
+class Window(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, model: Model) -> None:
+        super().__init__()
+        self.session = session = Session(model, self)
+        session.theme = system_theme()
+        self.setStyleSheet(style_sheet(session.theme))
+        self.banner, self.status = Banner(), Status(session)
+        measures, growth = Measures(session), Growth(session)
+        self.canvas_panel, self.inspector = CanvasPanel(session), Inspector(session, growth)
+        self.canvas = self.canvas_panel.canvas
+        self.chart, self.side_charts = ChartPanel(session, measures), SideCharts(session)
+        self.tree_list = TreeList(session, lambda: self.commands["stop_early"].trigger())
+        self.documents = Documents(session, self)
+        self.recovery = Recovery(session, self.banner, partial(self.documents.replace_with, unsaved=True))
+        self.data = Data(session, self, self.banner, self.documents, self.inspector)
+        self.commands = Actions(session, self, self._menus(growth))
+        self._arrange()
+        self._connect()
+        self.set_theme(session.theme)
+        self.data.greet()
+        self.canvas.setFocus()
+
+    def _menus(self, growth: Growth) -> dict[str, list[Entry]]:
+        viewing = Viewing(self.session, self.canvas_panel, self.chart, self.inspector)
+        close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
+        return {
+            "&File": [*self.documents.entries(), None, *viewing.export_entries(), None, close],
+            "&Edit": Editing(self.session, self.inspector.calculation, growth).edit_entries(),
+            "&View": viewing.view_entries(),
+            "&Data": self.data.entries(),
+            "&Trust": trust_entries(self.session, self, self.inspector),
+            "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
+            "&Practice": Practice(self.session, self, self.documents, self.inspector).entries(),
+            "&Help": help_entries(self),
+        }
+
+    def _arrange(self) -> None:
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        trees = _splitter("trees", across, {self.tree_list: 196, self.canvas_panel: 770})
+        trees.setStretchFactor(0, 0)
+        charts = _splitter("charts", across, {self.chart: 560, self.side_charts: 400})
+        left = _splitter("left", down, {trees: 500, charts: 280})
+        whole = _splitter("whole", across, {left: 960, self.inspector: 470})
+        self.setCentralWidget(holder(column(self.banner, whole, spacing=0, stretch=1)))
+        self.setStatusBar(self.status)
+        self.setWindowIcon(icon("sapwood", size=128))
+        self.setAcceptDrops(True)
+        has_screen = QGuiApplication.platformName() != "offscreen"
+        self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME if has_screen else _SIZE))
+        for part in (self, *self.findChildren(QSplitter)):
+            if isinstance(stored := settings().value(f"layout/{part.objectName() or 'window'}"), QByteArray):
+                (part.restoreState if isinstance(part, QSplitter) else self.restoreGeometry)(stored)
+
+    def _connect(self) -> None:
+        session = self.session
+        session.jobs.refused.connect(self.banner.refuse)
+        session.changed.connect(self._show_title)
+        session.history_changed.connect(self._show_title)
+        session.history_changed.connect(self._forget_refusal)
+        session.opened.connect(self._forget_refusal)
+        session.opened.connect(self.canvas.setFocus)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self._node_menu = self.commands.context_menu(
+            "split", "prune", "fold", "rows", "add_branch", "remove_branch", "copy", "paste"
+        )
+        self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.canvas.customContextMenuRequested.connect(self._show_node_menu)
+
+    def set_theme(self, theme: Theme) -> None:
+        if theme != self.session.theme:
+            self.setStyleSheet(style_sheet(theme))
+        self.session.theme = theme
+        self.setPalette(palette_of(theme))
+        self.commands.paint_icons(theme)
+        self.session.announce()
+
+    @property
+    def settled(self) -> bool:
+        """Whether everything that was asked for is on screen."""
+        return self.session.jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
+
+    def _follow_system(self) -> None:
+        self.set_theme(system_theme())
+
+    def _forget_refusal(self) -> None:
+        self.banner.drop("refusal")
+
+    def _show_node_menu(self, point: QPoint) -> None:
+        self._node_menu.popup(self.canvas.mapToGlobal(point))
+
+    def _show_title(self) -> None:
+        session = self.session
+        name = session.path.name if session.path else session.ensemble.title or "Untitled"
+        self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Sapwood")
+        self.setWindowModified(not session.undo_stack.isClean())
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.documents.open_path(
+            next(Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile())
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        commit_typing(self)
+        if not self.documents.may_discard():
+            event.ignore()
+            return
+        self.session.jobs.wind_up()
+        self.recovery.close()
+        settings().setValue("layout/window", self.saveGeometry())
+        for splitter in self.findChildren(QSplitter):
+            settings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        self.closed.emit()

@@ -1,0 +1,1 @@
+"""What the panels share: the document and its undo history, the selection, view options and jobs."""

@@ -1,1 +1,0 @@
-"""Whether to trust a ranking: the measures that need rows, and the audit."""

@@ -1,0 +1,1 @@
+"""Shared controls, the theme and the drawing surface."""

@@ -1,0 +1,53 @@
+"""A picture that can be exported, with the title and caption that let it stand alone."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from sapwood.gui.widgets.drawing.surface import Surface
+from sapwood.gui.widgets.drawing.text import HEADING, SMALL, wrap
+from sapwood.gui.widgets.drawing.theme import Theme
+
+MARGIN = 24
+_TITLE_LINE, _CAPTION_LINE, _GAP = 24, 17, 10
+
+Draw = Callable[[Surface, float, float, Theme], None]
+
+
+@dataclass(frozen=True)
+class Picture:
+    title: str
+    caption: str
+    draw_body: Draw  # into a width and a height
+    body_width: float
+    body_height: float
+    table: Callable[[], Sequence[Sequence[object]]] | None = None
+
+    @cached_property
+    def _lines(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+        # The slack keeps the lines inside the picture under a wider substitute font.
+        width = self.body_width * 0.9
+        return wrap(self.title, HEADING, width), wrap(self.caption, SMALL, width)
+
+    @property
+    def width(self) -> float:
+        return self.body_width + 2 * MARGIN
+
+    @property
+    def height(self) -> float:
+        title, caption = self._lines
+        return (
+            self.body_height + 2 * (MARGIN + _GAP) + len(title) * _TITLE_LINE + len(caption) * _CAPTION_LINE
+        )
+
+    def draw(self, surface: Surface, theme: Theme) -> None:
+        title, caption = self._lines
+        surface.box(0, 0, self.width + 1, self.height + 1, theme.panel)
+        top = MARGIN + len(title) * _TITLE_LINE + _GAP
+        for row, line in enumerate(title):
+            surface.text(MARGIN, MARGIN + (row + 0.5) * _TITLE_LINE, line, HEADING, theme.text)
+        with surface.moved(MARGIN, top):
+            self.draw_body(surface, self.body_width, self.body_height, theme)
+        for row, line in enumerate(caption):
+            y = top + self.body_height + _GAP + (row + 0.5) * _CAPTION_LINE
+            surface.text(MARGIN, y, line, SMALL, theme.muted)

@@ -1,0 +1,1 @@
+"""What can be asked of a model. docs/methods.md gives the formulas."""

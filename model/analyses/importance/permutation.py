@@ -1,0 +1,162 @@
+"""Permutation importance, with intervals that reflect the finite sample of rows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from sapwood.model.analyses.importance.result import Importance
+from sapwood.model.analyses.scores import Metric, metric_named
+from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.numerals import counted
+from sapwood.model.common.parallel import in_parallel, runs
+from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.compute.prediction import PackedTrees, apply_link, packed_trees
+from sapwood.model.tables.inputs import match_names
+from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.ensemble import Ensemble
+
+REPEATS = 5
+Z_95 = 1.959964
+_LEAST_BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_FIGURES = 128, 2048, 2**19
+
+
+def shuffles(count: int, repeats: int, seed: int, chunk: int = 0) -> Ints:
+    """(repeats, rows): the row whose value each row receives. Every column gets the same shuffles."""
+    generator = np.random.default_rng([seed, chunk])
+    return np.array([generator.permutation(count) for _ in range(repeats)], np.int32)
+
+
+def permutation_importance(
+    ensemble: Ensemble,
+    rows: Rows,
+    repeats: int = REPEATS,
+    seed: int = 0,
+    metric: str | None = None,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    progress: Progress = silent,
+) -> Importance:
+    """For each input column, or for each of the named groups of them."""
+    if not 1 <= repeats <= 1000 or seed < 0:
+        raise SapwoodError("Permutation takes 1 to 1,000 repeats, and a seed of 0 or more.")
+    packed, chosen = packed_trees(ensemble), metric_named(ensemble, metric)
+    groups = {name: [name] for name in ensemble.input_names} if groups is None else groups
+    group_of = _group_of_features(ensemble, groups)
+    # Groups that no split uses score exactly 0 and cost nothing.
+    group_of[np.bincount(packed.nodes["feature"] + 1, minlength=len(group_of) + 1)[1:] == 0] = -1
+    active = np.unique(group_of[group_of >= 0])
+    group_of = np.where(group_of >= 0, np.searchsorted(active, group_of), -1).astype(np.int32)
+
+    # Chunks take every nth row, so that each is a fair sample however the table is sorted.
+    chunks, sums = -(-len(rows) // rows.inputs.chunk_rows), np.zeros((4, len(active)))
+    for chunk in range(chunks if len(active) else 0):
+        own = rows if chunks == 1 else rows.take(slice(chunk, None, chunks))
+        donors = shuffles(len(own), repeats, seed, chunk)
+        sums += _chunk_sums(
+            ensemble, own, chosen, group_of, donors, part(progress, chunk / chunks, (chunk + 1) / chunks)
+        )
+    total, squares, products, weights = sums
+    mean = total / rows.weight.sum()
+    error = np.sqrt(np.maximum(0, squares - 2 * mean * products + mean**2 * weights)) / rows.weight.sum()
+    values, margins = np.zeros((2, len(groups)))
+    values[active], margins[active] = mean * chosen.scale(rows), Z_95 * error * chosen.scale(rows)
+    note = f"On {counted(len(rows), 'held-out row')}, with {counted(repeats, 'shuffle')} and seed {seed}."
+    return Importance(
+        "permutation",
+        tuple(groups),
+        values,
+        f"Permutation ({chosen.worsening})",
+        (note,),
+        values - margins,
+        values + margins,
+        groups,
+    )
+
+
+def _group_of_features(ensemble: Ensemble, groups: Mapping[str, Sequence[str]]) -> Ints:
+    members = [name for names in groups.values() for name in names]
+    found = match_names(members, ensemble.input_names)
+    if unknown := [name for name in members if name not in found]:
+        raise SapwoodError(f"The model has no input column {quoted(unknown)}.")
+    group_of = {found[name]: position for position, names in enumerate(groups.values()) for name in names}
+    if len(group_of) < len(members):
+        raise SapwoodError("A column can be in one group only.")
+    return np.array([group_of.get(feature.input_name, -1) for feature in ensemble.features], np.int32)
+
+
+def _chunk_sums(
+    ensemble: Ensemble, rows: Rows, metric: Metric, group_of: Ints, donors: Ints, progress: Progress
+) -> Floats:
+    """The weighted sum of the rises in loss, and the sums that its variance is made of.
+
+    A row sways the estimate twice, as the receiver of other rows' values and as the donor of its own.
+    Its influence is both together; the receiver's part alone would give intervals that are too narrow.
+    """
+    from sapwood.model.compute.kernels.shuffling import REPEATS_A_PASS
+
+    packed, groups, repeats = packed_trees(ensemble), int(group_of.max()) + 1, len(donors)
+    by_row = np.ascontiguousarray(rows.columns.T)
+    passes = runs(repeats, REPEATS_A_PASS)
+    figures = REPEATS_A_PASS * max(groups * ensemble.outputs, by_row.shape[1])
+    # Small blocks stay in the cache from tree to tree. With few trees, the calls would cost more.
+    block_rows = max(_LEAST_BLOCK_ROWS, _BLOCK_WALKS // len(packed.trees))
+    blocks = runs(len(rows), max(1, min(block_rows, _BLOCK_FIGURES // figures)))
+    tasks = [(block, some) for block in blocks for some in passes]
+
+    def rises(task: tuple[slice, slice]) -> Floats:
+        block, some = task
+        base, shuffled = _outputs(packed, group_of, groups, by_row[block], by_row[donors[some, block].T])
+        after, before = (
+            metric.loss(apply_link(ensemble, raw), rows.target[block, None, None])
+            for raw in (shuffled, base[:, None, None])
+        )
+        rise = after - before
+        return rise * (rows.weight[block, None, None] / repeats)
+
+    influence, total = np.zeros((len(rows), groups)), np.zeros(groups)
+    for (block, some), rise in zip(tasks, in_parallel(rises, tasks, progress), strict=True):
+        received = rise.sum(axis=2)
+        total += received.sum(axis=0)
+        influence[block] += received
+        for repeat, givers in enumerate(donors[some, block]):
+            influence[givers] += rise[:, :, repeat]
+    say = rows.weight + sum(np.bincount(givers, rows.weight) for givers in donors) / repeats
+    return np.array(
+        [total, np.einsum("ng,ng->g", influence, influence), say @ influence, np.full(groups, say @ say)]
+    )
+
+
+def _outputs(
+    packed: PackedTrees, group_of: Ints, groups: int, own: Floats, others: Floats
+) -> tuple[Floats, Floats]:
+    """Each row's raw outputs, and those under each group's each shuffle.
+
+    `others` is (rows, repeats, features): the rows whose values the shuffles bring.
+    """
+    from sapwood.model.compute.kernels.shuffling import REPEATS_A_PASS, add_changes
+
+    count, repeats, features = others.shape
+    if packed.takes_median:  # a median is no sum of trees, so it must be predicted afresh
+        mixed = [
+            np.where(group_of == group, others, own[:, None]).reshape(-1, features) for group in range(groups)
+        ]
+        afresh = [packed.predict(np.ascontiguousarray(each.T)).reshape(count, repeats, -1) for each in mixed]
+        return packed.predict(np.ascontiguousarray(own.T)), np.stack(afresh, axis=1)
+    shuffled = np.repeat(own[:, :, None], REPEATS_A_PASS, axis=2)  # spare repeats change nothing
+    shuffled[:, :, :repeats] = others.transpose(0, 2, 1)
+    base = np.repeat(packed.start[:, None], count, axis=1)
+    changes = np.zeros((len(base), count, groups, REPEATS_A_PASS))
+    add_changes(
+        packed.nodes,
+        packed.codes,
+        packed.roots,
+        packed.first_outputs,
+        packed.values,
+        group_of,
+        own,
+        shuffled,
+        base,
+        changes,
+    )
+    changes += base[:, :, None, None]
+    return base.T, np.moveaxis(changes, 0, -1)[:, :, :repeats]

@@ -1,0 +1,52 @@
+"""Reading and writing whole files, with the system's errors in plain words."""
+
+import os
+import shutil
+import uuid
+from contextlib import suppress
+from pathlib import Path
+
+from sapwood.model.common import limits
+from sapwood.model.common.errors import SapwoodError
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        limits.require_within(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path.name}")
+        data = path.read_bytes()
+    except OSError as error:
+        raise SapwoodError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
+    if not data or data.isspace():
+        raise SapwoodError(f"{path.name} is empty. Save it again from the program that made it.")
+    return data
+
+
+def protect(output: Path, *inputs: Path | str | None) -> None:
+    for path in filter(None, inputs):
+        with suppress(OSError):  # one of the two does not exist
+            if output.samefile(path):
+                raise SapwoodError(
+                    f"{output.name} is an input, which Sapwood never overwrites. Choose another name."
+                )
+
+
+def write_file(path: Path, data: bytes) -> None:
+    """Replace the file in one step, so that a crash or a full disk leaves the old one intact."""
+    target = path.resolve()
+    draft = target.with_name(f".sapwood-{uuid.uuid4().hex}.tmp")
+    try:
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(0, "The file is read-only")
+        with draft.open("xb") as stream:
+            try:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                stream.write(data)
+                stream.flush()
+                os.fsync(stream.fileno())
+                stream.close()
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise SapwoodError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error

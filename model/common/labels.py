@@ -1,0 +1,75 @@
+"""The labels of categories and classes, and which spellings mean the same."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+
+import numpy as np
+
+from sapwood.model.common.arrays import Ints
+
+MISSING, NEW = -1, -2
+MISSING_WORDS = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "?", "-", "–", "nat"})
+
+
+def label_of(value: object) -> str:
+    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
+        return str(int(value))
+    return str(value).encode(errors="replace").decode()  # half a surrogate pair could not be saved
+
+
+def class_title(name: str) -> str:
+    """A bare number would not be known for a class."""
+    return f"class {name}" if name[:1].isdigit() else name
+
+
+def label_key(label: str, any_case: bool = False) -> str:
+    """What two spellings of one label share: 1 and 1.0, true and TRUE, with and without padding."""
+    label = label.strip()
+    try:
+        number = float(label)
+    except ValueError:
+        return {"true": "1", "false": "0"}.get(
+            label.lower(), " ".join(label.casefold().split()) if any_case else label
+        )
+    return label_of(number) if abs(number) < 2**53 else label
+
+
+@lru_cache(maxsize=4)
+def _indexed(labels: tuple[str, ...], any_case: bool) -> tuple[dict[str, list[int]], Ints]:
+    """Kept, because each of a variable's one-hot columns asks about the same labels."""
+    places: dict[str, list[int]] = {}
+    for place, label in enumerate(labels):
+        places.setdefault(label_key(label, any_case), []).append(place)
+    return places, np.array(
+        [MISSING if label.strip().lower() in MISSING_WORDS else NEW for label in labels], int
+    )
+
+
+def match_labels(labels: Sequence[str], known: Sequence[str], any_case: bool = False) -> Ints:
+    """Where each label stands among the known ones, or `MISSING` or `NEW`. An exact spelling comes first."""
+    places, unmatched = _indexed(tuple(labels), any_case)
+    loose: dict[int, int] = {}
+    exact: dict[int, int] = {}
+    for position, label in enumerate(known):
+        for place in places.get(_known_key(label, any_case), ()):
+            (exact if labels[place] == label else loose)[place] = position
+    found, matches = unmatched.copy(), loose | exact
+    found[list(matches)] = list(matches.values())
+    return found
+
+
+def match_rows(codes: Ints, labels: Sequence[str], known: Sequence[str], any_case: bool = False) -> Ints:
+    """`match_labels` for each row of a column, where a code of -1 is missing."""
+    return np.append(match_labels(labels, known, any_case), MISSING)[codes]
+
+
+_known_key = lru_cache(maxsize=2**16)(label_key)
+
+
+def mistakable_labels(known: Collection[str]) -> list[str]:
+    """Those that `match_labels` would take for another, or for missing, if they were not listed."""
+    spellings = Counter(map(label_key, known))
+    return [
+        label for label in known if spellings[label_key(label)] > 1 or label.strip().lower() in MISSING_WORDS
+    ]

@@ -1,0 +1,19 @@
+"""Sizes past which input is refused. docs/models.md and docs/tables.md state them for users."""
+
+from sapwood.model.common.errors import SapwoodError
+
+FILE_BYTES = 2**31
+UNPACKED_BYTES = 2**32
+NODES = 20_000_000
+NODE_FIGURES = 400_000_000  # nodes times classes or outputs
+FEATURES = 1_000_000
+CATEGORY_CODE = 2**24
+NESTING = 200
+MAGNITUDE = 1e100  # the square of a typed number must stay finite
+TABLE_CELLS = 500_000_000
+CLASSES = 1_000
+
+
+def require_within(amount: float, limit: float, what: str) -> None:
+    if amount > limit:
+        raise SapwoodError(f"Too many {what}: {amount:,.0f}, where Sapwood's limit is {limit:,.0f}.")

@@ -1,0 +1,109 @@
+"""Numbers as people read and type them."""
+
+import math
+import re
+from decimal import ROUND_HALF_UP, Context, Decimal
+
+from sapwood.model.common import limits
+from sapwood.model.common.errors import SapwoodError
+
+PLACES = 4
+_WIDE = Context(prec=400)
+
+
+def as_decimal(value: float) -> Decimal:
+    """Drop the last binary digits, so that a computed 0.28124999999999994 is the tie it stands for."""
+    return Decimal(f"{value + 0.0:.{12 if abs(value) < 1e7 else 15}g}")
+
+
+def half_up(value: Decimal, places: int) -> Decimal:
+    return value.quantize(Decimal(1).scaleb(-places), ROUND_HALF_UP, _WIDE)
+
+
+def places_for(value: float) -> int:
+    """Four decimals, more for a small number so that it keeps three digits, fewer for a large one."""
+    if value == 0:
+        return PLACES
+    magnitude = math.floor(math.log10(abs(value)))
+    return max(0, min(PLACES, 5 - magnitude)) if magnitude >= -2 else 2 - magnitude
+
+
+def plain(value: Decimal) -> str:
+    return f"{value:f}".replace("-", "−") if value else "0"
+
+
+def figure(value: float) -> str:
+    """A computed number, rounded half up as people do by hand: 0.28125 gives 0.2813."""
+    if not math.isfinite(value):
+        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if value and not 1e-6 <= abs(value) < 1e12:
+        return f"{value:.3g}".replace("-", "−")
+    number = as_decimal(value)
+    return plain(half_up(number, 0 if number == number.to_integral_value() else places_for(value)))
+
+
+def brief(value: float) -> str:
+    """A figure for a tight place. Past seven digits it has four, and M, B or T."""
+    if not 1e7 <= abs(value) < 1e15:
+        return figure(value)
+    rounded = Context(4, ROUND_HALF_UP).create_decimal(as_decimal(value))
+    thousands = min(4, rounded.adjusted() // 3)
+    return plain(rounded.scaleb(-3 * thousands).normalize()) + "MBT"[thousands - 2]
+
+
+def rough(value: float) -> str:
+    """Three digits, for an estimate in a sentence."""
+    if not 1e-6 <= abs(value) < 1e7:
+        return brief(float(f"{value:.3g}"))
+    return f"{half_up(as_decimal(value), 2 - math.floor(math.log10(abs(value)))):,f}".replace("-", "−")
+
+
+def amount(value: float) -> str:
+    """A count or weight: whole where it is, with thousands grouped."""
+    if value and not 0.01 <= abs(value) < 1e15:
+        return figure(value)
+    return f"{half_up(as_decimal(value), 2).normalize():,f}".replace("-", "−")
+
+
+def percent(share: float, places: int = 1) -> str:
+    shown = half_up(as_decimal(share * 100), places)
+    if share > 0 and not shown:
+        return f"<{10.0**-places:.{places}f}%"
+    return f"{plain(shown.normalize())}%"
+
+
+def typed(value: float) -> str:
+    """The text for an entry field: every digit that matters, and no more."""
+    return "" if math.isnan(value) else f"{value:.12g}"
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
+
+
+def parse_number(text: str) -> float:
+    """Read 0.25, 0,25, 1/4 or 25%."""
+    cleaned = re.sub(r"[\s']", "", text).replace("−", "-")
+    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cleaned):
+        whole, point = cleaned.replace(",", ""), cleaned.replace(",", ".")
+        raise SapwoodError(f"“{text.strip()}” could be {whole} or {point}. Type one of those.")
+    above, slash, below = cleaned.removesuffix("%").replace(",", ".").partition("/")
+    try:
+        value = float(above) / (float(below) if slash else 1) / (100 if cleaned.endswith("%") else 1)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if math.isnan(value):
+        raise SapwoodError(f"“{text.strip()}” is not a number. Type one such as 4, 0.25 or 1/4.")
+    if abs(value) > limits.MAGNITUDE:
+        raise SapwoodError(f"“{text.strip()}” is too large. Numbers go up to {limits.MAGNITUDE:g}.")
+    return value
+
+
+def parse_numbers(text: str) -> tuple[float, ...]:
+    """Read a list. Beside spaces or semicolons, a comma between digits is a decimal comma."""
+    text = text.strip().strip("[]()").strip(" ,;")
+    if re.fullmatch(r"[-−]?\d+,\d+", text):
+        point, apart = text.replace(",", "."), text.replace(",", ", ")
+        raise SapwoodError(f"“{text}” could be one value or two. Type “{point}” or “{apart}”.")
+    separator = r",?[\s;]+" if re.search(r"[\s;]", text) else ","
+    return tuple(parse_number(word) for word in re.split(separator, text) if word)

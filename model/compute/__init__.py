@@ -1,0 +1,1 @@
+"""The computation layer: criteria, impurity decrease, arrival weight and prediction."""

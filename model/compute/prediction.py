@@ -1,0 +1,155 @@
+"""Trees packed for the kernels, and predictions from them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from sapwood.model.common.arrays import Array, Floats, Ints
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.parallel import run_all, runs
+from sapwood.model.common.progress import Progress, silent
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.tree import Tree
+
+NODE = np.dtype(
+    [
+        ("threshold", np.float64),
+        ("feature", np.int32),
+        ("right", np.int32),  # the left child is the next node
+        ("codes_start", np.int32),
+        ("codes_stop", np.int32),
+        ("missing_left", np.bool_),
+    ],
+    align=True,
+)
+_STEPS_A_BLOCK = 400_000  # rows times trees: a few hundredths of a second
+
+
+def why_not_route(ensemble: Ensemble) -> str:
+    if not all(tree.has_conditions for tree in ensemble.trees):
+        return "Some splits have only a label, so rows cannot be routed. Give each a threshold."
+    return "" if ensemble.outputs else "The leaves hold only stated figures, so they predict nothing."
+
+
+def pack(trees: Sequence[Tree]) -> tuple[Array, Ints, Ints]:
+    """The nodes of all trees, the category codes that they refer to, and where each tree starts."""
+    roots = np.cumsum([0, *map(len, trees)])
+    nodes = np.zeros(roots[-1], NODE)
+    codes: list[int] = []
+    for tree, root in zip(trees, roots.tolist(), strict=False):
+        own, splits = nodes[root : root + len(tree)], tree.shape.splits
+        own["threshold"], own["feature"], own["missing_left"] = (
+            tree.threshold,
+            tree.feature,
+            tree.missing_left,
+        )
+        own["right"][splits] = root + tree.shape.end[splits + 1]
+        for node in splits[np.isnan(tree.threshold[splits])].tolist():
+            own["codes_start"][node] = len(codes)
+            codes += sorted(tree.categories[node])
+            own["codes_stop"][node] = len(codes)
+    return nodes, np.array(codes, np.int32), roots
+
+
+def find_leaves(tree: Tree, columns: Floats) -> Ints:
+    """The position of the leaf that each row reaches. `columns` is (features, rows)."""
+    from sapwood.model.compute.kernels import routing
+
+    nodes, codes, _ = pack([tree])
+    leaves = np.empty(columns.shape[1], np.int32)
+    run_all(
+        lambda run: routing.find_leaves(nodes, codes, 0, columns, run.start, leaves[run]),
+        runs(len(leaves), 2**16),
+    )
+    return leaves
+
+
+@dataclass(frozen=True, eq=False)
+class PackedTrees:
+    trees: tuple[Tree, ...]
+    nodes: Array
+    codes: Ints
+    roots: Ints  # with the end of the last tree
+    first_outputs: Ints
+    values: Floats  # each node's output, scaled so that trees add
+    start: Floats
+    takes_median: bool
+
+    @cached_property
+    def depths(self) -> Ints:
+        return np.concatenate([tree.shape.depth for tree in self.trees]).astype(np.int32)
+
+    def predict(self, columns: Floats, progress: Progress = silent) -> Floats:
+        """(rows, outputs), before any link."""
+        from sapwood.model.compute.kernels import routing
+
+        totals = np.tile(self.start, (columns.shape[1], 1))
+
+        def block(run: slice) -> None:
+            if self.takes_median:
+                totals[run, 0] = self._median(np.ascontiguousarray(columns[:, run]))
+            else:
+                routing.add_outputs(
+                    self.nodes,
+                    self.codes,
+                    self.roots,
+                    self.first_outputs,
+                    self.values,
+                    columns,
+                    run.start,
+                    totals[run],
+                )
+
+        run_all(block, runs(len(totals), max(512, min(2**16, _STEPS_A_BLOCK // len(self.trees)))), progress)
+        return totals
+
+    def _median(self, columns: Floats) -> Floats:
+        outputs = np.array([tree.predictions[find_leaves(tree, columns), 0] for tree in self.trees])
+        order = np.argsort(outputs, axis=0)
+        votes = np.cumsum(np.array([tree.vote for tree in self.trees])[order], axis=0)
+        middle = np.take_along_axis(order, (votes >= votes[-1] / 2).argmax(axis=0)[None], axis=0)
+        median: Floats = np.take_along_axis(outputs, middle, axis=0)[0]
+        return median
+
+
+_packed: WeakKeyDictionary[Ensemble, PackedTrees] = WeakKeyDictionary()
+
+
+def packed_trees(ensemble: Ensemble) -> PackedTrees:
+    if reason := why_not_route(ensemble):
+        raise SapwoodError(reason)
+    if ensemble not in _packed:
+        trees = ensemble.trees
+        values = np.concatenate([tree.predictions for tree in trees]) / (
+            1 if ensemble.boosted else len(trees)
+        )
+        first_outputs = np.array([tree.first_output for tree in trees], np.int64)
+        _packed[ensemble] = PackedTrees(
+            trees, *pack(trees), first_outputs, values, ensemble.start, ensemble.combine == "median"
+        )
+    return _packed[ensemble]
+
+
+def apply_link(ensemble: Ensemble, raw: Floats) -> Floats:
+    """Raw outputs, in the last axis, as values or as one probability for each class."""
+    if ensemble.link == "identity" and ensemble.slope == 1:
+        return raw
+    margin = raw * ensemble.slope
+    with np.errstate(over="ignore"):
+        match ensemble.link:
+            case "softmax":
+                margin = np.exp(margin - margin.max(axis=-1, keepdims=True))
+                margin /= margin.sum(axis=-1, keepdims=True)
+            case "logistic":
+                margin = 1 / (1 + np.exp(-margin))
+            case "exp":
+                margin = np.exp(margin)
+            case "square":
+                margin = margin * np.abs(margin)
+            case "softplus":
+                margin = np.logaddexp(0, margin)
+    is_binary = ensemble.classes and margin.shape[-1] == 1
+    return np.concatenate([1 - margin, margin], axis=-1) if is_binary else margin

@@ -1,1 +1,0 @@
-"""Rows of data: reading tables, matching them to a model, routing them, and growing trees from them."""

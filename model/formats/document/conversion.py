@@ -1,0 +1,209 @@
+"""Between a document's records and the classes in memory, field by field."""
+
+from sapwood.model.formats.document.records import (
+    ArithmeticRecord,
+    ClipRecord,
+    DataRecord,
+    FeatureRecord,
+    FillRecord,
+    LookupRecord,
+    OriginRecord,
+    ReadingRecord,
+    RecipeRecord,
+    SourceRecord,
+    StepRecord,
+    SwapRecord,
+)
+from sapwood.model.tree.attachment import Attachment, Reading, Recipe, Source
+from sapwood.model.tree.ensemble import Origin
+from sapwood.model.tree.features import Arithmetic, Clip, Feature, Fill, Lookup, Swap, Transform
+
+
+def feature_from(record: str | FeatureRecord) -> Feature:
+    if isinstance(record, str):
+        return Feature(record)
+    return Feature(
+        name=record.name,
+        column=record.column,
+        transforms=tuple(map(_transform_from, record.steps)),
+        labels=record.labels,
+        coded=record.coded,
+        any_case=record.any_case,
+        refuse_unseen=record.refuse_unseen,
+        refuse_missing=record.refuse_missing,
+        float32=record.float32,
+        strict=record.strict,
+        date=record.date,
+    )
+
+
+def feature_record(feature: Feature) -> str | FeatureRecord:
+    """A feature with nothing but a name is written as that name."""
+    record = FeatureRecord(
+        name=feature.name,
+        column=feature.column,
+        steps=tuple(map(_step_record, feature.transforms)),
+        labels=feature.labels,
+        coded=feature.coded,
+        any_case=feature.any_case,
+        refuse_unseen=feature.refuse_unseen,
+        refuse_missing=feature.refuse_missing,
+        float32=feature.float32,
+        strict=feature.strict,
+        date=feature.date,
+    )
+    return feature.name if record == FeatureRecord(feature.name) else record
+
+
+def _transform_from(record: StepRecord) -> Transform:
+    match record:
+        case FillRecord():
+            return Fill(record.value)
+        case SwapRecord():
+            return Swap(record.value, record.becomes, record.within)
+        case ArithmeticRecord():
+            return Arithmetic(record.operation, record.operand)
+        case ClipRecord():
+            return Clip(record.low, record.high)
+        case LookupRecord():
+            return Lookup(
+                labels=record.labels,
+                values=record.values,
+                other=record.other,
+                missing=record.missing,
+                refuse_other=record.refuse_other,
+                refuse_missing=record.refuse_missing,
+                any_case=record.any_case,
+            )
+
+
+def _step_record(transform: Transform) -> StepRecord:
+    match transform:
+        case Fill():
+            return FillRecord(transform.value)
+        case Swap():
+            return SwapRecord(transform.value, transform.becomes, transform.within)
+        case Arithmetic():
+            return ArithmeticRecord(transform.operation, transform.operand)
+        case Clip():
+            return ClipRecord(transform.low, transform.high)
+        case Lookup():
+            return LookupRecord(
+                labels=transform.labels,
+                values=transform.values,
+                other=transform.other,
+                missing=transform.missing,
+                refuse_other=transform.refuse_other,
+                refuse_missing=transform.refuse_missing,
+                any_case=transform.any_case,
+            )
+
+
+def origin_from(record: OriginRecord) -> Origin:
+    return Origin(
+        library=record.library,
+        estimator=record.estimator,
+        version=record.version,
+        normalises_trees=record.normalises_trees,
+        calls=record.calls,
+        best_trees=record.best_trees,
+        unnamed=record.unnamed,
+        rounds_integers=record.rounds_integers,
+        coded_rows=record.coded_rows,
+        raw_inputs=record.raw_inputs,
+        class_weights=record.class_weights,
+        class_labels=record.class_labels,
+        notes=record.notes,
+        edited=record.edited,
+        recounted_from=record.recounted_from,
+    )
+
+
+def origin_record(origin: Origin) -> OriginRecord:
+    return OriginRecord(
+        library=origin.library,
+        estimator=origin.estimator,
+        version=origin.version,
+        normalises_trees=origin.normalises_trees,
+        calls=origin.calls,
+        best_trees=origin.best_trees,
+        unnamed=origin.unnamed,
+        rounds_integers=origin.rounds_integers,
+        coded_rows=origin.coded_rows,
+        raw_inputs=origin.raw_inputs,
+        class_weights=origin.class_weights,
+        class_labels=origin.class_labels,
+        notes=origin.notes,
+        edited=origin.edited,
+        recounted_from=origin.recounted_from,
+    )
+
+
+def attachment_from(record: DataRecord) -> Attachment:
+    return Attachment(
+        targets=record.targets,
+        training=_source_from(record.training),
+        heldout=_source_from(record.heldout),
+        share=record.share,
+        seed=record.seed,
+        weight=record.weight,
+        reading=_reading_from(record.reading),
+        recipe=_recipe_from(record.recipe) if record.recipe else None,
+    )
+
+
+def data_record(attachment: Attachment) -> DataRecord:
+    return DataRecord(
+        targets=attachment.targets,
+        training=_source_record(attachment.training),
+        heldout=_source_record(attachment.heldout),
+        share=attachment.share,
+        seed=attachment.seed,
+        weight=attachment.weight,
+        reading=_reading_record(attachment.reading),
+        recipe=_recipe_record(attachment.recipe) if attachment.recipe else None,
+    )
+
+
+def _source_from(record: SourceRecord | None) -> Source | None:
+    return Source(path=record.path, digest=record.digest) if record else None
+
+
+def _source_record(source: Source | None) -> SourceRecord | None:
+    return SourceRecord(path=source.path, digest=source.digest) if source else None
+
+
+def _reading_from(record: ReadingRecord) -> Reading:
+    return Reading(
+        decimal=record.decimal,
+        day_first=record.day_first,
+        sheet=record.sheet,
+        kinds=record.kinds,
+    )
+
+
+def _reading_record(reading: Reading) -> ReadingRecord:
+    return ReadingRecord(
+        decimal=reading.decimal,
+        day_first=reading.day_first,
+        sheet=reading.sheet,
+        kinds=reading.kinds,
+    )
+
+
+def _recipe_from(record: RecipeRecord) -> Recipe:
+    return Recipe(
+        kind=record.kind,
+        trees=record.trees,
+        depth=record.depth,
+        leaf_rows=record.leaf_rows,
+    )
+
+
+def _recipe_record(recipe: Recipe) -> RecipeRecord:
+    return RecipeRecord(
+        kind=recipe.kind,
+        trees=recipe.trees,
+        depth=recipe.depth,
+        leaf_rows=recipe.leaf_rows,
+    )

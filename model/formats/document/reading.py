@@ -1,0 +1,133 @@
+"""Reading a document's text and header. `nodes` reads each tree."""
+
+import json
+import re
+from typing import get_args
+
+import msgspec
+import numpy as np
+
+from sapwood.model.common import limits
+from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.progress import Progress, silent, tracked
+from sapwood.model.formats.document.conversion import attachment_from, feature_from, origin_from
+from sapwood.model.formats.document.nodes import TreeBuilder
+from sapwood.model.formats.document.records import VERSION, Header, TreeRecord, Version
+from sapwood.model.tree.ensemble import Criterion, Ensemble
+from sapwood.model.tree.tree import Statistics
+from sapwood.model.tree.validation import validate
+
+
+@np.errstate(over="ignore", invalid="ignore")  # validation names the node whose figure is too large
+def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
+    header = _header(data)
+    if not header.trees:
+        raise SapwoodError('The document has no trees. Add "trees": [{"nodes": [...]}].')
+    features = list(map(feature_from, header.features))
+    statistics = Statistics(header.statistics) if header.statistics else None
+    builder = TreeBuilder(features, len(header.classes), statistics)
+    trees, nodes = [], 0
+    for number, text in enumerate(tracked(header.trees, progress), 1):
+        try:
+            trees.append(builder.build(_tree_record(text)))
+        except SapwoodError as error:
+            raise SapwoodError(f"Tree {number}: {error}" if len(header.trees) > 1 else str(error)) from error
+        nodes += len(trees[-1])
+        limits.require_within(nodes, limits.NODES, "nodes")
+    classes = tuple(map(str, header.classes)) or tuple(f"class {k}" for k in range(builder.classes))
+    ensemble = Ensemble(
+        tuple(trees),
+        tuple(builder.features),
+        _criterion(header.criterion, trees[0].statistics),
+        classes,
+        title=header.title,
+        guide=header.guide,
+        inputs=header.inputs,
+        targets=header.targets,
+        combine=header.combine,
+        base=header.base,
+        link=header.link,
+        slope=header.slope,
+        origin=origin_from(header.origin) if header.origin else None,
+        attachment=attachment_from(header.data) if header.data else None,
+        groups=header.groups,
+    )
+    return validate(ensemble)
+
+
+def _header(data: bytes) -> Header:
+    try:
+        text = data.decode(json.detect_encoding(data)).encode()
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise SapwoodError(f"Line {line} is not UTF-8 text. Save the file again as UTF-8.") from error
+    try:
+        version = msgspec.json.decode(text, type=Version).sapwood
+        if version != VERSION:
+            raise SapwoodError(
+                f"The document is in format {version}, and this Sapwood reads format {VERSION}. "
+                "Update Sapwood to open it."
+            )
+        return msgspec.json.decode(text, type=Header)
+    except msgspec.ValidationError as error:
+        raise SapwoodError(f"The document is not valid: {_in_words(error)}.") from error
+    except msgspec.DecodeError as error:
+        place = re.search(r"(.*) \(byte (\d+)\)", str(error))
+        cause, offset = (place[1], int(place[2])) if place else ("the text stops short", len(text.rstrip()))
+        line = text.count(b"\n", 0, offset) + 1
+        raise SapwoodError(
+            f"Line {line} is not valid JSON ({cause.removeprefix('JSON is malformed: ')}). "
+            "Check the commas, brackets and straight double quotes there."
+        ) from error
+    except RecursionError as error:
+        raise SapwoodError("The document's brackets are nested too deeply.") from error
+
+
+def _tree_record(text: msgspec.Raw) -> TreeRecord:
+    try:
+        return msgspec.json.decode(text, type=TreeRecord)
+    except msgspec.DecodeError as error:
+        place = re.search(r"\$\.nodes\[(\d+)\]", str(error))
+        if not place:
+            raise SapwoodError(f"The tree is not valid: {_in_words(error)}.") from error
+        position = int(place[1])
+        node = json.loads(bytes(text), parse_int=str)["nodes"][position]
+        has_id = isinstance(node, dict) and "id" in node
+        name = f"Node {node['id']}" if has_id else f"Entry {position + 1} of the nodes"
+        raise SapwoodError(f"{name}: {_in_words(error)}.") from error
+
+
+def _in_words(error: Exception) -> str:
+    message, _, place = str(error).partition(" - at ")
+    keys = re.findall(r"\.(\w+)", place)
+    for jargon, words in {
+        r" \| null": "",
+        "`float`": "a number",
+        "`int`": "a whole number",
+        "`str`": "text",
+        "`array`": "a list",
+        "^Object contains": "it has the",
+        "^Object missing required": "it lacks the",
+        "^Expected": "expected",
+        r">= 0(\.0)?": "that is not negative",
+        r"`(\w+)`": r"“\1”",
+    }.items():
+        message = re.sub(jargon, words, message)
+    return f"in “{keys[-1]}”, {message}" if keys and keys[-1] != "nodes" else message
+
+
+def _criterion(written: str, statistics: Statistics) -> Criterion:
+    possible: dict[Statistics, tuple[Criterion, ...]] = {
+        Statistics.COUNTS: ("gini", "entropy"),
+        Statistics.MOMENTS: ("variance",),
+        Statistics.STATED: get_args(Criterion)[:-1],
+        Statistics.GAINS: ("gain",),
+    }
+    name = written.strip().lower()
+    name = {"log_loss": "entropy", "squared_error": "variance", "mse": "variance"}.get(name, name)
+    for criterion in possible[statistics]:
+        if name in ("", criterion):
+            return criterion
+    raise SapwoodError(
+        f"The criterion “{written}” does not fit what the leaves hold. Use {quoted(possible[statistics])}."
+    )

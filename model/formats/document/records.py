@@ -1,0 +1,176 @@
+"""The JSON of a document, field by field.
+
+Saved files depend on every name and default here. These records share nothing with the classes in memory,
+which may therefore be renamed freely; `conversion` goes between the two.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, Raw, Struct
+
+from sapwood.model.common.limits import MAGNITUDE
+
+VERSION = 1
+
+Number = Annotated[float, Meta(ge=-MAGNITUDE, le=MAGNITUDE)]
+Weight = Annotated[float, Meta(ge=0, le=MAGNITUDE)]
+NodeId = Annotated[int, Meta(ge=0, le=2**53)]
+StatisticsName = Literal["counts", "moments", "stated", "gains"]
+
+
+class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=False):
+    id: NodeId
+    feature: str | None = None
+    children: tuple[NodeId, ...] = ()
+    branches: tuple[str, ...] | None = None
+    threshold: float | Literal["inf", "-inf"] | None = None  # JSON has no infinity
+    categories: tuple[str | int, ...] | None = None
+    missing: Literal["left", "right"] = "right"
+    counts: tuple[Weight, ...] | None = None
+    values: tuple[Number, ...] | None = None
+    samples: Weight | None = None
+    rows: Weight | None = None
+    mean: Number | tuple[Number, ...] | None = None
+    variance: float | None = None
+    impurity: float | None = None
+    decrease: Weight | None = None
+    gain: float | None = None
+    cover: float | None = None
+    output: tuple[float, ...] | None = None
+
+
+class TreeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    nodes: list[NodeRecord]
+    slot: Annotated[int, Meta(ge=0)] = 0
+    vote: Weight = 1.0
+
+
+class _Record(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    pass
+
+
+class _StepRecord(_Record, frozen=True, tag_field="step"):
+    """Null stands for a missing value throughout."""
+
+
+class FillRecord(_StepRecord, frozen=True, tag="fill"):
+    value: float
+
+
+class SwapRecord(_StepRecord, frozen=True, tag="swap"):
+    value: float
+    becomes: float | None = None
+    within: float = 0.0
+
+
+class ArithmeticRecord(_StepRecord, frozen=True, tag="arithmetic"):
+    operation: Literal["add", "sub", "mul", "truediv"]
+    operand: float
+
+
+class ClipRecord(_StepRecord, frozen=True, tag="clip"):
+    low: float
+    high: float
+
+
+class LookupRecord(_StepRecord, frozen=True, tag="lookup"):
+    labels: tuple[str, ...]
+    values: tuple[float | None, ...]
+    other: float | None = None
+    missing: float | None = None
+    refuse_other: bool = False
+    refuse_missing: bool = False
+    any_case: bool = False
+
+    def __post_init__(self) -> None:
+        if len(self.labels) != len(self.values):
+            raise ValueError("A lookup needs one value for each label")
+
+
+StepRecord = FillRecord | SwapRecord | ArithmeticRecord | ClipRecord | LookupRecord
+
+
+class FeatureRecord(_Record, frozen=True):
+    name: str
+    column: str = ""
+    steps: tuple[StepRecord, ...] = ()
+    labels: tuple[str, ...] | None = None
+    coded: bool = False
+    any_case: bool = False
+    refuse_unseen: bool = False
+    refuse_missing: bool = False
+    float32: bool = False
+    strict: bool = False
+    date: bool = False
+
+
+class OriginRecord(_Record, frozen=True):
+    library: str
+    estimator: str
+    version: str = ""
+    normalises_trees: bool = False
+    calls: dict[str, str] = {}
+    best_trees: int = 0
+    unnamed: bool = False
+    rounds_integers: bool = False
+    coded_rows: str = ""
+    raw_inputs: tuple[str, ...] = ()
+    class_weights: tuple[float, ...] | Literal["balanced"] = ()
+    class_labels: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
+    edited: bool = False
+    recounted_from: str = ""
+
+
+class ReadingRecord(_Record, frozen=True):
+    decimal: Literal["", ".", ","] = ""
+    day_first: bool | None = None
+    sheet: str = ""
+    kinds: dict[str, Literal["number", "loose_number", "category", "date"]] = {}
+
+
+class SourceRecord(_Record, frozen=True):
+    path: str
+    digest: str
+
+
+class RecipeRecord(_Record, frozen=True):
+    kind: Literal["tree", "forest", "boosting"] = "tree"
+    trees: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    depth: Annotated[int, Meta(ge=0, le=100_000)] = 0
+    leaf_rows: Annotated[int, Meta(ge=0, le=2**31)] = 0
+
+
+class DataRecord(_Record, frozen=True):
+    targets: tuple[str, ...]
+    training: SourceRecord | None = None
+    heldout: SourceRecord | None = None
+    share: Annotated[float, Meta(ge=0, lt=1)] = 0.0
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 0
+    weight: str = ""
+    reading: ReadingRecord = ReadingRecord()
+    recipe: RecipeRecord | None = None
+
+
+class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
+    sapwood: int
+    title: str = ""
+    guide: str = ""
+    criterion: str = ""
+    classes: tuple[str | int, ...] = ()
+    statistics: StatisticsName | None = None
+    features: tuple[str | FeatureRecord, ...] = ()
+    inputs: tuple[str, ...] = ()
+    targets: int = 1
+    combine: Literal["mean", "sum", "median"] = "mean"
+    base: tuple[float, ...] = ()
+    link: Literal["identity", "logistic", "softmax", "exp", "square", "softplus"] = "identity"
+    slope: float = 1.0
+    origin: OriginRecord | None = None
+    data: DataRecord | None = None
+    groups: tuple[tuple[str, ...], ...] | None = None
+    trees: tuple[Raw, ...] = ()  # decoded one at a time, for progress and for errors that name the node
+
+
+class Version(Struct):
+    sapwood: int

@@ -1,0 +1,116 @@
+"""Writing a document: one node to a line, and nothing that follows from the rest."""
+
+from itertools import repeat
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from sapwood.model.common.arrays import Array, Mask
+from sapwood.model.common.progress import Progress, silent, tracked
+from sapwood.model.formats.document.conversion import data_record, feature_record, origin_record
+from sapwood.model.formats.document.records import VERSION, Header, NodeRecord
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.tree import Statistics, Tree
+
+
+def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
+    follows_from_leaves = ensemble.typed and ensemble.statistics is not Statistics.GAINS
+    header = Header(
+        VERSION,
+        title=ensemble.title,
+        guide=ensemble.guide,
+        criterion=ensemble.criterion,
+        classes=ensemble.classes,
+        statistics=None if follows_from_leaves else ensemble.statistics.value,
+        features=tuple(map(feature_record, ensemble.features)),
+        inputs=ensemble.inputs,
+        targets=ensemble.targets,
+        combine=ensemble.combine,
+        base=ensemble.base,
+        link=ensemble.link,
+        slope=ensemble.slope,
+        origin=origin_record(ensemble.origin) if ensemble.origin else None,
+        data=data_record(ensemble.attachment) if ensemble.attachment else None,
+        groups=ensemble.groups,
+    )
+    lines = [
+        b'  "%s": %s,\n' % (key.encode(), _line(value)) for key, value in msgspec.to_builtins(header).items()
+    ]
+    trees = b",\n".join(_tree(ensemble, tree) for tree in tracked(ensemble.trees, progress))
+    return b'{\n%s  "trees": [\n%s\n  ]\n}\n' % (b"".join(lines), trees)
+
+
+def _line(value: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(value), indent=0)
+
+
+def _tree(ensemble: Ensemble, tree: Tree) -> bytes:
+    columns = _splits(ensemble, tree) | _figures(tree)
+    ordered = [columns.get(name, repeat(None)) for name in NodeRecord.__struct_fields__]
+    nodes = msgspec.json.Encoder().encode_lines(map(NodeRecord, *ordered))
+    options = b'"slot": %d, ' % tree.first_output if tree.first_output else b""
+    options += b'"vote": %s, ' % _line(tree.vote) if tree.vote != 1 else b""
+    return b'    {%s"nodes": [\n      %s\n    ]}' % (options, nodes.rstrip().replace(b"\n", b",\n      "))
+
+
+def _where(keep: Mask, column: Array) -> Any:
+    """The column as JSON values, and None, which is left out, elsewhere."""
+    if not keep.any():
+        return repeat(None)
+    kept = column[keep]
+    if kept.dtype == float and (np.abs(kept) < 2**53).all() and (kept == np.round(kept)).all():
+        kept = kept.astype(np.int64)
+    values = np.full(len(column), None)
+    values[keep] = np.fromiter(kept.tolist(), object, len(kept))
+    return values.tolist()
+
+
+def _known(column: Array, keep: Mask | bool = True) -> Any:
+    return _where(np.isfinite(column) & keep, column)
+
+
+def _splits(ensemble: Ensemble, tree: Tree) -> dict[str, Any]:
+    ids, is_split = tree.id.tolist(), tree.shape.is_split
+    children: list[tuple[int, ...]] = [()] * len(tree)
+    for node_id, parent in zip(ids[1:], tree.shape.parent[1:].tolist(), strict=True):
+        children[parent] += (node_id,)
+    thresholds = tree.threshold.astype(object)
+    thresholds[np.isinf(tree.threshold)] = [str(value) for value in tree.threshold[np.isinf(tree.threshold)]]
+    categories = tree.categories.tolist()
+    for node in np.flatnonzero(is_split & np.isnan(tree.threshold)):
+        labels = ensemble.features[tree.feature[node]].labels
+        if labels is not None and categories[node] is not None:
+            categories[node] = [labels[code] for code in categories[node]]
+    return {
+        "id": ids,
+        "feature": np.array([*ensemble.feature_names, None], object)[tree.feature].tolist(),
+        "children": children,
+        "branches": tree.branches.tolist(),
+        "threshold": _where(is_split & ~np.isnan(tree.threshold), thresholds),
+        "categories": categories,
+        "missing": np.array(["right", "left"], object)[(is_split & tree.missing_left).astype(int)].tolist(),
+    }
+
+
+def _figures(tree: Tree) -> dict[str, Any]:
+    is_leaf = ~tree.shape.is_split
+    columns = {
+        "rows": _known(tree.rows, is_leaf),
+        "decrease": _known(tree.decrease),
+        "gain": _known(tree.gain),
+        "cover": _known(tree.cover),
+        "output": _where(np.full(len(tree), tree.output.shape[1] > 0), tree.output),
+    }
+    if tree.statistics is Statistics.COUNTS:
+        return columns | {"counts": _where(is_leaf, tree.counts)}
+    if tree.statistics is not Statistics.MOMENTS:
+        return columns | {"samples": _where(is_leaf, tree.weight), "impurity": _known(tree.impurity)}
+    listed = is_leaf & np.array([values is not None for values in tree.values])
+    summed = is_leaf & ~listed
+    return columns | {
+        "values": _where(listed, tree.values),
+        "samples": _where(summed, tree.weight),
+        "mean": _where(summed, tree.mean[:, 0] if tree.mean.shape[1] == 1 else tree.mean),
+        "variance": _where(summed, tree.impurity),
+    }

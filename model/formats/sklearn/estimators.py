@@ -1,0 +1,148 @@
+"""scikit-learn's estimators that are built on its `Tree`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from sapwood.model.common.arrays import Floats
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.progress import Progress, tracked
+from sapwood.model.formats.assembly import collect, with_mean_outputs
+from sapwood.model.formats.containers.records import Record, as_array, floats, text, view
+from sapwood.model.formats.sklearn.columns import classes_of, features_of, origin_of, version_of
+from sapwood.model.formats.sklearn.trees import TREES, FittedTree
+from sapwood.model.tree.ensemble import Ensemble, Link
+from sapwood.model.tree.tree import Statistics, Tree
+
+_MDI = {"mdi": "feature_importances_"}
+_ROUNDED = (
+    "scikit-learn's feature_importances_ differs: the variances that it stored are off, as they are "
+    "for a target far from zero. These figures come from the nodes' means."
+)
+
+
+def read_averaged(estimator: Record, progress: Progress) -> Ensemble:
+    """A single tree, a forest, or bagging."""
+    members = [estimator] if estimator.name in TREES else estimator["estimators_"]
+    first, classes = FittedTree.of(members[0]), classes_of(estimator)
+    routes_missing = first.routes_missing and (
+        "Extra" not in first.estimator.name or version_of(estimator) >= (1, 6)
+    )
+    features = features_of(estimator, float32=True, refuse_missing=not routes_missing)
+    subsets, rounded = estimator.get("estimators_features_"), []
+
+    def trees() -> Iterator[Tree]:
+        for position, member in enumerate(tracked(members, progress)):
+            fitted = FittedTree.of(member)
+            subset = None if subsets is None else as_array(subsets[position])
+            tree = fitted.snapshot(
+                features, first.statistics(), _for_all_classes(fitted, classes), subset=subset
+            )
+            rounded.append(fitted.disagrees_with(tree))
+            yield tree
+
+    built = collect(trees())
+    origin = origin_of(
+        estimator,
+        normalises_trees=subsets is None and estimator.name not in TREES,
+        calls=_MDI if subsets is None and not any(rounded) else {},
+        notes=(_ROUNDED,) if subsets is None and any(rounded) else (),
+    )
+    targets = first.values.shape[1]
+    return Ensemble(built, tuple(features), first.criterion, classes, targets=targets, origin=origin)
+
+
+def _for_all_classes(fitted: FittedTree, classes: tuple[str, ...]) -> Floats:
+    """A bagged tree lists only the classes that its sample held."""
+    outputs = fitted.outputs
+    if outputs.shape[1] >= len(classes):
+        return outputs
+    widened = np.zeros((len(outputs), len(classes)))
+    widened[:, as_array(fitted.estimator["classes_"]).astype(int)] = outputs
+    return widened
+
+
+def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
+    stages, rate = as_array(estimator["estimators_"]), float(estimator["learning_rate"])
+    features, classes = features_of(estimator, float32=True, refuse_missing=True), classes_of(estimator)
+    slope = 2.0 if text(estimator["loss"]) == "exponential" else 1.0
+
+    def trees() -> Iterator[Tree]:
+        for position, member in enumerate(tracked(list(stages.ravel()), progress)):
+            fitted, first_output = FittedTree.of(member), position % stages.shape[1]
+            yield with_mean_outputs(
+                fitted.snapshot(features, Statistics.STATED, fitted.outputs * rate, first_output=first_output)
+            )
+
+    return Ensemble(
+        collect(trees()),
+        tuple(features),
+        "variance",
+        classes,
+        combine="sum",
+        base=tuple((_start(estimator, stages.shape[1]) / slope).tolist()),
+        link=link_for(classes),
+        slope=slope,
+        origin=origin_of(estimator, calls=_MDI),
+    )
+
+
+def link_for(classes: tuple[str, ...]) -> Link:
+    return "softmax" if len(classes) > 2 else "logistic" if classes else "identity"
+
+
+def _start(estimator: Record, outputs: int) -> Floats:
+    if isinstance(estimator["init_"], str):
+        return np.zeros(outputs)
+    start = view(estimator["init_"])
+    if start.name == "DummyRegressor":
+        return floats(start["constant_"]).ravel()
+    if start.name != "DummyClassifier" or start["strategy"] != "prior":
+        raise SapwoodError(
+            f"This booster starts from a {start.name} model, not from a constant. Fit it without “init”."
+        )
+    logs = np.log(floats(start["class_prior_"]))
+    if outputs == 1:
+        return np.diff(logs)
+    return logs - logs.mean() if version_of(estimator) >= (1, 4) else logs
+
+
+def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
+    members, classes = estimator["estimators_"], classes_of(estimator)
+    votes, first = floats(estimator["estimator_weights_"]), FittedTree.of(members[0])
+    features = features_of(estimator, float32=True, refuse_missing=True)
+
+    def trees() -> Iterator[Tree]:
+        for member, vote in zip(tracked(members, progress), votes, strict=False):
+            fitted = FittedTree.of(member)
+            tree = fitted.snapshot(features, first.statistics(), fitted.outputs, vote=vote)
+            if classes:
+                cast = _votes(fitted.outputs[tree.id], vote, estimator.get("algorithm")) / votes.sum()
+                tree = with_mean_outputs(
+                    replace(tree, output=cast[:, 1:] - cast[:, :1] if len(classes) == 2 else cast)
+                )
+            yield tree
+
+    built = collect(trees())
+    return Ensemble(
+        built,
+        tuple(features),
+        first.criterion,
+        classes,
+        combine="sum" if classes else "median",
+        base=(0.0,) * built[0].predictions.shape[1],
+        link=link_for(classes),
+        slope=1 / max(1, len(classes) - 1),
+        origin=origin_of(estimator, normalises_trees=True, calls=_MDI),
+    )
+
+
+def _votes(shares: Floats, vote: float, algorithm: Any) -> Floats:
+    others = shares.shape[1] - 1
+    if algorithm == "SAMME.R":
+        logs = np.log(np.maximum(shares, np.finfo(float).eps))
+        centred: Floats = others * (logs - logs.mean(axis=1, keepdims=True))
+        return centred
+    return np.where(np.arange(others + 1) == shares.argmax(axis=1)[:, None], vote, -vote / max(1, others))

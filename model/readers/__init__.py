@@ -1,1 +1,0 @@
-"""Readers of other libraries' models. None imports the library whose files it reads."""

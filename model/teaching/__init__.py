@@ -1,0 +1,1 @@
+"""Worked calculations, and exercises made from them."""

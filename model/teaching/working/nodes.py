@@ -1,0 +1,234 @@
+"""The working of one node."""
+
+import math
+
+import numpy as np
+
+from sapwood.model.analyses.importance.attribution import Attribution
+from sapwood.model.common.arrays import ratio
+from sapwood.model.common.numerals import amount, figure, percent
+from sapwood.model.compute import impurity
+from sapwood.model.teaching.working.boosters import booster_steps
+from sapwood.model.teaching.working.expressions import (
+    Expression,
+    Log2,
+    Number,
+    Product,
+    Ratio,
+    Square,
+    Sum,
+    over,
+)
+from sapwood.model.teaching.working.features import ensemble_step
+from sapwood.model.teaching.working.steps import Line, Math, Step, Working
+from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.edits.structure import values_below
+from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
+from sapwood.model.tree.questions import branch_labels, question
+from sapwood.model.tree.tree import Statistics, Tree
+
+_FORMULAS = {
+    "gini": Math("1 − Σ pₖ²", r"1 - \sum{p_k^2}"),
+    "entropy": Math("−Σ pₖ log₂ pₖ", r"-\sum{p_k \log_2 p_k}"),
+    "variance": Math("Σ (y − ȳ)² / N", r"\frac{1}{N}\sum{(y - \bar{y})^2}"),
+}
+_MOST_VALUES_SHOWN = 16
+_SMALL_COUNT = 200
+
+
+def prediction_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
+    outputs: list[float] = tree.predictions[node].tolist()
+    if not outputs:
+        return "Leaf"
+    if ensemble.typed and not tree.weight[node]:
+        return "Empty leaf"
+    if ensemble.classes and not ensemble.boosted and ensemble.targets == 1:
+        return ensemble.classes[outputs.index(max(outputs))] + (
+            " (tie)" if outputs.count(max(outputs)) > 1 else ""
+        )
+    return outputs_text(ensemble, tree, node)
+
+
+def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
+    sign = "+" if ensemble.combine == "sum" else ""
+    return " | ".join(
+        (sign if value > 0 else "") + figure(value) for value in tree.predictions[node, :8].tolist()
+    )
+
+
+def node_working(attribution: Attribution, place: Place) -> Working:
+    ensemble = attribution.ensemble
+    tree, node = ensemble.trees[place.tree], place.node
+    if tree.statistics is Statistics.GAINS:
+        steps = booster_steps(attribution, place)
+    elif tree.shape.is_split[node]:
+        steps = _NodeWorking(ensemble, tree, node).split_steps()
+    else:
+        steps = _NodeWorking(ensemble, tree, node).leaf_steps()
+    if not tree.shape.is_split[node]:
+        title = prediction_text(ensemble, tree, node)
+        return Working(
+            title if title.endswith("eaf") else f"Leaf: {title}", _arrivals(ensemble, tree, node), steps
+        )
+    if len(ensemble.trees) > 1 and attribution.method == "mdi":
+        steps = (*steps, ensemble_step(attribution, place))
+    asked = question(ensemble, tree, node)
+    title = f"Split: {asked.text()}" if asked.test in ("in", "missing") else f"Split on {asked.text()}"
+    arrivals = _arrivals(ensemble, tree, node).rstrip(".")
+    if (
+        asked.test in ("≤", "<", "in")
+        and not ensemble.typed
+        and not ensemble.features[tree.feature[node]].refuse_missing
+    ):
+        arrivals += f". Missing values take the “{'yes' if asked.missing_passes else 'no'}” branch."
+    return Working(title, arrivals, steps)
+
+
+def weight_name(ensemble: Ensemble, tree: Tree) -> str:
+    """What a node's weight is called: "samples" only where it counts them."""
+    if ensemble.origin and ensemble.origin.library == "XGBoost":
+        return "cover"
+    differs = tree.remember("weighted", lambda: bool((np.abs(tree.rows - tree.weight) > 1e-9).any()))
+    return "weight" if differs else "samples"
+
+
+def _arrivals(ensemble: Ensemble, tree: Tree, node: int) -> str:
+    here, everywhere = amount(tree.weight[node]), amount(tree.weight[0])
+    name = weight_name(ensemble, tree)
+    if name == "samples":
+        return f"{here} of {everywhere} samples arrive here" if tree.weight[0] else "No samples yet"
+    if name == "cover":
+        return f"Cover {here} of {everywhere} arrives here"
+    rows = amount(tree.rows[node])
+    return f"Weight {here} of {everywhere} arrives here, from {rows} distinct rows. Nₜ is the weight."
+
+
+class _NodeWorking:
+    def __init__(self, ensemble: Ensemble, tree: Tree, node: int) -> None:
+        self.ensemble, self.tree, self.node = ensemble, tree, node
+        self.criterion = ensemble.criterion
+        self.impurities = impurity.impurities(tree, self.criterion)
+        weights = tree.weight[[0, node]]
+        self.small = bool(weights[0] <= _SMALL_COUNT and (weights == np.round(weights)).all())
+        self.rational = (
+            self.small and self.criterion != "entropy" and tree.statistics is not Statistics.STATED
+        )
+
+    def leaf_steps(self) -> tuple[Step, ...]:
+        tree, node = self.tree, self.node
+        steps = [self._own_impurity()] if np.isfinite(self.impurities[node]) else []
+        outputs = tree.predictions[node]
+        if len(outputs) and tree.weight[node]:
+            steps.append(self._prediction())
+        remark = "A leaf asks no question, so it adds nothing to any feature's importance."
+        return (*steps, self._arrival(remark))
+
+    def split_steps(self) -> tuple[Step, ...]:
+        tree, node = self.tree, self.node
+        decrease = float(impurity.decreases(tree, self.criterion)[node])
+        symbol, why = Math("Δi", r"\Delta i"), "what the split cleaned up"
+        if math.isnan(tree.decrease[node]):
+            weighted = float(impurity.child_impurities(tree, self.impurities)[node])
+            difference = Sum((Number(self.impurities[node]),), (Number(weighted),))
+            line = Line(symbol, decrease, Math("i(t) − ī", r"i(t) - \bar{i}"), difference, self.rational)
+            steps = [
+                self._own_impurity(),
+                *self._children(weighted),
+                Step("decrease", "Impurity decrease", why, (line,)),
+            ]
+        else:
+            remark = "It is stated, so there are no impurities to work it out from."
+            steps = [Step("decrease", "Impurity decrease", why, (Line(symbol, decrease),), remark)]
+        return (*steps, self._arrival(), self._contribution(decrease))
+
+    def _own_impurity(self) -> Step:
+        lines = self._impurity(self.node, "t", formula=_FORMULAS.get(self.criterion))
+        stated = self.tree.statistics is Statistics.STATED
+        remark = "As stated; the samples behind it are not stored." if stated else ""
+        title = f"Impurity of this node ({CRITERION_NAMES[self.criterion]})"
+        return Step("impurity", title, "how mixed it is", lines, remark)
+
+    def _impurity(
+        self, node: int, name: str, label: str = "", formula: Math | None = None
+    ) -> tuple[Line, ...]:
+        tree, lines = self.tree, []
+        total, numbers = float(tree.weight[node]), None
+        if tree.statistics is Statistics.COUNTS and total:
+            shares = [over(count, total) for count in tree.counts[node] if count]
+            if self.criterion == "gini":
+                numbers = Sum((Number(1),), tuple(map(Square, shares)))
+            else:
+                numbers = Sum((), tuple(Product(share, Log2(share)) for share in shares))
+        elif 0 < total <= _MOST_VALUES_SHOWN and (values := values_below(tree, node)):
+            mean = Line(Math("ȳ", r"\bar{y}"), float(tree.mean[node, 0]), None, _mean_of(values), label=label)
+            squares = tuple(Square(Sum((Number(value),), (Number(mean.result),))) for value in values)
+            # One fraction bar cannot wrap, so a longer list is divided term by term.
+            parts = [Sum(squares)] if len(values) <= 4 else list(squares)
+            numbers = Sum(tuple(Ratio(part, Number(total)) for part in parts))
+            lines, label = [mean], ""
+        symbol = Math(f"i({name})", f"i({name})")
+        return (*lines, Line(symbol, float(self.impurities[node]), formula, numbers, self.rational, label))
+
+    def _children(self, weighted: float) -> tuple[Step, Step]:
+        tree, total = self.tree, float(self.tree.weight[self.node])
+        children = tree.shape.children(self.node)
+        names = "LR" if len(children) == 2 else [str(position + 1) for position in range(len(children))]
+        labels = branch_labels(self.ensemble, tree, self.node)
+        lines = [line for each in zip(children, names, labels, strict=True) for line in self._impurity(*each)]
+        terms = tuple(Product(over(tree.weight[c], total), Number(self.impurities[c])) for c in children)
+        formula = Math("Σ (N_c/Nₜ) i(c)", r"\sum{\frac{N_c}{N_t}\, i(c)}")
+        mean = Line(Math("ī", r"\bar{i}"), weighted, formula, Sum(terms) if total else None, self.rational)
+        return (
+            Step("children", "Impurity of each child", "how clean each side became", tuple(lines)),
+            Step("weighted", "Weighted child impurity", "a larger child counts more", (mean,)),
+        )
+
+    def _arrival(self, remark: str = "") -> Step:
+        weight = self.tree.weight
+        result = float(impurity.arrival_weights(self.tree)[self.node])
+        numbers = over(weight[self.node], weight[0]) if weight[0] else None
+        line = Line(Math("w", "w"), result, Math("Nₜ/N", r"\frac{N_t}{N}"), numbers)
+        return Step("arrival", "Arrival weight", "the share of all samples that get here", (line,), remark)
+
+    def _contribution(self, decrease: float) -> Step:
+        tree, node = self.tree, self.node
+        contributions = impurity.contributions(tree, self.criterion)
+        numbers = Product(Number(impurity.arrival_weights(tree)[node]), Number(decrease))
+        line = Line(
+            Math("w × Δi", r"w \times \Delta i"), float(contributions[node]), None, numbers, self.rational
+        )
+        share = percent(float(ratio(contributions[node], contributions.sum())))
+        why = f"{share} of {'total' if len(self.ensemble.trees) == 1 else 'this tree'}"
+        name = self.ensemble.features[tree.feature[node]].name
+        return Step("contribution", f"Contribution to {name}", why, (line,), conclusion=True)
+
+    def _prediction(self) -> Step:
+        ensemble, tree, node = self.ensemble, self.tree, self.node
+        outputs = tree.predictions[node]
+        names = ensemble.output_names[tree.first_output :] if ensemble.outputs > 1 else [""]
+        shown = np.sort(np.argsort(-np.abs(outputs), kind="stable")[:8])
+        if tree.output.shape[1]:
+            lines = [Line(Math("v", "v"), float(outputs[k]), label=names[k]) for k in shown]
+            why = (
+                "what this leaf adds to the prediction"
+                if ensemble.combine == "sum"
+                else "as the model stores it"
+            )
+        elif tree.statistics is Statistics.COUNTS:
+            shares = {k: over(tree.counts[node, k], tree.weight[node]) for k in shown if outputs[k]}
+            lines = [Line(Math("p", "p"), float(outputs[k]), None, shares[k], label=names[k]) for k in shares]
+            why = "the class with the largest share"
+        else:
+            values = tree.values[node]
+            numbers = _mean_of(values) if values and len(values) <= _MOST_VALUES_SHOWN else None
+            lines = [
+                Line(Math("ȳ", r"\bar{y}"), float(outputs[k]), None, numbers, label=names[k]) for k in shown
+            ]
+            why = "the mean of its targets"
+        title = f"Prediction: {prediction_text(ensemble, tree, node)}"
+        return Step("prediction", title, why, tuple(lines))
+
+
+def _mean_of(values: tuple[float, ...]) -> Expression:
+    total = Sum(tuple(map(Number, values))) if len(values) <= 8 else Number(math.fsum(values))
+    return Ratio(total, Number(len(values)))

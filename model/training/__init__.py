@@ -1,0 +1,1 @@
+"""Making trees from rows: split search, growing and fitting."""

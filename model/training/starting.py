@@ -1,0 +1,147 @@
+"""From a table and the user's choices to features, classes, rows and a first leaf."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sapwood.model.common import limits
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.labels import label_key
+from sapwood.model.common.progress import Progress, part, silent, tracked
+from sapwood.model.tables.columns import Column
+from sapwood.model.tables.dataset import Dataset, make_dataset
+from sapwood.model.tables.inputs import find_column
+from sapwood.model.tables.table import Table
+from sapwood.model.tree.attachment import Attachment, Kind
+from sapwood.model.tree.edits.structure import new_document
+from sapwood.model.tree.ensemble import Ensemble, Origin
+from sapwood.model.tree.features import Feature
+from sapwood.model.tree.tree import Statistics
+
+_MOST_NUMBERED_CLASSES, _MANY_LABELS = 10, 100
+_ID_NAME = re.compile(
+    r"(?i:(^|[\W_])(id|key|uuid|index|number|no|nr|code)\W*$|^unnamed|^column 1$)|[a-z]I[dD]$"
+)
+
+
+def looks_like_identifier(column: Column) -> bool:
+    present = len(column.cells) - column.missing
+    if present < 20 or column.natural_kind == "date":
+        return False
+    if column.natural_kind == "category":
+        return column.distinct > max(20, min(present / 2, 200 + present / 10))
+    if not column.holds_whole_numbers:
+        return False
+    numbers = column.numbers()
+    is_counter = column.distinct == present and np.nanmax(numbers) - np.nanmin(numbers) < 1.5 * present
+    return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))
+
+
+def remark_on(column: Column) -> str:
+    """What the user should know before relying on the column."""
+    if looks_like_identifier(column):
+        return f"Likely an identifier: {column.distinct:,} distinct values. {column.assumed}".rstrip(". ")
+    if not column.varies:
+        return "Has one value only" if column.distinct else "Is empty"
+    if not column.assumed and column.kind == "category" and column.distinct > _MANY_LABELS:
+        return f"Has {column.distinct:,} labels, which a saved document will list"
+    return column.assumed
+
+
+def target_kind(column: Column) -> Kind:
+    """A few whole numbers are taken for classes, unless the user says otherwise."""
+    if column.name in column.reading.kinds or column.kind != "number" or column.doubt("number"):
+        return column.kind
+    most = min(_MOST_NUMBERED_CLASSES, max(2, len(column.cells) // 3))
+    return "category" if column.holds_whole_numbers and column.distinct <= most else "number"
+
+
+def _category_key(label: str) -> str:
+    """1 and 1.0 are one category, but codes such as 01 and 1, or 1.1 and 1.10, are two."""
+    return (
+        label.strip()
+        if re.fullmatch(r"0\d+|\d+\.\d*[1-9]0+", label.strip())
+        else label_key(label, any_case=True)
+    )
+
+
+def categories_of(column: Column) -> tuple[str, ...]:
+    """Each category once, in its commonest spelling: numbers by size, then text by alphabet."""
+    codes, labels = column.labels()
+    uses = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+    spellings: dict[str, str] = {}
+    for code in np.argsort(-uses, kind="stable").tolist():
+        if uses[code] and labels[code].strip().lower() not in column.missing_words:
+            spellings.setdefault(_category_key(labels[code]), labels[code])
+
+    def place(key: str) -> tuple[float, str]:
+        return (float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf, key)
+
+    return tuple(spellings[key] for key in sorted(spellings, key=place))
+
+
+def _feature(column: Column) -> Feature:
+    if doubt := column.doubt(column.kind):
+        raise SapwoodError(f"Column “{column.name}”: {doubt}.")
+    if column.kind == "category":
+        return Feature(column.name, labels=categories_of(column), any_case=True)
+    return Feature(column.name, date=column.kind == "date")
+
+
+def start_tree(
+    tables: Mapping[str, Table],
+    attachment: Attachment,
+    leave_out: Collection[str] = (),
+    progress: Progress = silent,
+) -> tuple[Ensemble, Dataset]:
+    """One leaf that holds all the training rows."""
+    assert attachment.training
+    table = tables[attachment.training.digest]
+    kinds = {find_column(table, name): kind for name, kind in attachment.reading.kinds.items()}
+    table = table.read_as(replace(attachment.reading, kinds=kinds))
+    target = table.columns[find_column(table, attachment.targets[0])]
+    weight = attachment.weight and find_column(table, attachment.weight)
+    if weight == target.name:
+        raise SapwoodError("The weight cannot be the target. Choose another column.")
+    others = {target.name, weight, *(find_column(table, name) for name in leave_out)}
+    chosen: Sequence[Column] = [column for name, column in table.columns.items() if name not in others]
+    if not chosen:
+        raise SapwoodError(
+            f"{table.name} has no column left to split on. Check its separator, or leave out fewer."
+        )
+    features = tuple(map(_feature, tracked(chosen, part(progress, 0, 0.5))))
+    if attachment.recipe and attachment.recipe.kind == "forest":  # scikit-learn rounds its rows so
+        features = tuple(replace(feature, float32=True) for feature in features)
+    classes = categories_of(target) if target_kind(target) == "category" else ()
+    limits.require_within(len(classes), limits.CLASSES, f"classes in “{target.name}”")
+    if not target.varies or len(classes) == 1:
+        raise SapwoodError(
+            f"The target “{target.name}” has fewer than two values, so there is nothing to predict."
+        )
+    # Fixing how dates were read lets a later, smaller table be read the same way.
+    kinds |= {feature.name: "date" for feature in features if feature.date}
+    orders = {column.day_first for column in chosen} - {None}
+    day_first = (
+        orders.pop()
+        if len(orders) == 1 and attachment.reading.day_first is None
+        else attachment.reading.day_first
+    )
+    reading = replace(attachment.reading, kinds=kinds, day_first=day_first)
+    attachment = replace(attachment, targets=(target.name,), weight=weight, reading=reading)
+    blank = new_document(Statistics.COUNTS if classes else Statistics.MOMENTS)
+    title = f"{target.name} in {table.name}"
+    ensemble = replace(
+        blank,
+        features=features,
+        classes=classes,
+        title=title,
+        origin=Origin("Sapwood", "tree"),
+        attachment=attachment,
+    )
+    dataset = make_dataset(
+        ensemble, attachment, {**tables, table.source.digest: table}, part(progress, 0.5, 1)
+    )
+    assert dataset.training
+    return replace(ensemble, trees=(dataset.training.counted(ensemble, blank.trees[0]),)), dataset

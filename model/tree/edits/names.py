@@ -1,0 +1,68 @@
+"""Edits to the names of features, classes and branches."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.tree.edits.core import Place, edit_node, refuse_if, with_feature
+from sapwood.model.tree.edits.structure import FITTED
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Feature
+from sapwood.model.tree.questions import branch_labels
+
+
+def _checked(name: str, kind: str, taken: Sequence[str] = ()) -> str:
+    name = " ".join(name.split())
+    if not name:
+        raise SapwoodError(f"A {kind} needs a name.")
+    if name in taken:
+        raise SapwoodError(f"There is a {kind} named “{name}” already. Choose another name.")
+    return name
+
+
+def _without(names: Sequence[str], position: int) -> list[str]:
+    return [*names[:position], *names[position + 1 :]]
+
+
+def choose_feature(ensemble: Ensemble, place: Place, name: str) -> Ensemble:
+    """Make one typed split use this feature, which may be a new one."""
+    refuse_if("" if ensemble.typed else FITTED)
+    ensemble, feature = with_feature(ensemble, Feature(_checked(name, "feature")))
+    return edit_node(ensemble, place, lambda tree, node: tree.update(node, feature=feature, categories=None))
+
+
+def rename_feature(ensemble: Ensemble, position: int, name: str) -> Ensemble:
+    """Rename it in every split. A fitted model still finds its column under the old name."""
+    old = ensemble.features[position]
+    name = _checked(name, "feature", _without(ensemble.feature_names, position))
+    features = list(ensemble.features)
+    features[position] = replace(old, name=name, column=old.column if ensemble.typed else old.input_name)
+    return replace(ensemble, features=tuple(features))
+
+
+def rename_class(ensemble: Ensemble, position: int, name: str) -> Ensemble:
+    """A fitted model still recognises the class in a table under the old name."""
+    classes = list(ensemble.classes)
+    classes[position] = _checked(name, "class", _without(classes, position))
+    origin = ensemble.origin
+    if origin and not origin.class_labels:
+        origin = replace(origin, class_labels=ensemble.classes)
+    return replace(ensemble, classes=tuple(classes), origin=origin)
+
+
+def rename_branch(ensemble: Ensemble, place: Place, position: int, name: str) -> Ensemble:
+    labels = list(branch_labels(ensemble, ensemble.trees[place.tree], place.node))
+    labels[position] = _checked(name, "branch")
+    return edit_node(ensemble, place, lambda tree, node: tree.update(node, branches=tuple(labels)))
+
+
+def set_title(ensemble: Ensemble, title: str) -> Ensemble:
+    return replace(ensemble, title=" ".join(title.split()))
+
+
+def name_classes(ensemble: Ensemble, names: Sequence[str]) -> Ensemble:
+    """For a model trained on coded labels: the classes as tables spell them, in the order of the codes."""
+    if not len(names) == len(set(names)) == len(ensemble.classes):
+        raise SapwoodError(f"The model has {len(ensemble.classes):,} classes. Give each a name of its own.")
+    origin = ensemble.origin and replace(ensemble.origin, class_labels=())
+    return replace(ensemble, classes=tuple(_checked(name, "class") for name in names), origin=origin)

@@ -1,0 +1,221 @@
+"""Edits to the shape of a tree and to the list of trees."""
+
+import math
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.tree.edits.core import (
+    Place,
+    edit_node,
+    forget_features,
+    refuse_if,
+    unused_name,
+    with_feature,
+)
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Feature
+from sapwood.model.tree.questions import branch_labels
+from sapwood.model.tree.tree import Node, Statistics, Tree, moments_of
+
+if TYPE_CHECKING:
+    from sapwood.model.tree.graph import TreeGraph
+
+BOOSTED = "A booster's trees were fitted to its errors, so they can be pruned but not split."
+FITTED = "This tree was fitted on data, so its splits need rows. Attach its training table."
+
+
+def new_document(statistics: Statistics) -> Ensemble:
+    classes = ("class 0", "class 1") if statistics is Statistics.COUNTS else ()
+    root = Node(0, **_empty_leaf(statistics, len(classes)))
+    criterion: Any = "variance" if statistics is Statistics.MOMENTS else "gini"
+    return Ensemble((Tree.of_nodes(statistics, [0], [root]),), (), criterion, classes)
+
+
+def _empty_leaf(statistics: Statistics, classes: int) -> dict[str, Any]:
+    if statistics is Statistics.COUNTS:
+        return {"counts": (0.0,) * classes}
+    return moments_of(()) if statistics is Statistics.MOMENTS else {"weight": 0.0, "impurity": math.nan}
+
+
+def _halves(leaf: Node, statistics: Statistics) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Share a leaf's samples between two children, so that nothing above them changes."""
+
+    def first_half(amount: float) -> float:
+        return float(math.ceil(amount / 2)) if amount.is_integer() else amount / 2
+
+    if statistics is Statistics.COUNTS:
+        left = tuple(map(first_half, leaf.counts))
+        return {"counts": left}, {"counts": tuple(a - b for a, b in zip(leaf.counts, left, strict=True))}
+    if leaf.values is not None:
+        values, cut = sorted(leaf.values), math.ceil(len(leaf.values) / 2)
+        return moments_of(values[:cut]), moments_of(values[cut:])
+    return {"weight": first_half(leaf.weight)}, {"weight": leaf.weight - first_half(leaf.weight)}
+
+
+def why_not_split(ensemble: Ensemble, place: Place) -> str:
+    if ensemble.boosted:
+        return BOOSTED
+    if ensemble.trees[place.tree].shape.is_split[place.node]:
+        return "This node is split already. Select a leaf."
+    return "" if ensemble.typed else FITTED
+
+
+def split_leaf(ensemble: Ensemble, place: Place) -> Ensemble:
+    refuse_if(why_not_split(ensemble, place))
+    ensemble, feature = with_feature(ensemble, Feature(unused_name("F", ensemble.feature_names)))
+
+    def split(tree: "TreeGraph", node: int) -> None:
+        for half in _halves(tree.node(node), ensemble.statistics):
+            tree.add_leaf(node, **half)
+        decrease = 0.0 if ensemble.statistics is Statistics.STATED else math.nan
+        tree.update(node, feature=feature, values=None, decrease=decrease)
+
+    return edit_node(ensemble, place, split)
+
+
+def why_not_prune(ensemble: Ensemble, place: Place) -> str:
+    is_split = ensemble.trees[place.tree].shape.is_split[place.node]
+    return "" if is_split else "A leaf has nothing below it. Select a split."
+
+
+def values_below(tree: Tree, node: int) -> tuple[float, ...] | None:
+    """The target values in a branch, if all its leaves list theirs."""
+    run = slice(node, tree.shape.end[node])
+    pooled: list[float] = []
+    for values in tree.values[run][~tree.shape.is_split[run]]:
+        if values is None:
+            return None
+        pooled += values
+    return tuple(pooled)
+
+
+def prune(ensemble: Ensemble, place: Place) -> Ensemble:
+    refuse_if(why_not_prune(ensemble, place))
+    values = values_below(ensemble.trees[place.tree], place.node)
+
+    def cut(tree: "TreeGraph", node: int) -> None:
+        tree.prune(node)
+        if values is not None:
+            tree.update(node, **moments_of(values))
+
+    return edit_node(ensemble, place, cut)
+
+
+def why_not_add_branch(ensemble: Ensemble, place: Place) -> str:
+    tree = ensemble.trees[place.tree]
+    if not tree.shape.is_split[place.node]:
+        return "Only a split has branches. Split this leaf first."
+    if not math.isnan(tree.threshold[place.node]) or tree.categories[place.node] is not None:
+        return "A split with a condition has exactly two branches."
+    return ""
+
+
+def add_branch(ensemble: Ensemble, place: Place) -> Ensemble:
+    refuse_if(why_not_add_branch(ensemble, place))
+    snapshot = ensemble.trees[place.tree]
+    labels = snapshot.branches[place.node]
+
+    def add(tree: "TreeGraph", node: int) -> None:
+        leaf = _empty_leaf(ensemble.statistics, len(ensemble.classes))
+        if ensemble.statistics is Statistics.STATED and math.isnan(tree.node(node).decrease):
+            leaf["impurity"] = 0.0
+        tree.add_leaf(node, **leaf)
+        if labels:
+            tree.update(node, branches=(*labels, f"branch {len(labels) + 1}"))
+
+    return edit_node(ensemble, place, add)
+
+
+def why_not_remove_branch(ensemble: Ensemble, place: Place) -> str:
+    shape = ensemble.trees[place.tree].shape
+    if place.node == 0 or len(shape.children(int(shape.parent[place.node]))) < 3:
+        return "A split keeps at least two branches. Select a branch of a split that has more."
+    return ""
+
+
+def remove_branch(ensemble: Ensemble, place: Place) -> Ensemble:
+    refuse_if(why_not_remove_branch(ensemble, place))
+    snapshot = ensemble.trees[place.tree]
+    parent = int(snapshot.shape.parent[place.node])
+    labels = list(branch_labels(ensemble, snapshot, parent))
+    del labels[snapshot.shape.children(parent).index(place.node)]
+
+    def remove(tree: "TreeGraph", node: int) -> None:
+        tree.remove(node)
+        tree.update(int(snapshot.id[parent]), branches=snapshot.branches[parent] and tuple(labels))
+
+    return edit_node(ensemble, place, remove)
+
+
+def copy_branch(ensemble: Ensemble, place: Place) -> Ensemble:
+    """The branch as a document of its own."""
+    branch = ensemble.trees[place.tree].branch(place.node)
+    return replace(ensemble, trees=(branch,), attachment=None)
+
+
+def why_not_paste(ensemble: Ensemble, place: Place) -> str:
+    return "" if ensemble.typed else FITTED
+
+
+def paste_branch(ensemble: Ensemble, place: Place, copied: Ensemble) -> Ensemble:
+    refuse_if(why_not_paste(ensemble, place))
+    branch, target = copied.trees[0], ensemble.trees[place.tree]
+    if (branch.statistics, branch.mean.shape[1]) != (target.statistics, target.mean.shape[1]):
+        raise SapwoodError("The copied branch holds another kind of figures than this tree.")
+    if len(copied.classes) != len(ensemble.classes):
+        raise SapwoodError(
+            f"The copied branch has the classes {quoted(copied.classes)}, "
+            f"and this tree has {quoted(ensemble.classes)}."
+        )
+    if branch.output.shape[1] != target.output.shape[1]:
+        raise SapwoodError("The copied branch has outputs that this tree does not.")
+    if branch.counts.shape[1] and set(copied.classes) == set(ensemble.classes):
+        branch = replace(branch, counts=branch.counts[:, [copied.classes.index(c) for c in ensemble.classes]])
+    positions = np.full(len(copied.features) + 1, -1)
+    for old in np.unique(branch.feature[branch.shape.splits]):
+        feature = copied.features[old]
+        ensemble, positions[old] = with_feature(ensemble, feature)
+        if ensemble.features[positions[old]].chain != feature.chain:
+            raise SapwoodError(f"The copied branch codes “{feature.name}” in another way than this tree.")
+    branch = replace(branch, feature=positions[branch.feature])
+    return edit_node(ensemble, place, lambda tree, node: tree.graft(node, branch))
+
+
+def why_not_add_tree(ensemble: Ensemble) -> str:
+    return "" if ensemble.typed else FITTED
+
+
+def add_tree(ensemble: Ensemble) -> Ensemble:
+    """Add a lone leaf with the samples of the first tree."""
+    refuse_if(why_not_add_tree(ensemble))
+    first = replace(ensemble, trees=ensemble.trees[:1])
+    leaf = first.trees[0] if len(first.trees[0]) == 1 else prune(first, Place(0, 0)).trees[0]
+    return ensemble.with_trees((*ensemble.trees, leaf))
+
+
+def why_not_remove_tree(ensemble: Ensemble) -> str:
+    return "" if len(ensemble.trees) > 1 else "A document keeps at least one tree."
+
+
+def remove_tree(ensemble: Ensemble, index: int) -> Ensemble:
+    refuse_if(why_not_remove_tree(ensemble))
+    fewer = ensemble.with_trees(ensemble.trees[:index] + ensemble.trees[index + 1 :])
+    if fewer.origin and index < fewer.origin.best_trees:
+        origin = replace(fewer.origin, best_trees=fewer.origin.best_trees - 1)
+        fewer = replace(fewer, origin=origin)
+    return forget_features(fewer, ensemble.trees[index])
+
+
+def why_not_stop_early(ensemble: Ensemble) -> str:
+    if ensemble.origin and 0 < ensemble.origin.best_trees < len(ensemble.trees):
+        return ""
+    return "This model has no trees past an early-stopping point."
+
+
+def stop_early(ensemble: Ensemble) -> Ensemble:
+    refuse_if(why_not_stop_early(ensemble))
+    assert ensemble.origin
+    return ensemble.with_trees(ensemble.trees[: ensemble.origin.best_trees])

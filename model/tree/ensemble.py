@@ -1,0 +1,131 @@
+"""Everything that a document holds: trees, and what is needed to read and combine them."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+import numpy as np
+
+from sapwood.model.common.arrays import Floats
+from sapwood.model.common.labels import class_title
+from sapwood.model.tree.attachment import Attachment
+from sapwood.model.tree.features import Feature
+from sapwood.model.tree.tree import Statistics, Tree
+
+Criterion = Literal["gini", "entropy", "variance", "absolute_error", "poisson", "gain"]
+Combine = Literal["mean", "sum", "median"]
+Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus"]
+
+CRITERION_NAMES: dict[Criterion, str] = {
+    "gini": "Gini",
+    "entropy": "Entropy",
+    "variance": "Variance",
+    "absolute_error": "Absolute error",
+    "poisson": "Poisson",
+    "gain": "Gain",
+}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """The library that fitted a model, and what of its habits matters here."""
+
+    library: str
+    estimator: str
+    version: str = ""
+    normalises_trees: bool = False  # its MDI scales each tree to 1 before averaging
+    calls: dict[str, str] = field(
+        default_factory=dict
+    )  # method: the library's call that gives the same numbers
+    best_trees: int = 0  # how many trees early stopping would keep
+    unnamed: bool = False  # fitted on a bare array, so columns match by position
+    rounds_integers: bool = False  # it casts an array of integers, though not a frame, to float32
+    coded_rows: str = ""  # why only rows that are transformed already can be routed
+    raw_inputs: tuple[str, ...] = ()  # the columns that show a table not to be transformed
+    class_weights: tuple[float, ...] | Literal["balanced"] = ()
+    class_labels: tuple[str, ...] = ()  # as the data spells them, once a class is renamed
+    notes: tuple[str, ...] = ()
+    edited: bool = False
+    recounted_from: str = ""  # the table that gave re-split trees their counts
+
+    @property
+    def gaps_are_missing(self) -> bool:
+        """Whether the zeros that a sparse matrix leaves out count as missing values."""
+        return self.library == "XGBoost"
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """One tree is an ensemble of one. Immutable: an edit makes a new one that shares the other trees."""
+
+    trees: tuple[Tree, ...]
+    features: tuple[Feature, ...]
+    criterion: Criterion
+    classes: tuple[str, ...] = ()
+    title: str = ""
+    guide: str = ""  # shown when the document opens
+    inputs: tuple[str, ...] = ()  # a pipeline's columns
+    targets: int = 1
+    combine: Combine = "mean"
+    base: tuple[float, ...] = ()  # a booster's start value for each output
+    link: Link = "identity"
+    slope: float = 1.0  # the margin is multiplied by it before the link
+    origin: Origin | None = None
+    attachment: Attachment | None = None
+    groups: tuple[tuple[str, ...], ...] | None = None  # the user's own groups of input columns
+
+    @property
+    def feature_names(self) -> list[str]:
+        return [feature.name for feature in self.features]
+
+    @property
+    def input_names(self) -> list[str]:
+        return list(self.inputs or dict.fromkeys(feature.input_name for feature in self.features))
+
+    @property
+    def boosted(self) -> bool:
+        return self.combine != "mean"
+
+    @property
+    def typed(self) -> bool:
+        """Whether a person wrote the trees, rather than rows of data."""
+        return self.origin is None
+
+    @property
+    def statistics(self) -> Statistics:
+        return self.trees[0].statistics
+
+    @property
+    def outputs(self) -> int:
+        return len(self.base) or self.trees[0].predictions.shape[1]
+
+    @property
+    def output_names(self) -> list[str]:
+        if len(self.classes) == self.outputs:
+            return list(self.classes)
+        if self.outputs == 1:
+            return [self.classes[-1] if self.classes else "prediction"]
+        return [f"output {position + 1}" for position in range(self.outputs)]
+
+    @property
+    def output_titles(self) -> list[str]:
+        return list(map(class_title, self.output_names))
+
+    @property
+    def start(self) -> Floats:
+        return np.array(self.base) if self.base else np.zeros(self.outputs)
+
+    @property
+    def node_count(self) -> int:
+        return sum(map(len, self.trees))
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        """The impurities that the stored figures allow."""
+        return ("gini", "entropy") if self.statistics is Statistics.COUNTS else (self.criterion,)
+
+    def with_tree(self, index: int, tree: Tree) -> "Ensemble":
+        return self.with_trees((*self.trees[:index], tree, *self.trees[index + 1 :]))
+
+    def with_trees(self, trees: tuple[Tree, ...]) -> "Ensemble":
+        origin = self.origin and replace(self.origin, edited=True)
+        return replace(self, trees=trees, origin=origin)

@@ -1,0 +1,151 @@
+"""A split in words, in the user's own units."""
+
+import datetime
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from sapwood.model.common.arrays import Floats, Mask
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.numerals import parse_number
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers
+from sapwood.model.tree.tree import Tree
+
+EPOCH = datetime.datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Question:
+    """A test on one input column. `yes` is the branch, 0 or 1, that rows take when it holds."""
+
+    subject: str
+    test: Literal["label", "≤", "<", "in", "missing"]
+    yes: int = 0
+    limit: float = math.nan
+    labels: tuple[str, ...] = ()
+    missing_passes: bool = False
+    date: bool = False
+
+    def text(self, holds: bool = True, most_labels: int = 4) -> str:
+        if self.test == "label":
+            return self.subject
+        if self.test == "missing":
+            return f"{self.subject} is {'missing' if holds else 'present'}"
+        if self.test == "in" and not self.labels:  # a cut beyond all of a target encoder's values
+            return f"{self.subject}: {'no' if holds else 'any'} value"
+        if self.test == "in":
+            shown, more = ", ".join(self.labels[:most_labels]), len(self.labels) - most_labels
+            if len(self.labels) == 1:
+                return f"{self.subject} {'is' if holds else 'is not'} {shown}"
+            shown += f", +{more:,}" if more > 0 else ""
+            return f"{self.subject} {'in' if holds else 'not in'} {{{shown}}}"
+        sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
+        return f"{self.subject} {sign} {value_text(self.limit, self.date)}"
+
+
+def value_text(value: float, date: bool = False) -> str:
+    if date and -700_000 < value < 2_900_000:
+        moment = EPOCH + datetime.timedelta(seconds=round(value * 86_400))
+        return moment.isoformat(" ").removesuffix(" 00:00:00")
+    digits = max(6, len(f"{abs(value):.0f}") + 1) if abs(value) < 1e15 else 6
+    return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
+
+
+def goes_left(threshold: float, codes: tuple[int, ...] | None, missing_left: bool, numbers: Floats) -> Mask:
+    """The side that encoded values take at one split."""
+    passes = numbers <= threshold if codes is None else np.isin(np.trunc(numbers), codes)
+    return np.where(np.isnan(numbers), missing_left, passes)
+
+
+def question(ensemble: Ensemble, tree: Tree, node: int) -> Question:
+    condition = tree.threshold.item(node), tree.categories[node], tree.missing_left.item(node)
+    return question_of(ensemble, tree.feature.item(node), *condition)
+
+
+def question_of(
+    ensemble: Ensemble, position: int, threshold: float, codes: tuple[int, ...] | None, missing_left: bool
+) -> Question:
+    feature = ensemble.features[position]
+    if codes is None and math.isnan(threshold):
+        return Question(feature.name, "label")
+    subject = feature.input_name if ensemble.inputs else feature.name
+    chain = [
+        replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
+        for step in feature.chain
+    ]
+    side_of = partial(goes_left, threshold, codes, missing_left)
+    if chain:
+        missing_left = bool(side_of(feature.run(chain, Numbers(np.array([np.nan]))))[0])
+    lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
+    if lookups:
+        position, lookup = lookups[0]
+        outcomes = Numbers(np.array([*lookup.values, lookup.other], float))
+        *left, others_left = side_of(feature.run(chain[position + 1 :], outcomes)).tolist()
+        # Name the side that unlisted labels do not take, so the words hold for every row.
+        named_left = not others_left
+        labels = tuple(label for label, side in zip(lookup.labels, left, strict=True) if side == named_left)
+        if not labels and missing_left == named_left:
+            return Question(subject, "missing", int(others_left), missing_passes=True)
+        return Question(subject, "in", int(others_left), math.nan, labels, missing_left == named_left)
+    if codes is not None:
+        return Question(subject, "in", labels=tuple(map(str, codes)), missing_passes=missing_left)
+    if threshold >= 1e300 and not missing_left:
+        return Question(subject, "missing", yes=1, missing_passes=True)
+    limit = in_user_units(feature, threshold)
+    return Question(subject, "<" if feature.strict else "≤", 0, limit, (), missing_left, feature.date)
+
+
+def in_user_units(feature: Feature, threshold: float) -> float:
+    with np.errstate(all="ignore"):
+        if feature.strict:
+            threshold = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
+        for step in reversed(feature.transforms):
+            if isinstance(step, Arithmetic):
+                threshold = float(step.undo(np.array([threshold]))[0])
+    return threshold
+
+
+def branch_labels(
+    ensemble: Ensemble, tree: Tree, node: int, asked: Question | None = None
+) -> tuple[str, ...]:
+    labels: tuple[str, ...] | None = tree.branches[node]
+    if labels is not None:
+        return labels
+    count = 2 if tree.shape.is_binary else len(tree.shape.children(node))
+    if count > 2:
+        return tuple(f"branch {position + 1}" for position in range(count))
+    return ("no", "yes") if (asked or question(ensemble, tree, node)).yes else ("yes", "no")
+
+
+def branch_label(ensemble: Ensemble, tree: Tree, child: int) -> str:
+    parent = int(tree.shape.parent[child])
+    return branch_labels(ensemble, tree, parent)[tree.shape.children(parent).index(child)]
+
+
+def arrival(ensemble: Ensemble, tree: Tree, child: int) -> str:
+    """How samples get from its parent to this node, such as "age > 41" or "outlook: sunny"."""
+    parent = int(tree.shape.parent[child])
+    asked = question(ensemble, tree, parent)
+    if asked.test == "label":
+        return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
+    return asked.text(holds=(child != parent + 1) == asked.yes)
+
+
+def parse_value(text: str, date: bool = False) -> float:
+    """A typed number, or a date as days since 1970."""
+    if not date:
+        return parse_number(text)
+    try:
+        return (datetime.datetime.fromisoformat(text.strip()) - EPOCH) / datetime.timedelta(days=1)
+    except (ValueError, TypeError) as error:
+        raise SapwoodError(f"“{text.strip()}” is not a date. Type one such as 2024-12-31.") from error
+
+
+def in_tree_units(feature: Feature, value: float) -> float:
+    """A threshold that the user typed, as the trees compare it."""
+    steps = [step for step in feature.transforms if isinstance(step, Arithmetic)]
+    return float(feature.run(steps, Numbers(np.array([value])))[0])

@@ -1,0 +1,216 @@
+"""A tree as immutable arrays: what readers produce and all computation reads."""
+
+import math
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from decimal import Decimal
+from enum import StrEnum
+from statistics import mean as mean_of
+from statistics import pvariance
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sapwood.model.common.arrays import Array, Floats, Ints, Mask, ratio
+from sapwood.model.tree.shape import Shape
+
+Result = TypeVar("Result")
+_LAST_BITS = 1e-15  # a relative difference this small is left over from rounding
+
+
+class Statistics(StrEnum):
+    """What a tree's nodes know about the samples in them."""
+
+    COUNTS = "counts"
+    MOMENTS = "moments"  # weight, mean and variance, or the target values that they come from
+    STATED = "stated"  # an impurity or a decrease, taken as given
+    GAINS = "gains"  # a booster's own figures
+
+
+@dataclass(frozen=True)
+class Node:
+    """One row of a snapshot. NaN and empty stand for "not known"."""
+
+    id: int
+    feature: int = -1
+    threshold: float = math.nan  # values up to it go left
+    categories: tuple[int, ...] | None = None  # the codes that go left
+    missing_left: bool = False
+    branches: tuple[str, ...] | None = None
+    weight: float = 0.0  # N_t
+    rows: float = math.nan  # distinct samples
+    counts: tuple[float, ...] = ()
+    values: tuple[float, ...] | None = None
+    mean: tuple[float, ...] = ()
+    impurity: float = math.nan  # the variance, beside a mean
+    decrease: float = math.nan
+    gain: float = math.nan
+    cover: float = math.nan
+    output: tuple[float, ...] = ()  # only where it does not follow from counts or mean
+
+
+COLUMNS: dict[str, Any] = {column.name: column.default for column in fields(Node)}
+VECTORS = ("counts", "mean", "output")
+NO_SPLIT = {
+    name: COLUMNS[name]
+    for name in ("feature", "threshold", "categories", "missing_left", "branches", "decrease", "gain")
+}
+_TYPES: dict[str, type] = dict.fromkeys(("categories", "branches", "values"), object)
+_TYPES |= {"id": np.int64, "feature": np.int32, "missing_left": bool}
+
+
+def make_column(name: str, values: Sequence[Any] | Array) -> Array:
+    kind = _TYPES.get(name, float)
+    if kind is object and not isinstance(values, np.ndarray):
+        return np.fromiter(values, object, len(values))
+    column: Array = np.asarray(values, kind)
+    return column[:, None] if name in VECTORS and column.ndim == 1 else column
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """The columns of `Node`, in preorder. A node is addressed by position; its id survives edits."""
+
+    statistics: Statistics
+    shape: Shape
+    id: Ints
+    feature: Ints
+    threshold: Floats
+    categories: Array
+    missing_left: Mask
+    branches: Array
+    weight: Floats
+    rows: Floats
+    counts: Floats
+    values: Array
+    mean: Floats
+    impurity: Floats
+    decrease: Floats
+    gain: Floats
+    cover: Floats
+    output: Floats
+    first_output: int = 0  # the first of the model's outputs that this tree adds to
+    vote: float = 1.0  # its say in a weighted mean of importances or a weighted median
+    _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        for column in self.columns().values():
+            column.flags.writeable = False
+
+    @classmethod
+    def of(
+        cls,
+        statistics: Statistics,
+        shape: Shape,
+        given: Mapping[str, Any],
+        first_output: int = 0,
+        vote: float = 1.0,
+    ) -> "Tree":
+        """Build from the columns given; the others take their defaults and no memory."""
+        columns: dict[str, Any] = {}
+        for name, default in COLUMNS.items():
+            if name in given:
+                columns[name] = make_column(name, given[name])
+            else:
+                row = make_column(name, [default])
+                columns[name] = np.broadcast_to(row, (len(shape), *row.shape[1:]))
+        return cls(statistics, shape, **columns, first_output=first_output, vote=vote)
+
+    @classmethod
+    def of_nodes(cls, statistics: Statistics, depths: Sequence[int], nodes: Sequence[Node]) -> "Tree":
+        columns = {name: [getattr(node, name) for node in nodes] for name in COLUMNS}
+        return cls.of(statistics, Shape(np.array(depths)), columns).totalled()
+
+    def __len__(self) -> int:
+        return len(self.shape)
+
+    def columns(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in COLUMNS}
+
+    def node(self, position: int) -> Node:
+        row: dict[str, Any] = {
+            name: tuple(column[position].tolist()) if name in VECTORS else column.item(position)
+            for name, column in self.columns().items()
+        }
+        return Node(**row)
+
+    def find(self, node_id: int) -> int | None:
+        found = np.flatnonzero(self.id == node_id)
+        return int(found[0]) if len(found) else None
+
+    def branch(self, position: int) -> "Tree":
+        run = slice(position, self.shape.end[position])
+        columns: dict[str, Any] = {name: column[run] for name, column in self.columns().items()}
+        return replace(self, shape=Shape(self.shape.depth[run] - self.shape.depth[position]), **columns)
+
+    def remember(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """Keep a derived value for as long as this tree lives, so an edit recomputes one tree only."""
+        if key not in self._memo:
+            self._memo[key] = compute()
+        result: Result = self._memo[key]
+        return result
+
+    @property
+    def predictions(self) -> Floats:
+        """(nodes, outputs): what each node gives as a leaf."""
+        if self.output.shape[1] or self.statistics is Statistics.STATED:
+            return self.output
+        if self.statistics is Statistics.MOMENTS:
+            return self.remember("means", lambda: self._inherit(self.mean.copy()))
+        return self.remember("shares", lambda: self._inherit(ratio(self.counts, self.weight[:, None])))
+
+    @property
+    def has_conditions(self) -> bool:
+        """Whether every split can route a row."""
+
+        def check() -> bool:
+            unset = self.shape.splits[np.isnan(self.threshold[self.shape.splits])]
+            return self.shape.is_binary and all(codes is not None for codes in self.categories[unset])
+
+        return self.remember("conditions", check)
+
+    def totalled(self) -> "Tree":
+        """Recompute every split from its leaves, so that a tree cannot contradict itself."""
+        shape = self.shape
+        rows = self.rows if np.isnan(self.rows).all() else shape.leaf_totals(self.rows)
+        if self.statistics is Statistics.COUNTS:
+            counts = shape.leaf_totals(self.counts)
+            return replace(self, rows=rows, counts=counts, weight=counts.sum(axis=1))
+        tree = replace(self, rows=rows, weight=shape.leaf_totals(self.weight))
+        if self.statistics is not Statistics.MOMENTS:
+            return tree
+        tree = replace(tree, mean=tree.leaf_means(self.mean))
+        within = np.where(shape.is_split, 0, tree.weight * self.impurity)
+        pooled = ratio(shape.branch_totals(within + tree.spread_of_children()), tree.weight)
+        return replace(tree, impurity=np.where(shape.is_split, pooled, self.impurity))
+
+    def leaf_means(self, values: Floats) -> Floats:
+        """The leaves' values, with their weighted mean at each split."""
+        means, shares = values.copy(), ratio(self.weight, self.weight[self.shape.parent])[:, None]
+        for nodes, starts, parents in self.shape.generations:
+            # Averaging distances from the first child keeps the digits that a large offset would swallow.
+            anchor = means[parents] = means[parents + 1]
+            distances = means[nodes] - means[self.shape.parent[nodes]]
+            mean = anchor + np.add.reduceat(distances * shares[nodes], starts)
+            means[parents] = np.where(np.abs(mean) <= _LAST_BITS * np.abs(anchor), 0, mean)
+        return means
+
+    def spread_of_children(self) -> Floats:
+        """Σ N_c (ȳ_c − ȳ_t)², which is N_t times the drop in variance, exact under any offset."""
+        gaps = self.mean - self.mean[self.shape.parent]
+        gaps[np.abs(gaps) <= _LAST_BITS * np.abs(self.mean)] = 0
+        return self.shape.child_totals(self.weight * (gaps**2).mean(axis=1))
+
+    def _inherit(self, values: Floats) -> Floats:
+        """A node that no sample reached predicts what its parent does."""
+        for node in np.flatnonzero(self.weight[1:] == 0) + 1:
+            values[node] = values[self.shape.parent[node]]
+        return values
+
+
+def moments_of(values: Sequence[float]) -> dict[str, Any]:
+    """The fields of a leaf that holds these target values."""
+    # In decimals, as they were typed, so that 0.1, 0.2 and −0.3 have a mean of exactly 0.
+    exact = [Decimal(repr(float(value))) for value in values] or [Decimal(0)]
+    mean, variance = float(mean_of(exact)), float(pvariance(exact))
+    return {"values": tuple(values), "weight": float(len(values)), "mean": (mean,), "impurity": variance}

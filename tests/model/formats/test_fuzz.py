@@ -1,0 +1,205 @@
+"""Damaged files give a sound model or a `SapwoodError`. SAPWOOD_FUZZ sets the number of trials for each."""
+
+import gzip
+import io
+import json
+import os
+import pickle
+import random
+import re
+import subprocess
+import sys
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+import sapwood
+from helpers.tables import classes_of, numeric
+from helpers.trees import CORPUS
+from sapwood.model.analyses.importance.methods import METHODS
+from sapwood.model.common import limits
+from sapwood.model.formats.containers.pickles import unpack
+from sapwood.resources import example_path
+
+TRIALS = int(os.environ.get("SAPWOOD_FUZZ", 25))
+NUMBERS = [0, 1, 2, -1, -2, 7, 255, 2**31 - 1, 2**31, 2**63, 10**30, 0.5, 1e-320, 1e308, -1e308]
+VALUES = [
+    *NUMBERS,
+    None,
+    True,
+    "",
+    "x",
+    "\ud800",
+    "1",
+    "nan",
+    [],
+    {},
+    [[]],
+    [1],
+    [0, 0],
+    ["a", "a"],
+    {"a": 1},
+]
+DOCUMENTS = CORPUS.parent / "documents" / "1"
+SEEDS = [
+    example_path("two-levels"),
+    *sorted(DOCUMENTS.glob("*.sapwood")),
+    *sorted(CORPUS.glob("*/model.skops")),
+    *sorted(CORPUS.glob("*/model.ubj")),
+    *(
+        next(path for path in sorted((CORPUS / name).glob("model.*")) if path.suffix != ".cbm")
+        for name in (
+            *("sk_tree_categorical", "sk_pipeline", "sk_hgb_categorical", "sk_gb_multiclass", "sk_adaboost"),
+            *("sk_bagging_features", "sk_reg_multioutput", "xgb_wrapper_pickle", "xgb_categorical"),
+            *("xgb_multiclass", "lgb_categorical", "lgb_multiclass", "cat_multiclass"),
+        )
+    ),
+]
+
+
+def with_changed_bytes(data, chance):
+    data = bytearray(data)
+    for _ in range(chance.choice([1, 1, 2, 6])):
+        at, size = chance.randrange(len(data)), chance.choice([1, 1, 1, 4, 8, 60])
+        source = chance.randrange(len(data))
+        data[at : at + size] = chance.choice(
+            [chance.randbytes(size), b"\xff" * size, bytes(size), data[source : source + size], b""]
+        )
+    return bytes(data)
+
+
+def with_changed_word(data, chance):
+    start, stop = chance.choice([found.span() for found in re.finditer(rb"-?\d[\d.e+-]*", data)])
+    return data[:start] + str(chance.choice([*NUMBERS, "nan", "inf", ""])).encode() + data[stop:]
+
+
+def with_changed_value(data, chance):
+    holder = whole = json.loads(data)
+    while True:
+        key = chance.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+        if not holder[key] or not isinstance(holder[key], dict | list) or chance.random() < 0.12:
+            break
+        holder = holder[key]
+    if chance.random() < 0.2:
+        del holder[key]
+    else:
+        holder[key] = chance.choice(VALUES)
+    return json.dumps(whole).encode()
+
+
+def damaged(data, chance):
+    if data.startswith(b"PK") and chance.random() < 0.9:
+        result = io.BytesIO()
+        with zipfile.ZipFile(io.BytesIO(data)) as before, zipfile.ZipFile(result, "w") as after:
+            victim = chance.choice(["schema.json", chance.choice(before.namelist())])
+            for name in before.namelist():
+                after.writestr(
+                    name, damaged(before.read(name), chance) if name == victim else before.read(name)
+                )
+        return result.getvalue()
+    ways = [with_changed_bytes]
+    if re.match(rb'\{\s*"|tree\n', data):
+        ways += [with_changed_word, with_changed_value if data.startswith(b"{") else with_changed_word] * 2
+    return chance.choice(ways)(data, chance)
+
+
+def refused_or(compute):
+    try:
+        return compute()
+    except sapwood.SapwoodError:
+        return None
+
+
+def check_sound(model, folder):
+    for method in METHODS:
+        if result := refused_or(lambda method=method: model.importance(method)):
+            assert np.isfinite(result.values).all(), method
+    rows = np.random.default_rng(0).integers(0, 3, (9, len(model.input_names))).astype(float)
+    features = {feature.input_name: feature for feature in model.ensemble.features}
+    rows = {
+        name: [features[name].labels[0]] * 9 if name in features and features[name].labels else column
+        for name, column in zip(model.input_names, rows.T, strict=True)
+    }
+    rows = pd.DataFrame(rows)
+    raw, shap = refused_or(lambda: model.predict_raw(rows)), refused_or(lambda: model.shap(rows))
+    if shap:
+        scale = max(np.abs(tree.predictions).max() for tree in model.ensemble.trees) + np.abs(raw).max()
+        np.testing.assert_allclose(shap.base + shap.values.sum(axis=1), raw, atol=1e-9 * scale + 1e-300)
+    model.save(folder / "saved.sapwood")
+    assert sapwood.load(folder / "saved.sapwood").ensemble.node_count == model.ensemble.node_count
+
+
+@pytest.mark.parametrize("seed", SEEDS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_damaged_file_is_refused_or_sound(seed, tmp_path):
+    data, path = unpack(seed.read_bytes()), tmp_path / seed.name
+    for trial in range(TRIALS):
+        path.write_bytes(damaged(data, random.Random(trial)))
+        if model := refused_or(lambda: sapwood.load(path)):
+            check_sound(model, tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "cause"),
+    [
+        ("left_child", 0, "reached twice"),
+        ("right_child", 1, "reached twice"),
+        ("right_child", 99, "does not exist"),
+        ("right_child", -1, "does not exist"),
+        ("feature", 5, "feature that the model does not have"),
+        ("feature", -3, "feature that the model does not have"),
+    ],
+)
+def test_a_bad_index_never_reaches_a_kernel(field, value, cause, tmp_path):
+    X, signal = numeric()
+    fitted = DecisionTreeClassifier(max_depth=2).fit(X, classes_of(signal))
+    fitted.tree_.__getstate__()["nodes"][field][0] = value
+    (tmp_path / "model").write_bytes(pickle.dumps(fitted))
+    with pytest.raises(sapwood.SapwoodError, match=cause):
+        sapwood.load(tmp_path / "model")
+
+
+def test_unpacking_stops_at_the_limit(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "UNPACKED_BYTES", 2**20)
+    (tmp_path / "model").write_bytes(gzip.compress(bytes(2**25), 1))
+    with pytest.raises(sapwood.SapwoodError, match="bytes once unpacked"):
+        sapwood.load(tmp_path / "model")
+
+
+DEEP = 200_000
+HOSTILE = {
+    "nested JSON": b'{"learner":' + b"[" * DEEP,
+    "nested document": b'{"sapwood": 1, "title":' + b"[" * DEEP + b"]" * DEEP + b"}",
+    "nested UBJSON": b"{i\x01a" + b"[" * DEEP,
+    "UBJSON that claims a huge array": b"{i\x01a[$D#L" + (2**60).to_bytes(8),
+    "UBJSON that claims many items": b"{i\x01a[#L" + (2**60).to_bytes(8) + b"Z",
+    "nested tuple as a key": b"\x80\x04})" + b"\x85" * DEEP + b"Ns.",
+    "tuple that doubles as a key": b"\x80\x04})" + b"2\x86" * 100 + b"Ns.",
+    "nested frozenset": b"\x80\x04" + b"(" * DEEP + b"\x91" * DEEP + b".",
+    "nested list": b"\x80\x04" + b"]" * DEEP + b"a" * (DEEP - 1) + b".",
+    "pickle that claims huge bytes": b"\x80\x05\x96" + (2**60).to_bytes(8, "little"),
+    "pickle that claims a huge frame": b"\x80\x05\x95" + (2**60).to_bytes(8, "little") + b"N.",
+    "LightGBM with a billion outputs": b"tree\nversion=v4\nnum_tree_per_iteration=1000000000\nend of trees",
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="caps a process's memory as Linux does")
+def test_hostile_files_are_refused_under_caps_on_time_and_memory(tmp_path):
+    for name, data in HOSTILE.items():
+        (tmp_path / name).write_bytes(data)
+    script = """
+import resource, sys, sapwood
+resource.setrlimit(resource.RLIMIT_DATA, (2**31, 2**31))
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+for name in sys.argv[1:]:
+    try:
+        sapwood.load(name)
+    except sapwood.SapwoodError:
+        print(name, flush=True)
+"""
+    done = subprocess.run(
+        [sys.executable, "-c", script, *HOSTILE], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout.splitlines() == list(HOSTILE), done.stderr
