@@ -17,6 +17,7 @@ from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap, shap_importance, shap_values
 from sapwood.model.analyses.refit import Refit, refit_without
 from sapwood.model.common.arrays import Floats
+from sapwood.model.common.errors import refuse_if
 from sapwood.model.common.files import protect, write_file
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.parallel import runs
@@ -26,7 +27,6 @@ from sapwood.model.formats.document import document_bytes
 from sapwood.model.formats.document.paths import relative_to
 from sapwood.model.tables.dataset import attached_dataset, rows_to_score
 from sapwood.model.tables.inputs import match_inputs
-from sapwood.model.tree.edits.core import refuse_if
 from sapwood.model.tree.edits.figures import set_criterion
 from sapwood.model.tree.edits.names import name_classes
 from sapwood.model.tree.edits.structure import stop_early

@@ -9,14 +9,13 @@ from sapwood.model.analyses.importance.attribution import attribute
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.scores import headline_metric, score, score_text
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.fitting import train
 from sapwood.model.training.growing import recounted
 from sapwood.model.tree.attachment import Recipe
-from sapwood.model.tree.edits.core import refuse_if
 from sapwood.model.tree.edits.structure import new_document
 from sapwood.model.tree.ensemble import Ensemble, Origin
 from sapwood.model.tree.tree import Statistics

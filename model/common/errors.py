@@ -1,6 +1,10 @@
-"""The exceptions that Sapwood raises on purpose."""
+"""The exceptions that Sapwood raises on purpose.
 
-from collections.abc import Sequence
+A front end that can offer a remedy of its own tells the cases apart by type, never by the message.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class SapwoodError(Exception):
@@ -11,8 +15,60 @@ class NotAModel(SapwoodError):
     """The content is of no kind that holds trees."""
 
 
+class RowsNeeded(SapwoodError):
+    """The request needs rows, or their targets, and none were given."""
+
+
+class UnclearCells(SapwoodError):
+    """A column cannot be read until the user says how."""
+
+    def __init__(self, message: str, column: str = "") -> None:
+        super().__init__(message)
+        self.column = column
+
+
+class UnclearDecimalMark(UnclearCells):
+    """Such as 1.234, where nothing shows whether the point groups thousands."""
+
+
+class UnclearDateOrder(UnclearCells):
+    """Such as 01/02/2024, where nothing shows whether the day comes first."""
+
+
+class StrayCells(UnclearCells):
+    """Some cells are not of the column's type."""
+
+
+class UnknownClasses(SapwoodError):
+    """The target holds labels that are not the model's classes."""
+
+    def __init__(self, message: str, labels: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.labels = tuple(labels)
+
+
+class NotHeldOut(SapwoodError):
+    """The rows seem to have trained the model. The user may know better, and vouch for them."""
+
+
 class Cancelled(Exception):
     """Raised by a progress callback to stop the work that reports to it."""
+
+
+@contextmanager
+def located(place: str) -> Iterator[None]:
+    """Begin any refusal from within with the place, keeping its type and data. An empty place adds nothing."""
+    try:
+        yield
+    except SapwoodError as error:
+        if place:
+            error.args = (f"{place}: {error}",)
+        raise
+
+
+def refuse_if(reason: str) -> None:
+    if reason:
+        raise SapwoodError(reason)
 
 
 def quoted(names: Sequence[str], most: int = 6) -> str:

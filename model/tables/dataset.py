@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Mask
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.inputs import as_table, name_key
 from sapwood.model.tables.rows import Rows, rows_from
 from sapwood.model.tree.attachment import Attachment, Source
-from sapwood.model.tree.edits.core import refuse_if
 from sapwood.model.tree.ensemble import Ensemble, Origin
 
 if TYPE_CHECKING:

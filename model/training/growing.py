@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sapwood.model.common import limits
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.search import Search, Split
-from sapwood.model.tree.edits.core import Place, edit_node, refuse_if
+from sapwood.model.tree.edits.core import Place, edit_node
 from sapwood.model.tree.edits.structure import BOOSTED, FITTED
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.shape import Shape

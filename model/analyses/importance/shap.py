@@ -12,12 +12,12 @@ from sapwood.model.analyses.importance.attribution import Options, bars_of
 from sapwood.model.analyses.importance.methods import why_not_method
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.errors import refuse_if
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import CORES, in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import packed_trees
 from sapwood.model.tables.inputs import Inputs
-from sapwood.model.tree.edits.core import refuse_if
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 

@@ -24,11 +24,6 @@ class Place(NamedTuple):
     node: int
 
 
-def refuse_if(reason: str) -> None:
-    if reason:
-        raise SapwoodError(reason)
-
-
 def edit_node(ensemble: Ensemble, place: Place, change: Callable[["TreeGraph", int], object]) -> Ensemble:
     """Open the tree as a graph, let `change` work on it with the node's id, and check the result."""
     # Importing networkx would take a quarter of the time to the first window.

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.numerals import amount
-from sapwood.model.tree.edits.core import Place, edit_node, refuse_if, unused_name
+from sapwood.model.tree.edits.core import Place, edit_node, unused_name
 from sapwood.model.tree.ensemble import CRITERION_NAMES, Criterion, Ensemble
 from sapwood.model.tree.tree import Statistics, moments_of
 from sapwood.model.tree.validation import validate

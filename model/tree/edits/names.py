@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sapwood.model.common.errors import SapwoodError
-from sapwood.model.tree.edits.core import Place, edit_node, refuse_if, with_feature
+from sapwood.model.common.errors import SapwoodError, refuse_if
+from sapwood.model.tree.edits.core import Place, edit_node, with_feature
 from sapwood.model.tree.edits.structure import FITTED
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature

@@ -1,0 +1,30 @@
+"""What the user should know about a result.
+
+A notice is its own sentence, so a script can print it. Front ends go by its type and its attributes.
+"""
+
+from collections.abc import Iterable
+from typing import Self
+
+
+class Notice(str):
+    """Background, such as how a table was read. `columns` are those that it concerns."""
+
+    columns: tuple[str, ...]
+
+    def __new__(cls, text: str, columns: Iterable[str] = ()) -> Self:
+        notice = super().__new__(cls, text)
+        notice.columns = tuple(columns)
+        return notice
+
+
+class Caution(Notice):
+    """A reason to doubt the result, which every front end shows even where it leaves background out."""
+
+
+class Sampled(Notice):
+    """The result is from some of the rows only."""
+
+
+def cautions(notices: Iterable[str]) -> tuple[Caution, ...]:
+    return tuple(notice for notice in notices if isinstance(notice, Caution))
