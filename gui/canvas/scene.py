@@ -14,10 +14,10 @@ from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.common.labels import class_title
 from sapwood.model.common.numerals import amount, brief, counted, percent
 from sapwood.model.compute.impurity import arrival_weights, impurities
-from sapwood.model.teaching.working.nodes import outputs_text, prediction_text, weight_name
 from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
 from sapwood.model.tree.questions import branch_labels, question
 from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.wording import outputs_text, prediction_text, weight_name
 
 _SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
 

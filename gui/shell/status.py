@@ -7,7 +7,7 @@ from sapwood.gui.state.busy import Busy
 from sapwood.gui.state.session import Session
 from sapwood.gui.widgets.controls import OneLine, holder, row
 from sapwood.model.common.numerals import amount, counted
-from sapwood.model.teaching.working.nodes import weight_name
+from sapwood.model.tree.wording import weight_name
 
 
 class Status(QStatusBar):

@@ -57,7 +57,7 @@ class Cancelled(Exception):
 
 @contextmanager
 def located(place: str) -> Iterator[None]:
-    """Begin any refusal from within with the place, keeping its type and data. An empty place adds nothing."""
+    """Begin any refusal from within with the place, if there is one, keeping its type and data."""
     try:
         yield
     except SapwoodError as error:

@@ -18,9 +18,9 @@ from sapwood.model.common.numerals import amount, counted, figure, percent
 from sapwood.model.common.progress import Progress, tracked
 from sapwood.model.common.spreadsheet import csv_bytes
 from sapwood.model.tables.dataset import Dataset
-from sapwood.model.teaching.working.nodes import prediction_text, weight_name
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
+from sapwood.model.tree.wording import prediction_text, weight_name
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,7 +6,7 @@ import numpy as np
 
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.arrays import ratio
-from sapwood.model.common.numerals import amount, figure, percent
+from sapwood.model.common.numerals import amount, percent
 from sapwood.model.compute import impurity
 from sapwood.model.teaching.working.boosters import booster_steps
 from sapwood.model.teaching.working.expressions import (
@@ -26,6 +26,7 @@ from sapwood.model.tree.edits.structure import values_below
 from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
 from sapwood.model.tree.questions import branch_labels, question
 from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.wording import prediction_text, weight_name
 
 _FORMULAS = {
     "gini": Math("1 − Σ pₖ²", r"1 - \sum{p_k^2}"),
@@ -34,26 +35,6 @@ _FORMULAS = {
 }
 _MOST_VALUES_SHOWN = 16
 _SMALL_COUNT = 200
-
-
-def prediction_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
-    outputs: list[float] = tree.predictions[node].tolist()
-    if not outputs:
-        return "Leaf"
-    if ensemble.typed and not tree.weight[node]:
-        return "Empty leaf"
-    if ensemble.classes and not ensemble.boosted and ensemble.targets == 1:
-        return ensemble.classes[outputs.index(max(outputs))] + (
-            " (tie)" if outputs.count(max(outputs)) > 1 else ""
-        )
-    return outputs_text(ensemble, tree, node)
-
-
-def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
-    sign = "+" if ensemble.combine == "sum" else ""
-    return " | ".join(
-        (sign if value > 0 else "") + figure(value) for value in tree.predictions[node, :8].tolist()
-    )
 
 
 def node_working(attribution: Attribution, place: Place) -> Working:
@@ -82,14 +63,6 @@ def node_working(attribution: Attribution, place: Place) -> Working:
     ):
         arrivals += f". Missing values take the “{'yes' if asked.missing_passes else 'no'}” branch."
     return Working(title, arrivals, steps)
-
-
-def weight_name(ensemble: Ensemble, tree: Tree) -> str:
-    """What a node's weight is called: "samples" only where it counts them."""
-    if ensemble.origin and ensemble.origin.library == "XGBoost":
-        return "cover"
-    differs = tree.remember("weighted", lambda: bool((np.abs(tree.rows - tree.weight) > 1e-9).any()))
-    return "weight" if differs else "samples"
 
 
 def _arrivals(ensemble: Ensemble, tree: Tree, node: int) -> str:

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.tree.edits.core import (
     Place,
     edit_node,
     forget_features,
-    refuse_if,
     unused_name,
     with_feature,
 )
