@@ -15,6 +15,14 @@ class NotAModel(SapwoodError):
     """The content is of no kind that holds trees."""
 
 
+class DamagedFile(SapwoodError):
+    """A saved model lacks something, or holds something that its library would not write."""
+
+    def __init__(self, message: str, problem: str = "") -> None:
+        super().__init__(message)
+        self.problem = problem
+
+
 class RowsNeeded(SapwoodError):
     """The request needs rows, or their targets, and none were given."""
 
