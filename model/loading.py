@@ -1,41 +1,55 @@
 """The ways in: a file, a fitted object or a table becomes a `Model`."""
 
 import json
-import operator
 import os
 import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from numbers import Real
+from numbers import Integral, Real
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
-import msgspec
 import numpy as np
 
-from sapwood.model.analyses.scores import scores_in_words
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, located, quoted
 from sapwood.model.common.files import read_file
 from sapwood.model.common.labels import label_of
+from sapwood.model.common.notices import IdentifiersLeftOut
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.formats.document import parse_document
-from sapwood.model.formats.document.conversion import attachment_from, data_record
 from sapwood.model.formats.document.paths import resolved_in
-from sapwood.model.formats.document.records import DataRecord
 from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
-from sapwood.model.tables.inputs import as_table, match_names
+from sapwood.model.tables.inputs import as_table
 from sapwood.model.training.fitting import train
 from sapwood.model.tree.attachment import Attachment, ModelKind, Reading, Recipe
 
 if TYPE_CHECKING:
     from sapwood.model.tables.table import Table
 
+HELD_OUT_SHARE = 0.25
+
 
 def load(source: object, progress: Progress = silent) -> Model:
-    """Open a document or a saved model by its path, or take a fitted estimator or booster.
+    """Open a document or a saved model, or take a fitted one.
 
     No code from a file is ever run, and the library that made it need not be installed.
+
+    Parameters
+    ----------
+    source : path or object
+        A file, or a fitted estimator or booster.
+    progress : callable, optional
+        Receives numbers from 0 to 1.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    SapwoodError
+        If the source cannot be read exactly. The message names the cause.
     """
     if isinstance(source, Model):
         return source
@@ -44,14 +58,12 @@ def load(source: object, progress: Progress = silent) -> Model:
         return Model(replace(ensemble, title=type(source).__name__))
     path = Path(source).expanduser()
     data = read_file(path)
-    try:
+    with located(path.name):
         if _is_document(data, path):
             return Model(resolved_in(parse_document(data, progress), path.resolve().parent), path.resolve())
         return Model(
             replace(read_model_file(data, progress), title=label_of(path.name)), None, path.resolve()
         )
-    except SapwoodError as error:
-        raise type(error)(f"{path.name}: {error}") from error
 
 
 def _is_document(data: bytes, path: Path) -> bool:
@@ -83,63 +95,121 @@ def fit(
     kind: ModelKind = "tree",
     *,
     seed: int = 0,
-    heldout: object = 0.25,
+    heldout: object = HELD_OUT_SHARE,
     weight: str = "",
     leave_out: Collection[str] = (),
+    keep: Collection[str] = (),
     trees: int = 0,
     depth: int = 0,
     leaf_rows: int = 0,
     reading: Reading = Reading(),
+    grown: bool = True,
     progress: Progress = silent,
-    report: Callable[[str], object] = str,
+    report: Callable[[str], object] | None = None,
 ) -> Model:
-    """Train a model on a table or a data frame. `heldout` is a share of its rows, or another table.
+    """Train a model on a table.
 
-    `report` is told what the user should know about the table, and the scores.
+    Parameters
+    ----------
+    table : path or data frame
+    target : str
+        The column to predict.
+    kind : {"tree", "forest", "boosting"}
+    seed : int
+        For the held-out rows and the training.
+    heldout : float, path or data frame
+        The share of the rows that is kept out of training, or a table of other rows.
+    weight : str
+        The column that holds each row's weight.
+    leave_out : collection of str
+        Columns not to split on. Likely identifiers are left out too.
+    keep : collection of str
+        Columns to split on even if they look like identifiers.
+    trees, depth, leaf_rows : int
+        How many trees, their most levels, and the fewest rows in a leaf. 0 takes the kind's default.
+    reading : Reading
+        Settles cells that could be read in more than one way.
+    grown : bool
+        False gives a tree of one leaf, to be split by hand.
+    report : callable, optional
+        Receives each thing to know about the table, and last the scores.
+
+    Returns
+    -------
+    Model
+        With its rows attached.
+
+    Examples
+    --------
+    >>> import polars as pl
+    >>> import sapwood
+    >>> rows = pl.DataFrame({"age": [20, 30, 40, 50], "buys": ["no", "no", "yes", "yes"]})
+    >>> print(sapwood.fit(rows, "buys", heldout=0).rules().rule(0))
+    age ≤ 35
     """
-    # polars, which these load, is not needed until there is a table.
-    from sapwood.model.training.starting import looks_like_identifier, remark_on, start_tree
+    # polars, which this loads, is not needed until there is a table.
+    from sapwood.model.training.starting import likely_identifiers, remarks_on_columns, start_tree
 
     if not isinstance(target, str) or not isinstance(weight, str):
         raise SapwoodError("The target and the weight are given by name. Make them columns of the table.")
-    leave_out = [leave_out] if isinstance(leave_out, str) else leave_out
+    recipe = _checked_recipe(kind, trees, depth, leaf_rows)
+    if not grown and recipe != Recipe():
+        raise SapwoodError("A tree that is not grown takes no kind, depth or leaf size.")
     main = _table_to_fit(table, reading)
-    share, other = (
-        (float(heldout), None) if isinstance(heldout, Real) else (0, _table_to_fit(heldout, reading))
-    )
+    other = None if isinstance(heldout, Real) else _table_to_fit(heldout, reading)
+    share = float(heldout) if isinstance(heldout, Real) else 0.0
     if not 0 <= share < 1:
         raise SapwoodError(f"The held-out share is {share:.0%}. It must be from 0% to under 100%.")
     attachment = Attachment(
-        (target,),
-        main.source,
-        other.source if other else None,
-        share,
-        seed,
-        weight,
-        reading,
-        Recipe(kind, trees, depth, leaf_rows),
+        targets=(target,),
+        training=main.source,
+        heldout=other.source if other else None,
+        share=share,
+        seed=_whole_number("seed", seed, 2**32 - 1),
+        weight=weight,
+        reading=reading,
+        recipe=recipe,
     )
-    try:
-        attachment = attachment_from(
-            msgspec.convert(msgspec.to_builtins(data_record(attachment), enc_hook=operator.index), DataRecord)
-        )
-    except msgspec.ValidationError as error:
-        raise SapwoodError(f"A setting is out of range: {error}.") from error
+    left_out = _names(leave_out)
+    identifiers = likely_identifiers(main, [target, weight, *reading.kinds, *left_out, *_names(keep)])
     tables = {each.source.digest: each for each in (main, other) if each}
-    # A label that few rows share tells nothing about new rows, and would crowd out every real driver.
-    decided = set(match_names([target, weight, *reading.kinds, *leave_out], main.columns).values())
-    texts = [
-        name
-        for name, column in main.columns.items()
-        if name not in decided and column.kind == "category" and looks_like_identifier(column)
-    ]
-    if texts:
-        report(f"Left out as likely identifiers: {quoted(texts)}. To keep one, give it the type category.")
-    start, dataset = start_tree(tables, attachment, [*leave_out, *texts], part(progress, 0, 0.1))
-    assert dataset.training and attachment.recipe
-    remarks = {name: remark_on(main.columns[name]) for name in start.input_names}
-    for note in (*dataset.notes, *(f"“{name}”: {remark}." for name, remark in remarks.items() if remark)):
-        report(note)
-    trained = train(start, dataset.training, attachment.recipe, seed, part(progress, 0.1, 1))
-    report(scores_in_words(trained, dataset.training, dataset.heldout))
-    return Model(trained)
+    prepared_at = 0.1 if grown else 1
+    ensemble, dataset = start_tree(
+        tables, attachment, [*left_out, *identifiers], part(progress, 0, prepared_at)
+    )
+    assert dataset.training
+    if grown:
+        ensemble = train(ensemble, dataset.training, recipe, attachment.seed, part(progress, prepared_at, 1))
+    model = Model(ensemble, dataset=dataset)
+    if report:
+        if identifiers:
+            report(IdentifiersLeftOut(f"Left out as likely identifiers: {quoted(identifiers)}.", identifiers))
+        for note in (*dataset.notes, *remarks_on_columns(main, ensemble.input_names)):
+            report(note)
+        report(" · ".join(map(str, model.headlines())))
+    return model
+
+
+def _names(given: Collection[str]) -> list[str]:
+    return [given] if isinstance(given, str) else list(given)
+
+
+def _whole_number(name: str, value: object, most: int) -> int:
+    if not isinstance(value, Integral) or not 0 <= int(value) <= most:
+        raise SapwoodError(f"“{name}” must be a whole number from 0 to {most:,}.")
+    return int(value)
+
+
+def _checked_recipe(kind: ModelKind, trees: int, depth: int, leaf_rows: int) -> Recipe:
+    if kind not in get_args(ModelKind):
+        raise SapwoodError(
+            f"There is no kind of model “{kind}”. Use one of {', '.join(get_args(ModelKind))}."
+        )
+    if kind == "tree" and trees > 1:
+        raise SapwoodError("A number of trees needs the kind forest or boosting.")
+    return Recipe(
+        kind,
+        _whole_number("trees", trees, 100_000),
+        _whole_number("depth", depth, 100_000),
+        _whole_number("leaf_rows", leaf_rows, 2**31),
+    )

@@ -1,52 +1,97 @@
-"""What the window, the command line and scripts all work through."""
+"""The application layer: what the window, the command line and scripts all work through.
+
+Defaults, seeds and sampling are settled here or below, never in a front end.
+"""
 
 import os
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Analysis, Needs, Result
 from sapwood.model.analyses.audit import leakage
-from sapwood.model.analyses.audit.audit import Audit, audit
-from sapwood.model.analyses.importance.attribution import Options, attribute
-from sapwood.model.analyses.importance.heldout import heldout_mdi
-from sapwood.model.analyses.importance.methods import default_method, method_named, why_not_method
-from sapwood.model.analyses.importance.permutation import REPEATS, permutation_importance
+from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
+from sapwood.model.analyses.explanation import Explanation, explain_row
+from sapwood.model.analyses.importance.groups import Associations, RelatedColumns
+from sapwood.model.analyses.importance.measures import measure_named
+from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.importance.shap import Shap, shap_importance, shap_values
+from sapwood.model.analyses.importance.shap import Shap, ShapValues
+from sapwood.model.analyses.pruning import PruningPath, pruning_path
 from sapwood.model.analyses.refit import Refit, refit_without
+from sapwood.model.analyses.rules.rules import Rules, rules_of
+from sapwood.model.analyses.scores import Headline, headline
 from sapwood.model.common.arrays import Floats
-from sapwood.model.common.errors import refuse_if
+from sapwood.model.common.errors import RowsNeeded, SapwoodError, refuse_if
 from sapwood.model.common.files import protect, write_file
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.parallel import runs
-from sapwood.model.common.progress import Progress, silent
+from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import packed_trees
 from sapwood.model.formats.document import document_bytes
 from sapwood.model.formats.document.paths import relative_to
-from sapwood.model.tables.dataset import attached_dataset, rows_to_score
+from sapwood.model.tables.dataset import (
+    Dataset,
+    TableLost,
+    attached_dataset,
+    given_rows,
+    require_own_columns,
+    rows_to_explain,
+    with_rows,
+    with_source,
+)
 from sapwood.model.tables.inputs import match_inputs
-from sapwood.model.tree.edits.figures import set_criterion
+from sapwood.model.tables.rows import Rows
+from sapwood.model.training.growing import apply_split, grow, why_not_grow
+from sapwood.model.training.ranking import NodeSplits, splits_at
+from sapwood.model.training.search import Split, sorted_orders
+from sapwood.model.tree.attachment import Source
+from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import name_classes
 from sapwood.model.tree.edits.structure import stop_early
 from sapwood.model.tree.ensemble import Criterion, Ensemble
+from sapwood.model.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from sapwood.model.tables.table import Table
+
+Found = TypeVar("Found", bound=Result)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model:
-    """A tree or an ensemble.
+    """A tree or an ensemble, with any rows that are attached to it.
 
-    `X` is an array, a pandas or polars frame, or the path of a table. `y` and `weight` are values, or
-    names of columns of `X`. Without `X`, a model that links to a table uses its held-out rows.
+    `sapwood.load` and `sapwood.fit` make one. It never changes: methods that edit it return another.
+
+    Wherever a method takes rows, `X` is an array, a data frame or the path of a table, and frames and
+    tables are matched by column name. `y` and `weight` are values, or names of columns of `X`. Without
+    `X`, a model uses the rows held out of its own table. Slow methods take `progress`, a function that
+    receives numbers from 0 to 1.
+
+    Examples
+    --------
+    >>> import sapwood
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> model = sapwood.load(DecisionTreeClassifier().fit([[0], [1], [2], [3]], [0, 0, 1, 1]))
+    >>> model.importance().raw
+    {'x0': 0.5}
     """
 
     ensemble: Ensemble
     path: Path | None = None  # the document that it came from; never another library's file
     imported_from: Path | None = None
+    dataset: Dataset | None = None  # the attached rows, once they have been read
 
     def __repr__(self) -> str:
         return f"<sapwood.Model: {len(self.ensemble.trees)} trees, {len(self.ensemble.features)} features>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy for another process reads its rows again."""
+        return Model, (self.ensemble, self.path, self.imported_from)
 
     @property
     def feature_names(self) -> list[str]:
@@ -60,19 +105,67 @@ class Model:
 
     @property
     def classes(self) -> list[str]:
+        """The class labels, as text. Empty for regression."""
         return list(self.ensemble.classes)
 
-    def predict_raw(self, X: object) -> Floats:
-        """(rows, outputs): class shares, values, or a booster's margin."""
-        packed, inputs = packed_trees(self.ensemble), match_inputs(self.ensemble, X)
-        return np.concatenate(
-            [packed.predict(inputs.encode(run)) for run in runs(inputs.count, inputs.chunk_rows)]
-        )
+    # Rows
 
-    def shap(self, X: object, *, progress: Progress = silent) -> Shap:
-        """Exact path-dependent SHAP values of the raw prediction."""
-        refuse_if(why_not_method(self.ensemble, "shap"))
-        return shap_values(self.ensemble, match_inputs(self.ensemble, X), progress=progress)
+    def attach(
+        self,
+        X: object,
+        y: object = None,
+        *,
+        weight: object = None,
+        training: bool = False,
+        progress: Progress = silent,
+    ) -> "Model":
+        """The model with rows that later calls use when they are given none.
+
+        Parameters
+        ----------
+        X, y, weight
+            The rows. A saved document finds them again if `X` is a file.
+        training : bool
+            Whether they are rows to grow on, in place of held-out ones.
+
+        Returns
+        -------
+        Model
+        """
+        ensemble, dataset = with_rows(self.ensemble, self.dataset, X, y, weight, training, progress)
+        return replace(self, ensemble=ensemble, dataset=dataset)
+
+    def with_attached_rows(self, progress: Progress = silent) -> "Model":
+        """With the tables that its document refers to, read. Raises `TableLost` if one moved or changed."""
+        return self if self.dataset else replace(self, dataset=attached_dataset(self.ensemble, progress))
+
+    def with_table_for(self, lost: Source, table: "Table", progress: Progress = silent) -> "Model":
+        """With a table in the role of one that has moved or changed."""
+        ensemble = with_source(self.ensemble, lost, table.source)
+        return replace(self, ensemble=ensemble, dataset=attached_dataset(ensemble, progress, table))
+
+    def prepared(self, progress: Progress = silent) -> "Model":
+        """With kernels compiled, training rows sorted and held-out rows checked, so that edits never wait."""
+        ensemble, dataset = self.ensemble, self._own_dataset()
+        packed_trees(ensemble).predict(dataset.any_rows.take(slice(1)).columns)
+        if dataset.training and not why_not_grow(ensemble, dataset.training):
+            sorted_orders(dataset.training, progress)
+        cautions = leakage.warnings(ensemble, dataset.heldout) if dataset.heldout else ()
+        return replace(self, dataset=replace(dataset, cautions=cautions))
+
+    # Analyses
+
+    def predict_raw(self, X: object) -> Floats:
+        """The trees' own output, before any link function.
+
+        Returns
+        -------
+        ndarray of shape (rows, outputs)
+            Class shares, values, or a booster's margin.
+        """
+        packed, inputs = packed_trees(self.ensemble), match_inputs(self.ensemble, X)
+        chunks = runs(inputs.count, inputs.chunk_rows)
+        return np.concatenate([packed.predict(inputs.encode(run)) for run in chunks])
 
     def importance(
         self,
@@ -81,45 +174,75 @@ class Model:
         y: object = None,
         *,
         criterion: Criterion | None = None,
-        convention: str = "library",
+        convention: str | None = None,
         output: int | None = None,
         merge_one_hot: bool = False,
         weight: object = None,
-        repeats: int = REPEATS,
-        seed: int = 0,
+        repeats: int | None = None,
+        seed: int | None = None,
         metric: str | None = None,
-        groups: Mapping[str, Sequence[str]] | None = None,
+        groups: Mapping[str, Sequence[str]] | Literal["related"] | None = None,
+        quick: bool = False,
         progress: Progress = silent,
     ) -> Importance:
-        """By the model's own method, unless another is named. docs/api.md lists the options."""
-        ensemble = set_criterion(self.ensemble, criterion) if criterion else self.ensemble
-        chosen, options = (
-            method_named(method or default_method(ensemble)),
-            Options(convention, output, merge_one_hot),
+        """How much each feature matters. An option that the method does not have is refused.
+
+        Parameters
+        ----------
+        method : str, optional
+            "mdi", "gain", "total_gain", "cover", "total_cover", "frequency" or "prediction_values_change",
+            which need no rows; "shap", which needs `X`; "heldout_mdi" or "permutation", which need `y` too.
+            By default, the one that the model's library reports.
+        X, y, weight
+            Rows that the model was not trained on.
+        criterion : str, optional
+            For MDI from class counts, another impurity than the model's own.
+        convention : {"library", "textbook"}
+            For MDI, whether to average trees as the model's library does, or their raw values.
+        output : int, optional
+            The position of one class, for SHAP and for boosters with a tree for each class.
+        merge_one_hot : bool
+            One value for each one-hot variable. Permutation always shuffles whole input columns.
+        repeats, seed, metric
+            For permutation: 5 shuffles, seed 0, and the Brier score or squared error by default.
+        groups : mapping of str to column names, or "related"
+            For permutation, columns to shuffle together. "related" takes the audit's groups.
+        quick : bool
+            Measure a sample where all rows would take long, as the window does.
+
+        Returns
+        -------
+        Importance
+        """
+        measure = measure_named(method or default_method(self.ensemble)).with_options(
+            criterion=criterion,
+            convention=convention,
+            output=output,
+            merge_one_hot=merge_one_hot or None,
+            repeats=repeats,
+            seed=seed,
+            metric=metric,
+            groups=groups,
+            quick=quick or None,
         )
-        options.check(ensemble)
-        if not chosen.needs_rows:
-            return attribute(ensemble, chosen.key, options).importance
-        refuse_if(why_not_method(ensemble, chosen.key))
-        if chosen.key == "shap" and X is not None:
-            inputs = match_inputs(
-                ensemble,
-                X,
-                [y]
-                if isinstance(y, str)
-                else y
-                if isinstance(y, list) and len(y) <= ensemble.targets
-                else (),
-            )
-            return shap_importance(ensemble, inputs, None, options, progress)
-        rows, notes = rows_to_score(ensemble, X, y, weight)
-        if chosen.key == "shap":
-            return shap_importance(ensemble, rows.inputs, rows.index, options, progress)
-        if chosen.key == "heldout_mdi":
-            result = heldout_mdi(ensemble, rows, options, progress).importance
-        else:
-            result = permutation_importance(ensemble, rows, repeats, seed, metric, groups, progress)
-        return replace(result, notes=(*result.notes, *notes, *leakage.warnings(ensemble, rows)))
+        return self.run(measure, X, y, weight, progress)
+
+    def shap(self, X: object = None, *, quick: bool = False, progress: Progress = silent) -> Shap:
+        """Exact path-dependent SHAP values of the raw prediction.
+
+        Parameters
+        ----------
+        X
+            The rows to explain.
+        quick : bool
+            Explain a sample where all rows would take long, as the window does.
+
+        Returns
+        -------
+        Shap
+            `values` has the shape (rows, features, outputs).
+        """
+        return self.run(ShapValues(quick), X, progress=progress)
 
     def audit(
         self,
@@ -127,46 +250,222 @@ class Model:
         y: object = None,
         *,
         weight: object = None,
-        repeats: int = REPEATS,
-        seed: int = 0,
+        repeats: int | None = None,
+        seed: int | None = None,
         metric: str | None = None,
         surely_held_out: bool = False,
         progress: Progress = silent,
     ) -> Audit:
-        """A verdict for each input column, from rows that the model was not trained on."""
-        refuse_if(why_not_method(self.ensemble, "permutation"))
-        rows, notes = rows_to_score(self.ensemble, X, y, weight)
-        return audit(self.ensemble, rows, seed, metric, repeats, notes, progress, surely_held_out)
+        """A verdict for each input column.
+
+        Parameters
+        ----------
+        X, y, weight
+            Rows that the model was not trained on.
+        repeats, seed, metric
+            As for permutation importance.
+        surely_held_out : bool
+            Vouch for new rows that look like the training rows, as a repeated experiment's do.
+
+        Returns
+        -------
+        Audit
+        """
+        audit = FeatureAudit.with_options(
+            repeats=repeats, seed=seed, metric=metric, surely_held_out=surely_held_out
+        )
+        return self.run(audit, X, y, weight, progress)
+
+    def associations(self, X: object = None, *, progress: Progress = silent) -> Associations:
+        """How closely each pair of input columns goes together, and the groups that they form.
+
+        Returns
+        -------
+        Associations
+            `strength` has the shape (columns, columns), with values from 0 to 1.
+        """
+        return self.run(RelatedColumns(), X, progress=progress)
+
+    def why_not(self, analysis: type[Analysis[Any]]) -> str:
+        """Why an analysis cannot run on the rows at hand, or ""."""
+        if reason := analysis.why_not(self.ensemble):
+            return reason
+        if analysis.needs is Needs.ROWS and not self.dataset:
+            return "This needs rows."
+        if analysis.needs is Needs.HELD_OUT_ROWS and not (self.dataset and self.dataset.heldout):
+            return "This needs held-out rows."
+        return ""
+
+    def run(
+        self,
+        analysis: Analysis[Found],
+        X: object = None,
+        y: object = None,
+        weight: object = None,
+        progress: Progress = silent,
+    ) -> Found:
+        """Find the rows that an analysis needs, run it, and add what is known of those rows to its notes."""
+        ensemble = self.ensemble
+        refuse_if(analysis.why_not(ensemble))
+        if weight is not None and analysis.needs is not Needs.HELD_OUT_ROWS:
+            raise SapwoodError(f"{analysis.name} does not weight rows. Leave the weight out.")
+        if analysis.needs is Needs.TREES:
+            return analysis.run(ensemble, None, progress)
+        if analysis.needs is Needs.ROWS:
+            dataset = self._own_dataset() if X is None else rows_to_explain(ensemble, X, y)
+            return analysis.run(ensemble, dataset.any_rows, progress).with_notes(*dataset.notes)
+        dataset = self._scored_dataset(X, y, weight)
+        assert dataset.heldout
+        result = analysis.run(ensemble, dataset.heldout, progress)
+        return result.with_notes(*dataset.notes, *leakage.warnings(ensemble, dataset.heldout))
+
+    def headlines(self, progress: Progress = silent) -> list[Headline]:
+        """Accuracy or R² on the held-out rows and on the training rows, as far as it has them."""
+        dataset = self._own_dataset()
+        if not (dataset.training and dataset.heldout):
+            return [self.headline(progress)]
+        training = headline(self.ensemble, dataset.training, "Training", part(progress, 0, 0.7))
+        return [self.headline(part(progress, 0.7, 1)), training]
+
+    def headline(self, progress: Progress = silent) -> Headline:
+        """Accuracy or R² on the held-out rows, or without any on the training rows."""
+        dataset = self._own_dataset()
+        return headline(
+            self.ensemble, dataset.any_rows, "Held-out" if dataset.heldout else "Training", progress
+        )
+
+    def rules(self, tree: int = 0) -> Rules:
+        """The rule that leads to each leaf of one tree.
+
+        Parameters
+        ----------
+        tree : int
+            Its position, counting from 0.
+
+        Returns
+        -------
+        Rules
+            With `text()`, `sql()` and `to_frame()`. Attached rows add held-out figures.
+        """
+        return rules_of(self.ensemble, self._tree(tree), self._dataset_if_found())
+
+    def pruning_path(self, tree: int = 0) -> PruningPath:
+        """The score of one tree at each size that cost-complexity pruning gives it.
+
+        Returns
+        -------
+        PruningPath
+            `leaves`, `costs`, `training` and `heldout` have a value for each size, the root alone first.
+        """
+        training = self._training_rows()
+        return pruning_path(self.ensemble, self._tree(tree), training, self._own_dataset().heldout)
+
+    def explain_row(
+        self, row: int | None = None, changes: Mapping[str, str] | None = None, tree: int = 0
+    ) -> Explanation:
+        """Why one row gets its prediction.
+
+        Parameters
+        ----------
+        row : int, optional
+            Its position among the attached rows. Without it, `changes` must give every column.
+        changes : mapping of str to str
+            Cells to put in place of the row's own, as a person would type them.
+        tree : int
+            The tree whose path is traced.
+
+        Returns
+        -------
+        Explanation
+        """
+        self._tree(tree)
+        rows = None if row is None else self._own_dataset().any_rows
+        if rows and row not in range(len(rows)):
+            raise SapwoodError(f"The attached rows are numbered 0 to {len(rows) - 1:,}.")
+        source = (rows.inputs, int(rows.index[row])) if rows else None
+        return explain_row(self.ensemble, tree, changes or {}, source)
 
     def refit_without(self, columns: Collection[str], *, progress: Progress = silent) -> Refit:
-        """Train a model that Sapwood trained again, without these columns."""
-        return refit_without(
-            self.ensemble,
-            attached_dataset(self.ensemble),
-            [columns] if isinstance(columns, str) else columns,
-            progress,
+        """Train a model that Sapwood trained again, with these columns and without.
+
+        Returns
+        -------
+        Refit
+            `before` and `after` are importances, and `scores` the two held-out scores.
+        """
+        names = [columns] if isinstance(columns, str) else columns
+        return refit_without(self.ensemble, self._own_dataset(), names, progress)
+
+    # Edits
+
+    def with_ensemble(self, ensemble: Ensemble) -> "Model":
+        """After an edit. The rows stay for as long as the attachment does."""
+        keeps_rows = ensemble.attachment is self.ensemble.attachment
+        return replace(self, ensemble=ensemble, dataset=self.dataset if keeps_rows else None)
+
+    def splits_at(self, place: Place, progress: Progress = silent) -> NodeSplits:
+        """Each feature's best split of the training rows at a node."""
+        return splits_at(self.ensemble, place, self._training_rows(), progress)
+
+    def split(self, place: Place, split: Split) -> "Model":
+        """With this split at a node, and the tree counted again."""
+        return self.with_ensemble(apply_split(self.ensemble, place, split, self._training_rows()))
+
+    def grow(self, place: Place, depth: int, leaf_rows: int = 1, progress: Progress = silent) -> "Model":
+        """With the best splits at a node, for up to `depth` levels."""
+        return self.with_ensemble(
+            grow(self.ensemble, place, self._training_rows(), depth, leaf_rows, progress)
         )
 
     def with_classes(self, names: Sequence[object]) -> "Model":
-        """For a model trained on coded labels: their names, in the order of the codes."""
-        return replace(self, ensemble=name_classes(self.ensemble, list(map(label_of, names))))
+        """For a model trained on coded labels: the model with their names, in the order of the codes."""
+        return self.with_ensemble(name_classes(self.ensemble, list(map(label_of, names))))
 
     def stopped_early(self) -> "Model":
         """Without the trees that XGBoost kept past its early-stopping point."""
-        return replace(self, ensemble=stop_early(self.ensemble))
+        return self.with_ensemble(stop_early(self.ensemble))
+
+    # Files
 
     def protect_inputs(self, output: Path) -> None:
-        """Refuse to write over the file that the model was imported from, or a table that it links to."""
-        attachment = self.ensemble.attachment
-        tables = (
-            [source.path for source in (attachment.training, attachment.heldout) if source]
-            if attachment
-            else []
-        )
-        protect(output, self.imported_from, *tables)
+        """Refuse to write over the file that the model was imported from, or a table that is attached."""
+        protect(output, self.imported_from)
+        if attachment := self.ensemble.attachment:
+            protect(output, *(source.path for source in (attachment.training, attachment.heldout) if source))
 
     def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
-        """Write a `.sapwood` document."""
+        """Write a `.sapwood` document, though never over a file that the model was made from."""
         target = Path(path).expanduser()
         self.protect_inputs(target)
         write_file(target, document_bytes(relative_to(self.ensemble, target.resolve().parent), progress))
+
+    def _tree(self, position: int) -> Tree:
+        if position not in range(len(self.ensemble.trees)):
+            raise SapwoodError(f"The trees are numbered 0 to {len(self.ensemble.trees) - 1:,}.")
+        return self.ensemble.trees[position]
+
+    def _own_dataset(self) -> Dataset:
+        return self.dataset or attached_dataset(self.ensemble)
+
+    def _dataset_if_found(self) -> Dataset | None:
+        try:
+            return self._own_dataset()
+        except (RowsNeeded, TableLost):
+            return None
+
+    def _training_rows(self) -> Rows:
+        training = self._own_dataset().training
+        refuse_if(why_not_grow(self.ensemble, training))
+        assert training
+        return training
+
+    def _scored_dataset(self, X: object, y: object, weight: object) -> Dataset:
+        if X is None:
+            dataset = self._own_dataset()
+            assert self.ensemble.attachment
+            require_own_columns(self.ensemble.attachment, y, weight)
+        else:
+            dataset = given_rows(self.ensemble, X, y, weight)
+        if dataset.heldout is None:
+            raise RowsNeeded("This model holds no rows out. Give a table of fresh ones.")
+        return dataset

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sapwood.model.analyses.importance.methods import why_not_method
+from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.shap import explainer_of, merged
 from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.errors import SapwoodError, quoted
@@ -28,10 +28,7 @@ class Typed:
     def numbers(self) -> Floats:
         if self.text.strip().lower() in MISSING_WORDS:
             return np.array([np.nan])
-        try:
-            return np.array([parse_value(self.text, self.date)])
-        except SapwoodError as error:
-            raise SapwoodError(str(error).rstrip(".")) from error
+        return np.array([parse_value(self.text, self.date)])
 
     def labels(self) -> tuple[Ints, Sequence[str]]:
         return np.array([0]), [self.text.strip()]
@@ -98,13 +95,17 @@ def explain_row(
         {feature.input_name for feature in ensemble.features if feature.date},
     )
     cells: dict[str, Values] = {name: Typed(text, name in dates) for name, text in typed.items()}
+    if unknown := [name for name in typed if name not in ensemble.input_names]:
+        raise SapwoodError(f"The model has no column {quoted(unknown)}.")
+    if not source and (absent := [name for name in names if name not in typed]):
+        raise SapwoodError(f"The row needs a value for {quoted(absent)}.")
     if source:
         cells = {name: source[0].column(name, slice(source[1], source[1] + 1)) for name in names} | cells
     columns, tree = Inputs(ensemble.features, cells, 1).encode(slice(None)), ensemble.trees[tree_index]
     predicted = apply_link(ensemble, packed_trees(ensemble).predict(columns))[0]
     route = tree.shape.path(int(find_leaves(tree, columns)[0]))
     remark = _on_new_labels(ensemble, typed)
-    if why_not_method(ensemble, "shap"):
+    if SHAP.why_not(ensemble):
         return Explanation(route, predicted, ensemble.start, None, remark)
     explainer, place = explainer_of(ensemble), {name: position for position, name in enumerate(names)}
     values = merged(

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.importance.attribution import split_scores
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.common.arrays import Floats, Mask, ratio
@@ -56,7 +57,7 @@ def keep_splits(tree: Tree, kept: Mask) -> Tree:
 
 
 @dataclass(frozen=True, eq=False)
-class PruningPath:
+class PruningPath(Result):
     """Step 0 is the root alone, and the last step is the whole tree."""
 
     tree: Tree
@@ -65,6 +66,18 @@ class PruningPath:
     leaves: Floats
     training: Floats  # accuracy, or R²
     heldout: Floats | None
+    notes: tuple[str, ...] = ()
+
+    @property
+    def best(self) -> int | None:
+        """The step of the smallest tree with the top held-out score."""
+        return None if self.heldout is None else int(np.round(self.heldout, 12).argmax())
+
+    def columns(self) -> Columns:
+        columns: Columns = {"alpha": self.costs, "leaves": self.leaves, "training": self.training}
+        if self.heldout is not None:
+            columns["held_out"] = self.heldout
+        return columns
 
     def at(self, step: int) -> Tree:
         return self.tree if step == len(self.costs) - 1 else keep_splits(self.tree, self.step_of <= step)

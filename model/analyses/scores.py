@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
@@ -13,9 +14,8 @@ from sapwood.model.compute.prediction import apply_link, packed_trees
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 
-Loss = Callable[
-    [Floats, Floats], Floats
-]  # predictions (rows, ..., outputs) and targets (rows, 1..., targets)
+# From predictions (rows, ..., outputs) and targets (rows, 1..., targets).
+Loss = Callable[[Floats, Floats], Floats]
 _LEAST_PROBABILITY = 1e-15
 
 
@@ -92,7 +92,9 @@ def metric_named(ensemble: Ensemble, key: str | None) -> Metric:
 
 
 def headline_metric(ensemble: Ensemble) -> Metric:
-    return METRICS["r2" if not ensemble.classes else "accuracy" if ensemble.targets == 1 else "brier"]
+    if not ensemble.classes:
+        return METRICS["r2"]
+    return METRICS["accuracy" if ensemble.targets == 1 else "brier"]
 
 
 def mean_loss(ensemble: Ensemble, rows: Rows, metric: Metric, progress: Progress = silent) -> float:
@@ -111,13 +113,22 @@ def score_text(ensemble: Ensemble, value: float) -> str:
     return percent(value) if headline_metric(ensemble).key == "accuracy" else figure(value)
 
 
-def scores_in_words(
-    ensemble: Ensemble, training: Rows | None, heldout: Rows | None, progress: Progress = silent
-) -> str:
-    name = headline_metric(ensemble).name
-    sides = {"Held-out": heldout, "Training": training}
-    return " · ".join(
-        f"{side} {name} {score_text(ensemble, score(ensemble, rows, progress))} ({counted(len(rows), 'row')})"
-        for side, rows in sides.items()
-        if rows
-    )
+@dataclass(frozen=True)
+class Headline:
+    """The one score that stands for a model on some rows."""
+
+    side: Literal["Held-out", "Training"]
+    metric: Metric
+    value: float
+    text: str  # the value as it is shown
+    rows: int
+
+    def __str__(self) -> str:
+        return f"{self.side} {self.metric.name} {self.text} ({counted(self.rows, 'row')})"
+
+
+def headline(
+    ensemble: Ensemble, rows: Rows, side: Literal["Held-out", "Training"], progress: Progress = silent
+) -> Headline:
+    value = score(ensemble, rows, progress)
+    return Headline(side, headline_metric(ensemble), value, score_text(ensemble, value), len(rows))

@@ -26,5 +26,9 @@ class Sampled(Notice):
     """The result is from some of the rows only."""
 
 
+class IdentifiersLeftOut(Notice):
+    """Training passed over these columns, though the user did not ask for that."""
+
+
 def cautions(notices: Iterable[str]) -> tuple[Caution, ...]:
     return tuple(notice for notice in notices if isinstance(notice, Caution))

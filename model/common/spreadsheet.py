@@ -14,5 +14,7 @@ def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _inert(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from running a name as a formula."""
+    """An apostrophe keeps a spreadsheet from running a name as a formula. NaN is an empty cell."""
+    if cell != cell:
+        return ""
     return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]|[\t\r]", cell) else cell

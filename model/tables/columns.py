@@ -1,6 +1,7 @@
 """One column of a table, and what it holds: numbers, dates or categories."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,12 @@ import numpy as np
 import polars as pl
 
 from sapwood.model.common.arrays import Floats, Ints
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import (
+    StrayCells,
+    UnclearCells,
+    UnclearDateOrder,
+    UnclearDecimalMark,
+)
 from sapwood.model.common.labels import MISSING_WORDS, label_of
 from sapwood.model.tables import spelling
 from sapwood.model.tree.attachment import Kind, Reading
@@ -21,7 +27,7 @@ _SAMPLE = 2000
 
 class Parsed(NamedTuple):
     values: pl.Series  # null where a cell is missing or unreadable
-    doubt: str = ""  # why they cannot be trusted without the user's word
+    doubt: UnclearCells | None = None  # why they cannot be trusted without the user's word
     assumed: str = ""  # what was taken for granted, where the cells leave it open
     day_first: bool | None = None  # if the cells settle it
 
@@ -116,7 +122,8 @@ class Column:
             reading = f"“{self.cell_text(row)}” is read as {label_of(values[row])}"
             return Parsed(values, assumed=f"{reading}, by the decimal mark of other columns")
         either = f"{label_of(point[row])} or {label_of(comma[row])}"
-        return Parsed(point, f"{self._cell(row)}, which could be {either}. Choose the decimal mark")
+        problem = f"{self._cell(row)}, which could be {either}. Choose the decimal mark."
+        return Parsed(point, UnclearDecimalMark(problem, self.name))
 
     @cached_property
     def _dates(self) -> Parsed:
@@ -125,21 +132,24 @@ class Column:
         text = self._text.cast(pl.String)
         distinct = text.drop_nulls().unique(maintain_order=True)
         by_day, by_month = (spelling.days_in(distinct, day_first) for day_first in (True, False))
-        day_first, doubt, settled = self.reading.day_first, "", None
+        day_first, settled = self.reading.day_first, None
+        doubt: UnclearCells | None = None
         if by_day.count() != by_month.count():
             day_first = settled = by_day.count() > by_month.count()
         elif day_first is None and len(differs := (by_day != by_month).arg_true()):
             either = " or ".join(value_text(days[differs[0]], date=True) for days in (by_day, by_month))
             row = (text == distinct[differs[0]]).arg_true()[0]
-            doubt = (
-                f"{self._cell(row)}, which could be {either}. Choose whether the day or the month comes first"
-            )
+            remedy = "Choose whether the day or the month comes first."
+            doubt = UnclearDateOrder(f"{self._cell(row)}, which could be {either}. {remedy}", self.name)
         if spelling.short_years_may_be_days(distinct):
             row = text.str.contains(spelling.SHORT_YEAR).arg_true()[0]
-            doubt = f"{self._cell(row)}, which could end in a day or a year. Write the years with four digits"
+            remedy = "Write the years with four digits."
+            doubt = UnclearCells(
+                f"{self._cell(row)}, which could end in a day or a year. {remedy}", self.name
+            )
         days = by_month if day_first is False else by_day
         first, is_short = spelling.FIRST_SHORT_YEAR, distinct.str.contains(spelling.SHORT_YEAR).any()
-        assumed = f"Years of two digits are read as {first} to {first + 99}" * is_short
+        assumed = f"Years of two digits are read as {first} to {first + 99}" if is_short else ""
         values = text.replace_strict(distinct, days, default=None, return_dtype=pl.Float64)
         return Parsed(values, doubt, assumed, settled)
 
@@ -155,8 +165,9 @@ class Column:
         if not self.is_text:
             return ""
         if self.kind != "category":
-            is_padded = self._sample.str.contains(r"^0\d\d+$").any()
-            return self._numbers.assumed or "Read as numbers, though leading zeros suggest codes" * is_padded
+            if not self._numbers.assumed and self._sample.str.contains(r"^0\d\d+$").any():
+                return "Read as numbers, though leading zeros suggest codes"
+            return self._numbers.assumed
         if self.name in self.reading.kinds or self.frame_codes is not None:
             return ""
         share = self._plain.count() / max(1, self._text.count())
@@ -170,14 +181,10 @@ class Column:
     @cached_property
     def natural_kind(self) -> Kind:
         """A column of numbers with a few strays is still a number, so that the strays get reported."""
+        if self.cells.dtype.is_temporal():
+            return "date"
         if not self.is_text:
-            return (
-                "date"
-                if self.cells.dtype.is_temporal()
-                else "category"
-                if self.cells.dtype == pl.Boolean
-                else "number"
-            )
+            return "category" if self.cells.dtype == pl.Boolean else "number"
         if self.frame_codes is not None:
             return "category"
         if self._plain.null_count() == self.missing:
@@ -208,19 +215,17 @@ class Column:
         cell = self.cells[int(row)]
         return "" if cell is None or cell != cell else label_of(cell).removesuffix(" 00:00:00")
 
-    def doubt(self, kind: Kind) -> str:
-        """Why the column cannot be read as this kind, or ""."""
+    def doubt(self, kind: Kind) -> UnclearCells | None:
+        """Why the column cannot be read as this kind. Each call gives a new error, which may be raised."""
         if kind == "category":
-            return ""
+            return None
         parsed = self._dates if kind == "date" else self._numbers
         if parsed.doubt or kind == "loose_number" or parsed.values.null_count() == self.missing:
-            return parsed.doubt
+            return copy(parsed.doubt)
         strays = (parsed.values.is_null() & self._text.is_not_null()).arg_true()
-        more = f", like {len(strays) - 1:,} more" * (len(strays) > 1)
-        return (
-            f"{self._cell(strays[0])}, which is not a {kind}{more}. Correct the cell, "
-            "or change the column's type"
-        )
+        more = f", like {len(strays) - 1:,} more" if len(strays) > 1 else ""
+        remedy = "Correct the cell, or change the column's type."
+        return StrayCells(f"{self._cell(strays[0])}, which is not a {kind}{more}. {remedy}", self.name)
 
     @cached_property
     def _array(self) -> Floats:
@@ -235,10 +240,9 @@ class Column:
             )
             if flags.null_count() == self.missing:
                 return flags.to_numpy()
-        if doubt := self.doubt(
-            "date" if is_date else "loose_number" if self.kind == "loose_number" else "number"
-        ):
-            raise SapwoodError(doubt)
+        as_number: Kind = "loose_number" if self.kind == "loose_number" else "number"
+        if doubt := self.doubt("date" if is_date else as_number):
+            raise doubt
         return (self._dates if is_date else self._numbers).values.to_numpy()
 
     def numbers(self) -> Floats:

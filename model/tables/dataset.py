@@ -3,17 +3,18 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Mask
-from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
+from sapwood.model.common.errors import RowsNeeded, SapwoodError, quoted, refuse_if
+from sapwood.model.common.notices import Caution
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import why_not_route
-from sapwood.model.tables.inputs import as_table, name_key
-from sapwood.model.tables.rows import Rows, rows_from
+from sapwood.model.tables.inputs import as_table, match_inputs, name_key
+from sapwood.model.tables.rows import Rows, rows_from, target_names, unlabelled_rows
 from sapwood.model.tree.attachment import Attachment, Source
 from sapwood.model.tree.ensemble import Ensemble, Origin
 
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class TableLost(SapwoodError):
-    """A linked table has moved or changed."""
+    """An attached table has moved or changed."""
 
     def __init__(self, message: str, source: Source) -> None:
         super().__init__(message)
@@ -34,6 +35,7 @@ class Dataset:
     training: Rows | None
     heldout: Rows | None
     notes: tuple[str, ...] = ()
+    cautions: tuple[Caution, ...] = ()  # about the held-out rows, once they have been checked
 
     @property
     def any_rows(self) -> Rows:
@@ -67,7 +69,7 @@ def hold_out(rows: Rows, share: float, seed: int, classifies: bool) -> Mask:
 def make_dataset(
     ensemble: Ensemble, attachment: Attachment, tables: Mapping[str, "Table"], progress: Progress = silent
 ) -> Dataset:
-    """Match tables, keyed by digest, to a model as the link describes."""
+    """Match tables, keyed by digest, to a model as the attachment describes."""
     notes: list[str] = []
     if attachment.training and attachment.heldout and attachment.training.digest == attachment.heldout.digest:
         raise SapwoodError("The held-out table is the training table. Give other rows, or hold out a share.")
@@ -77,7 +79,7 @@ def make_dataset(
             return None
         table = tables[source.digest].read_as(attachment.reading)
         rows = rows_from(ensemble, table, list(attachment.targets), attachment.weight or None)
-        notes.extend(_remarks(rows))
+        notes.extend(remarks_on(rows))
         return rows
 
     training, heldout = rows_of(attachment.training), rows_of(attachment.heldout)
@@ -102,9 +104,7 @@ def attached_dataset(
 
     attachment, tables = ensemble.attachment, {at_hand.source.digest: at_hand} if at_hand else {}
     if attachment is None:
-        raise SapwoodError(
-            "This needs rows. Give a table with its target, as in --data TABLE --target COLUMN."
-        )
+        raise RowsNeeded("This needs rows. Give a table, with its target.")
     for source in filter(None, (attachment.training, attachment.heldout)):
         if source.digest in tables:
             continue
@@ -122,24 +122,30 @@ def attached_dataset(
     return make_dataset(ensemble, attachment, tables, part(progress, 0.6, 1))
 
 
-def rows_to_score(ensemble: Ensemble, X: object, y: object, weight: object) -> tuple[Rows, tuple[str, ...]]:
-    """The rows given, or those that the model holds out of its own table; and what to tell the user."""
-    attachment, table = ensemble.attachment, None if X is None else as_table(X, ensemble)
-    if table is None:
-        dataset = attached_dataset(ensemble)
-    elif attachment and (own := _as_split_table(attachment, table)):
-        dataset = make_dataset(ensemble, replace(attachment, heldout=None), {own.source.digest: own})
-        note = f"{own.name} trained this model, so only the rows held out of it are used."
-        dataset = replace(dataset, notes=(*dataset.notes, note))
-    else:
+def given_rows(ensemble: Ensemble, X: object, y: object, weight: object) -> Dataset:
+    """`X` as held-out rows. The table that trained the model gives only the rows held out of it."""
+    attachment, table = ensemble.attachment, as_table(X, ensemble)
+    own = _as_split_table(attachment, table) if attachment else None
+    if not attachment or not own:
         rows = rows_from(ensemble, table, y, weight)
-        return rows, _remarks(rows)
-    assert attachment
+        return Dataset(None, rows, remarks_on(rows))
+    require_own_columns(attachment, y, weight)
+    dataset = make_dataset(ensemble, replace(attachment, heldout=None), {own.source.digest: own})
+    note = f"{own.name} trained this model, so only the rows held out of it are used."
+    return replace(dataset, notes=(*dataset.notes, note))
+
+
+def rows_to_explain(ensemble: Ensemble, X: object, y: object) -> Dataset:
+    """Every row of `X`. If `y` names columns, they are not taken for inputs."""
+    names = [y] if isinstance(y, str) else y
+    is_names = isinstance(names, list) and len(names) <= ensemble.targets
+    rows = unlabelled_rows(match_inputs(ensemble, X, cast(list[str], names) if is_names else ()))
+    return Dataset(None, rows, remarks_on(rows))
+
+
+def require_own_columns(attachment: Attachment, y: object, weight: object) -> None:
     _require_columns(y, attachment.targets, "target")
     _require_columns(weight, (attachment.weight,) if attachment.weight else (), "weight")
-    if dataset.heldout is None:
-        raise SapwoodError("This model holds no rows out. Give a table of fresh ones.")
-    return dataset.heldout, dataset.notes
 
 
 def _as_split_table(attachment: Attachment, table: "Table | Array") -> "Table | None":
@@ -161,7 +167,7 @@ def _require_columns(given: object, own: tuple[str, ...], role: str) -> None:
         raise SapwoodError(f"This model's own table has {known}. Leave the {role} out, or give other rows.")
 
 
-def _remarks(rows: Rows) -> tuple[str, ...]:
+def remarks_on(rows: Rows) -> tuple[str, ...]:
     table = rows.inputs.table
     notes = list(table.notes if table else ())
     if left_out := rows.inputs.count - len(rows):
@@ -186,22 +192,17 @@ def attached(
     trains: bool = False,
     progress: Progress = silent,
 ) -> tuple[Ensemble, Dataset]:
-    """Link one more table, keeping the other side's rows where they are at hand."""
-    attachment, tables = (
-        Attachment(targets, weight=weight, reading=table.reading),
-        {table.source.digest: table},
-    )
+    """Attach one more table, keeping the other side's rows where they are at hand."""
+    attachment = Attachment(targets, weight=weight, reading=table.reading)
+    tables = {table.source.digest: table}
     if (old := ensemble.attachment) and list(map(name_key, old.targets)) == list(map(name_key, targets)):
         tables = {**(known.tables if known else {}), **tables}
         training, heldout = (
             source if source and source.digest in tables else None for source in (old.training, old.heldout)
         )
         reading = replace(old.reading, decimal=table.reading.decimal or old.reading.decimal)
-        reading = (
-            reading
-            if table.reading.day_first is None
-            else replace(reading, day_first=table.reading.day_first)
-        )
+        if table.reading.day_first is not None:
+            reading = replace(reading, day_first=table.reading.day_first)
         attachment = replace(old, training=training, heldout=heldout, weight=weight, reading=reading)
     is_own = attachment.training is not None and attachment.training.digest == table.source.digest
     if trains or (is_own and attachment.share):
@@ -212,24 +213,30 @@ def attached(
     return with_table, make_dataset(with_table, attachment, tables, progress)
 
 
-def with_rows(ensemble: Ensemble, X: object, y: object) -> tuple[Ensemble, Dataset]:
-    """Attach held-out rows from a script. Only a file can be linked; other rows last while they are open."""
+def with_rows(
+    ensemble: Ensemble,
+    known: Dataset | None,
+    X: object,
+    y: object,
+    weight: object = None,
+    trains: bool = False,
+    progress: Progress = silent,
+) -> tuple[Ensemble, Dataset]:
+    """Attach rows in any form. Targets that are given as values last only while the model is open."""
     table = as_table(X, ensemble)
-    targets = (
-        (y,)
-        if isinstance(y, str)
-        else ensemble.attachment.targets
-        if y is None and ensemble.attachment
-        else ()
-    )
-    own = _as_split_table(ensemble.attachment, table) if ensemble.attachment else None
-    if targets and not isinstance(table, np.ndarray) and (own or table.source.path):
-        return attached(ensemble, None, own or table, targets)
-    rows = rows_from(ensemble, table, y)
+    targets = target_names(ensemble, table, y)
+    if y is None and weight is None and ensemble.attachment:
+        weight = ensemble.attachment.weight
+    if targets and not isinstance(table, np.ndarray) and isinstance(weight, str | None):
+        return attached(ensemble, known, table.identified(), targets, weight or "", trains, progress)
+    rows = rows_from(ensemble, table, y, weight)
     rows.columns  # noqa: B018 - encode now, so that the caller hears of a bad cell
-    return _with_attachment(ensemble, Attachment(targets, heldout=Source("", ""))), Dataset(
-        None, rows, _remarks(rows)
-    )
+    unsaved = Source("", "")
+    if trains:
+        attachment, dataset = Attachment(targets, training=unsaved), Dataset(rows, None, remarks_on(rows))
+    else:
+        attachment, dataset = Attachment(targets, heldout=unsaved), Dataset(None, rows, remarks_on(rows))
+    return _with_attachment(ensemble, attachment), dataset
 
 
 def moved(ensemble: Ensemble, source: Source, path: Path) -> Ensemble:

@@ -1,6 +1,6 @@
 """Rows with their targets, ready to be scored."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Sized
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -9,8 +9,9 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints, ratio
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import RowsNeeded, SapwoodError, UnknownClasses, located, quoted
 from sapwood.model.common.labels import MISSING, NEW, match_rows
+from sapwood.model.common.notices import Sampled
 from sapwood.model.compute.prediction import find_leaves
 from sapwood.model.tables.inputs import Inputs, as_table, find_column, match_inputs
 from sapwood.model.tree.ensemble import Ensemble
@@ -22,7 +23,7 @@ from sapwood.model.tree.tree import Statistics, Tree
 class Rows:
     inputs: Inputs
     index: Ints  # into the source's rows
-    target: Floats  # (rows, targets); a class is its position among the model's classes
+    target: Floats  # (rows, targets), or (rows, 0) if unknown; a class is its position among the classes
     weight: Floats
     _leaves: WeakKeyDictionary[Tree, Ints] = field(default_factory=WeakKeyDictionary, init=False)
 
@@ -45,6 +46,11 @@ class Rows:
         if len(self) <= most:
             return self
         return self.take(np.sort(np.random.default_rng(seed).choice(len(self), most, replace=False)))
+
+    def notes_as_sample_of(self, whole: "Rows") -> tuple[Sampled, ...]:
+        if len(self) == len(whole):
+            return ()
+        return (Sampled(f"A sample of {len(self):,} of the {len(whole):,} rows."),)
 
     def leaves(self, tree: Tree) -> Ints:
         """Only the latest tree's are kept, because undo keeps every earlier tree alive."""
@@ -108,11 +114,17 @@ def class_codes(ensemble: Ensemble, column: Values, name: str, target: int = 0) 
     found = match_rows(codes, labels, known, any_case=True)
     if new := [labels[code] for code in np.unique(codes[found == NEW])]:
         known = [label for label in known if label != "\0"]
-        raise SapwoodError(
+        raise UnknownClasses(
             f"{name} holds {quoted(new)}, but the model's classes are {quoted(known)}. "
-            "Use those, or give the classes their names."
+            "Use those, or give the classes their names.",
+            new,
         )
     return np.where(found == MISSING, np.nan, found)
+
+
+def unlabelled_rows(inputs: Inputs) -> Rows:
+    count = inputs.count
+    return Rows(inputs, np.arange(count), np.empty((count, 0)), np.broadcast_to(1.0, count))
 
 
 def labelled_rows(
@@ -140,30 +152,39 @@ def labelled_rows(
             )
     index = np.flatnonzero(known & (weight > 0))
     if not len(index):
-        raise SapwoodError(f"No row has a value in {', '.join(targets)}{' and a weight' * bool(weights)}.")
+        besides = " and a weight" if weights else ""
+        raise SapwoodError(f"No row has a value in {', '.join(targets)}{besides}.")
     return Rows(inputs, index, target[index], weight[index])
 
 
 def _numbers(name: str, column: Values) -> Floats:
-    try:
+    with located(name):
         numbers = column.numbers().astype(float)
-    except SapwoodError as error:
-        raise SapwoodError(f"{name}: {error}.") from error
     if (np.abs(numbers) > 1e100).any():
         raise SapwoodError(f"{name} holds a number that is infinite or beyond 1e100.")
     return numbers
 
 
+def target_names(ensemble: Ensemble, table: Sized, y: Any) -> tuple[str, ...]:
+    """The columns that `y` names, or none if it holds the values themselves."""
+    if y is None:
+        return ensemble.attachment.targets if ensemble.attachment else ()
+    if isinstance(y, str):
+        return (y,)
+    is_names = (
+        isinstance(y, list | tuple) and len(y) == ensemble.targets != len(table) and isinstance(y[0], str)
+    )
+    return tuple(y) if is_names else ()
+
+
 def rows_from(ensemble: Ensemble, X: Any, y: Any, weight: Any = None) -> Rows:
-    """`y` and `weight` are values, or names of columns of `X`. A linked model knows its own."""
+    """`y` and `weight` are values, or names of columns of `X`. A model with a table knows its own."""
     table = as_table(X, ensemble)
     if y is None and ensemble.attachment and not isinstance(table, np.ndarray):
         y, weight = list(ensemble.attachment.targets), weight or ensemble.attachment.weight or None
     if y is None:
-        raise SapwoodError("This needs each row's true target. Give y, or --target COLUMN.")
-    is_names = isinstance(y, str) or (
-        isinstance(y, list | tuple) and len(y) == ensemble.targets != len(table) and isinstance(y[0], str)
-    )
+        raise RowsNeeded("This needs each row's true target.")
+    names = target_names(ensemble, table, y)
     used: list[str] = []
 
     def named(name: str) -> tuple[str, Values]:
@@ -172,14 +193,12 @@ def rows_from(ensemble: Ensemble, X: Any, y: Any, weight: Any = None) -> Rows:
         used.append(find_column(table, name))
         return f"Column “{used[-1]}”", table.columns[used[-1]]
 
-    targets = dict(map(named, [y] if isinstance(y, str) else y)) if is_names else _given("y", y)
-    weights = (
-        None
-        if weight is None
-        else named(weight)
-        if isinstance(weight, str)
-        else _given("The weight", weight).popitem()
-    )
+    targets = dict(map(named, names)) if names else _given("y", y)
+    weights = None
+    if isinstance(weight, str):
+        weights = named(weight)
+    elif weight is not None:
+        weights = _given("The weight", weight).popitem()
     return labelled_rows(ensemble, match_inputs(ensemble, table, used), targets, weights)
 
 

@@ -3,16 +3,18 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from sapwood.model.common import limits
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import SapwoodError, UnclearCells, located
 from sapwood.model.common.labels import label_key
+from sapwood.model.common.notices import Notice
 from sapwood.model.common.progress import Progress, part, silent, tracked
 from sapwood.model.tables.columns import Column
 from sapwood.model.tables.dataset import Dataset, make_dataset
-from sapwood.model.tables.inputs import find_column
+from sapwood.model.tables.inputs import find_column, match_names
 from sapwood.model.tables.table import Table
 from sapwood.model.tree.attachment import Attachment, Kind
 from sapwood.model.tree.edits.structure import new_document
@@ -39,6 +41,21 @@ def looks_like_identifier(column: Column) -> bool:
     return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))
 
 
+def likely_identifiers(table: Table, decided: Collection[str]) -> list[str]:
+    """Among the columns that the user has said nothing of. They would crowd out every real driver."""
+    settled = set(match_names(decided, table.columns).values())
+    return [
+        name
+        for name, column in table.columns.items()
+        if name not in settled and looks_like_identifier(column)
+    ]
+
+
+def remarks_on_columns(table: Table, names: Sequence[str]) -> list[Notice]:
+    remarks = {name: remark_on(table.columns[name]) for name in names}
+    return [Notice(f"“{name}”: {remark}.", [name]) for name, remark in remarks.items() if remark]
+
+
 def remark_on(column: Column) -> str:
     """What the user should know before relying on the column."""
     if looks_like_identifier(column):
@@ -56,6 +73,35 @@ def target_kind(column: Column) -> Kind:
         return column.kind
     most = min(_MOST_NUMBERED_CLASSES, max(2, len(column.cells) // 3))
     return "category" if column.holds_whole_numbers and column.distinct <= most else "number"
+
+
+class ColumnSummary(NamedTuple):
+    """What to know of a column before training on it."""
+
+    name: str
+    kind: Kind
+    as_target: Kind
+    missing: int
+    first_values: str
+    doubt: UnclearCells | None
+    remark: str
+    identifies: bool
+
+
+def column_summaries(table: Table, progress: Progress = silent) -> list[ColumnSummary]:
+    return [
+        ColumnSummary(
+            name=column.name,
+            kind=column.kind,
+            as_target=target_kind(column),
+            missing=column.missing,
+            first_values=", ".join(filter(None, map(column.cell_text, range(min(6, len(table))))))[:200],
+            doubt=column.doubt(column.kind),
+            remark=remark_on(column),
+            identifies=looks_like_identifier(column),
+        )
+        for column in tracked(list(table.columns.values()), progress)
+    ]
 
 
 def _category_key(label: str) -> str:
@@ -84,7 +130,8 @@ def categories_of(column: Column) -> tuple[str, ...]:
 
 def _feature(column: Column) -> Feature:
     if doubt := column.doubt(column.kind):
-        raise SapwoodError(f"Column “{column.name}”: {doubt}.")
+        with located(f"Column “{column.name}”"):
+            raise doubt
     if column.kind == "category":
         return Feature(column.name, labels=categories_of(column), any_case=True)
     return Feature(column.name, date=column.kind == "date")

@@ -9,7 +9,19 @@ ModelKind = Literal["tree", "forest", "boosting"]
 
 @dataclass(frozen=True)
 class Reading:
-    """The user's answers where a table is ambiguous."""
+    """How to read a table where its cells leave that open.
+
+    Parameters
+    ----------
+    decimal : {"", ".", ","}
+        The decimal mark.
+    day_first : bool, optional
+        Whether 01/02/2024 is the first of February.
+    sheet : str
+        The sheet of a workbook. By default, the largest.
+    kinds : dict of str to {"number", "loose_number", "category", "date"}
+        The types of columns. A loose number takes any text for a missing value.
+    """
 
     decimal: Literal["", ".", ","] = ""
     day_first: bool | None = None

@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, located, quoted
 from sapwood.model.common.labels import MISSING, NEW, label_of, match_rows
 
 
@@ -117,12 +117,12 @@ class Lookup:
             new = [labels[code] for code in np.unique(codes[found == NEW])]
             raise SapwoodError(
                 f"it holds {quoted(new)}, which the model never saw and its library refuses. "
-                f"Use one of {quoted(self.labels)}"
+                f"Use one of {quoted(self.labels)}."
             )
         if self.refuse_missing and (found == MISSING).any():
             raise SapwoodError(
                 "it has a missing value, which the model never saw and its library refuses. "
-                "Fill in or remove such rows"
+                "Fill in or remove such rows."
             )
         values: Floats = np.array([*self.values, self.other, self.missing], float)[found]
         return values
@@ -167,12 +167,10 @@ class Feature:
 
     def encode(self, column: Values, in_float32: bool = False) -> Floats:
         """The column as the trees see it. scikit-learn's scalers keep to float32 if they are given it."""
-        try:
+        with located(f"Column “{self.input_name}”"):
             if in_float32 and self.is_scaled:
                 column = Numbers(column.numbers().astype(np.float32))
             return self.run(self.chain, column)
-        except SapwoodError as error:
-            raise SapwoodError(f"Column “{self.input_name}”: {error}.") from error
 
     def run(self, steps: Sequence[Transform], column: Values) -> Floats:
         with np.errstate(all="ignore"):

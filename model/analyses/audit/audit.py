@@ -1,31 +1,42 @@
 """The measures side by side, and a verdict for each input column."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.audit import leakage
-from sapwood.model.analyses.audit.groups import Associations, Groups, associations, group_name
 from sapwood.model.analyses.audit.verdicts import Evidence, Finding
 from sapwood.model.analyses.importance.attribution import Options, attribute
-from sapwood.model.analyses.importance.heldout import heldout_mdi
-from sapwood.model.analyses.importance.methods import default_method, why_not_method
-from sapwood.model.analyses.importance.permutation import REPEATS, permutation_importance
+from sapwood.model.analyses.importance.groups import Associations, Groups, associations, group_name
+from sapwood.model.analyses.importance.measures import HeldOutMdi, MeanShap, Permutation
+from sapwood.model.analyses.importance.methods import default_method
+from sapwood.model.analyses.importance.permutation import REPEATS
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.importance.shap import shap_importance
 from sapwood.model.analyses.scores import headline_metric, metric_named, score, score_text
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import NotHeldOut
+from sapwood.model.common.notices import Caution
 from sapwood.model.common.numerals import rough
-from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.common.progress import Progress, part
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 
-_SHAP_ROWS = 500
-
 
 @dataclass(frozen=True, eq=False)
-class Audit:
+class Audit(Result):
+    """A verdict for each input column.
+
+    Attributes
+    ----------
+    features : tuple of Finding
+        Each has a `name`, a `verdict`, the `reason` for it, and the measures behind it.
+    groups : tuple of tuple of str
+        Related columns, which were also shuffled together.
+    notes : tuple of str
+        What to know about the rows, and any reason to doubt the verdicts.
+    """
+
     title: str
     features: tuple[Finding, ...]  # largest training share first
     groups: Groups
@@ -44,83 +55,83 @@ class Audit:
         grouped = self.grouped
         if grouped is None or grouped.low is None:
             return []
-        return [
-            f"Shuffling {grouped.names[k]} together "
-            + (
-                f"worsens the loss by {rough(grouped.values[k])}."
-                if grouped.low[k] > 0
-                else "has no clear effect."
-            )
-            for k in grouped.ranking
-        ]
+        sentences = []
+        for group in grouped.ranking:
+            effect = "has no clear effect"
+            if grouped.low[group] > 0:
+                effect = f"worsens the loss by {rough(grouped.values[group])}"
+            sentences.append(f"Shuffling {grouped.names[group]} together {effect}.")
+        return sentences
+
+    def columns(self) -> Columns:
+        return {
+            each.name: [getattr(finding, each.name) for finding in self.features] for each in fields(Finding)
+        }
 
     def as_json(self) -> dict[str, Any]:
         facts = {"rows": self.rows, "seed": self.seed, "metric": self.metric, "notes": list(self.notes)}
         return {"features": list(map(asdict, self.features)), "groups": list(map(list, self.groups)), **facts}
 
 
-def audit(
-    ensemble: Ensemble,
-    rows: Rows,
-    seed: int = 0,
-    metric: str | None = None,
-    repeats: int = REPEATS,
-    notes: tuple[str, ...] = (),
-    progress: Progress = silent,
-    surely_held_out: bool = False,
-) -> Audit:
-    permutation = permutation_importance(
-        ensemble, rows, repeats, seed, metric, progress=part(progress, 0, 0.35)
-    )
-    suspicions = leakage.warnings(ensemble, rows)
-    if suspicions and surely_held_out:
-        suspicions = (leakage.SUSPECTED,)
-    if leakage.TRAINING_ROWS in suspicions:
-        raise SapwoodError(leakage.TRAINING_ROWS)
-    related = associations(ensemble, rows, part(progress, 0.35, 0.45))
-    groups = related.groups if ensemble.groups is None else ensemble.groups
-    named = {group_name(members): members for members in groups}
-    grouped = (
-        permutation_importance(ensemble, rows, repeats, seed, metric, named, part(progress, 0.45, 0.6))
-        if groups
-        else None
-    )
+@dataclass(frozen=True)
+class FeatureAudit(Analysis[Audit]):
+    name = "The audit"
+    needs = Needs.HELD_OUT_ROWS
+    repeats: int = REPEATS
+    seed: int = 0
+    metric: str | None = None
+    surely_held_out: bool = False
 
-    by_input = Options(merge_one_hot=bool(ensemble.inputs))
-    training = attribute(ensemble, default_method(ensemble), by_input).importance
-    others: dict[str, Importance] = {}
-    if not why_not_method(ensemble, "heldout_mdi"):
-        others["heldout_mdi"] = heldout_mdi(ensemble, rows, by_input, part(progress, 0.6, 0.75)).importance
-    if not why_not_method(ensemble, "shap"):
-        sample = rows.sample(_SHAP_ROWS, seed)
-        others["shap"] = shap_importance(
-            ensemble, sample.inputs, sample.index, by_input, part(progress, 0.75, 1)
+    @classmethod
+    def why_not(cls, ensemble: Ensemble) -> str:
+        return Permutation.why_not(ensemble)
+
+    def run(self, ensemble: Ensemble, rows: Rows | None, progress: Progress) -> Audit:
+        assert rows
+        metric = metric_named(ensemble, self.metric)
+        if leakage.TRAINING_ROWS in leakage.warnings(ensemble, rows) and not self.surely_held_out:
+            raise NotHeldOut(leakage.TRAINING_ROWS)
+        shuffling = Permutation(self.repeats, self.seed, metric.key)
+        permutation = shuffling.run(ensemble, rows, part(progress, 0, 0.35))
+        related = associations(ensemble, rows, part(progress, 0.35, 0.45))
+        groups = related.groups if ensemble.groups is None else ensemble.groups
+        grouped = None
+        if groups:
+            together = replace(shuffling, groups={group_name(members): members for members in groups})
+            grouped = together.run(ensemble, rows, part(progress, 0.45, 0.6))
+
+        by_input = bool(ensemble.inputs)
+        training = attribute(ensemble, default_method(ensemble), Options(merge_one_hot=by_input)).importance
+        others = {
+            measure.method.key: measure.run(ensemble, rows, stage)
+            for measure, stage in (
+                (HeldOutMdi(merge_one_hot=by_input), part(progress, 0.6, 0.75)),
+                (MeanShap(merge_one_hot=by_input, quick=True), part(progress, 0.75, 1)),
+            )
+            if not measure.why_not(ensemble)
+        }
+
+        evidence = Evidence(ensemble, rows, training, permutation, grouped, groups, metric)
+        findings = [evidence.finding(position, others) for position in range(len(permutation.names))]
+        headline = score(ensemble, rows)
+        notes: list[str] = []
+        if doubt := evidence.too_few or _worse_than_guessing(ensemble, rows, headline):
+            notes.append(Caution(doubt))
+        if not leakage.can_check(ensemble):
+            notes.append(leakage.UNCHECKED)
+        return Audit(
+            title=ensemble.title,
+            features=tuple(sorted(findings, key=lambda finding: -finding.training_share)),
+            groups=groups,
+            measures=(training, permutation, *others.values()),
+            grouped=grouped,
+            associations=related,
+            rows=len(rows),
+            seed=self.seed,
+            metric=metric.key,
+            score=f"{headline_metric(ensemble).name} {score_text(ensemble, headline)}",
+            notes=tuple(notes),
         )
-
-    evidence = Evidence(
-        ensemble, rows, training, permutation, grouped, groups, metric_named(ensemble, metric)
-    )
-    headline = score(ensemble, rows)
-    findings = [evidence.finding(position, others) for position in range(len(permutation.names))]
-    notes = (
-        *suspicions,
-        *notes,
-        *filter(None, [evidence.too_few or _worse_than_guessing(ensemble, rows, headline)]),
-    )
-    notes += (leakage.UNCHECKED,) * (not leakage.can_check(ensemble))
-    return Audit(
-        ensemble.title,
-        tuple(sorted(findings, key=lambda finding: -finding.training_share)),
-        groups,
-        (training, permutation, *others.values()),
-        grouped,
-        related,
-        len(rows),
-        seed,
-        metric_named(ensemble, metric).key,
-        f"{headline_metric(ensemble).name} {score_text(ensemble, headline)}",
-        notes,
-    )
 
 
 def _worse_than_guessing(ensemble: Ensemble, rows: Rows, headline: float) -> str:
@@ -128,4 +139,4 @@ def _worse_than_guessing(ensemble: Ensemble, rows: Rows, headline: float) -> str
         guess, floor = "the commonest class", np.bincount(rows.classes, rows.weight).max() / rows.weight.sum()
     else:
         guess, floor = "their mean", 0
-    return f"The model predicts these rows worse than always guessing {guess}." * bool(headline < floor)
+    return f"The model predicts these rows worse than always guessing {guess}." if headline < floor else ""

@@ -1,10 +1,12 @@
 """Noticing training rows that are passed off as held-out ones."""
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary, ref
 
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.notices import Caution, Notice
 from sapwood.model.common.parallel import runs
 from sapwood.model.compute.prediction import apply_link
 from sapwood.model.tables.rows import Rows
@@ -18,16 +20,16 @@ _LEAST_EXPECTED = 3  # rows on each side of a split, for its chi-square to be on
 _USUAL_GAP = 0.85  # a little under the 1 of fresh rows, to allow for how trees choose their splits
 _SIMULATED_ROWS, _SIMULATIONS = 5000, 40
 
-TRAINING_ROWS = (
+TRAINING_ROWS = Caution(
     "These rows include the ones that the model was trained on, so they cannot show what it only memorised. "
     "Give rows that were held out of training."
 )
-SUSPECTED = (
+SUSPECTED = Caution(
     "These rows divide at the splits more exactly like the training rows than chance allows. If some of them "
     "trained the model, noise will seem to matter: give rows that were held out."
 )
 WARNINGS = (TRAINING_ROWS, SUSPECTED)
-UNCHECKED = (
+UNCHECKED = Notice(
     "This model stores no row counts, so Sapwood cannot be sure that the rows were held out of training."
 )
 
@@ -125,8 +127,18 @@ def _chance_of_dividing_so_alike(ensemble: Ensemble, rows: Rows, tallies: list[_
     return float(gammainc(freedom / 2, freedom / 2 * gaps.mean() / _USUAL_GAP))
 
 
-def warnings(ensemble: Ensemble, rows: Rows) -> tuple[str, ...]:
+_checked: WeakKeyDictionary[Rows, tuple[ref[Ensemble], tuple[Caution, ...]]] = WeakKeyDictionary()
+
+
+def warnings(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
     """`TRAINING_ROWS` if the rows hold them all, `SUSPECTED` if they seem to hold some, or nothing."""
+    known = _checked.get(rows)
+    if known is None or known[0]() is not ensemble:
+        known = _checked[rows] = ref(ensemble), _check(ensemble, rows)
+    return known[1]
+
+
+def _check(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
     step = -(-len(ensemble.trees) // _TREES_CHECKED)  # a booster's neighbouring trees are much alike
     tallies = [
         _Tally(tree, stored, _arrivals(tree, rows))
@@ -139,4 +151,6 @@ def warnings(ensemble: Ensemble, rows: Rows) -> tuple[str, ...]:
     if covers and (_match_exactly(tallies) or any(map(_covers_by_design, tallies))):
         return (TRAINING_ROWS,)
     chance = _chance_of_dividing_so_alike(ensemble, rows, tallies)
-    return (TRAINING_ROWS,) * (chance < _CHANCE_BESIDES) if covers else (SUSPECTED,) * (chance < _CHANCE)
+    if covers:
+        return (TRAINING_ROWS,) if chance < _CHANCE_BESIDES else ()
+    return (SUSPECTED,) if chance < _CHANCE else ()

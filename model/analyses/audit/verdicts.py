@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from sapwood.model.analyses.audit.groups import Groups, group_name
+from sapwood.model.analyses.importance.groups import Groups, group_name
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.analyses.importance.permutation import Z_95
 from sapwood.model.analyses.importance.result import Importance

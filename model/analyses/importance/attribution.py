@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sapwood.model.analyses.importance.methods import METHODS, available_methods, why_not_method
+from sapwood.model.analyses.importance.methods import MDI, METHODS, why_not_method
 from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
-from sapwood.model.common.errors import SapwoodError
-from sapwood.model.compute.impurity import contributions
+from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import Tree
 
 CONVENTIONS = ("library", "textbook")
 
@@ -44,14 +43,9 @@ def split_scores(ensemble: Ensemble, tree: Tree, method: str) -> Floats:
     """What each node counts for in its own tree. Leaves count for nothing."""
 
     def compute() -> Floats:
-        if method == "frequency":
-            scores = np.ones(len(tree))
-        elif method in ("cover", "total_cover"):
-            scores = np.nan_to_num(tree.cover)
-        elif tree.statistics is Statistics.GAINS:
-            scores = tree.gain
-        else:
-            scores = contributions(tree, ensemble.criterion) * (1 if method == "mdi" else tree.weight[0])
+        node_scores = METHODS[method].node_scores
+        assert node_scores
+        scores = node_scores(ensemble, tree)
         if ensemble.origin and ensemble.origin.library == "LightGBM":
             scores = np.where(tree.gain > 0, scores, 0)  # it counts only splits that gained
         return np.where(tree.shape.is_split, scores, 0.0)
@@ -69,8 +63,8 @@ def has_class_trees(ensemble: Ensemble) -> bool:
 
 
 def attribute(ensemble: Ensemble, method: str, options: Options = Options()) -> "Attribution":
-    if reason := why_not_method(ensemble, method):
-        raise SapwoodError(f"{reason} Use one of {', '.join(available_methods(ensemble))}.")
+    refuse_if(why_not_method(ensemble, method))
+    options.check(ensemble)
     if options.output is not None and not has_class_trees(ensemble):
         raise SapwoodError("Every tree of this model serves all classes, so its splits have no class.")
     scores = [split_scores(ensemble, tree, method) for tree in ensemble.trees]
@@ -124,14 +118,16 @@ class Attribution:
         return np.array([scores.sum() for scores in self.scores])
 
     @property
+    def _is_mdi(self) -> bool:
+        return self.method == MDI.key
+
+    @property
     def normalises_trees(self) -> bool:
-        return (
-            self.method == "mdi" and self.options.convention == "library" and has_conventions(self.ensemble)
-        )
+        return self._is_mdi and self.options.convention == "library" and has_conventions(self.ensemble)
 
     @property
     def averages_trees(self) -> bool:
-        return self.method in ("mdi", "heldout_mdi")
+        return METHODS[self.method].averages_trees
 
     @cached_property
     def tree_weights(self) -> Floats:
@@ -157,8 +153,8 @@ class Attribution:
         values: Floats = splits.value * self.tree_factors[splits.tree]
         if METHODS[self.method].averaged:
             return values / self.split_counts[bars]
-        if self.method == "prediction_values_change":
-            return ratio(100 * values, values.sum())
+        if total := METHODS[self.method].total:
+            return ratio(total * values, values.sum())
         return values
 
     @cached_property
@@ -194,27 +190,27 @@ class Attribution:
         return float(low), float(high)
 
     def _label(self) -> str:
-        details = [CRITERION_NAMES[self.ensemble.criterion]] if self.method == "mdi" else []
+        details = [CRITERION_NAMES[self.ensemble.criterion]] if self._is_mdi else []
         if self.options.output is not None:
             details.append(f"class {self.ensemble.output_names[self.options.output]}")
         return METHODS[self.method].name + (f" ({', '.join(details)})" if details else "")
 
     def _provenance(self) -> tuple[str, ...]:
+        if METHODS[self.method].needs_rows:
+            return ()
         origin, notes = self.ensemble.origin, []
         if self.normalises_trees:
             notes.append("Library convention: each tree is scaled to 1, then averaged.")
-        elif self.method == "mdi" and len(self.scores) > 1:
+        elif self._is_mdi and len(self.scores) > 1:
             notes.append("Textbook convention: the trees' raw values are averaged.")
         if origin is None or origin.library == "Sapwood":
             return tuple(notes)
-        as_library = self.normalises_trees or self.method != "mdi" or not has_conventions(self.ensemble)
+        as_library = self.normalises_trees or not self._is_mdi or not has_conventions(self.ensemble)
         whole = self.options.output is None and not self.options.merge_one_hot
-        if self.method == "heldout_mdi":
-            return ()
         if origin.recounted_from:
             notes.append(f"Re-split trees take their counts from the rows of {origin.recounted_from}.")
         elif origin.edited:
             notes.append("Edited since it was fitted.")
         elif self.method in origin.calls and as_library and whole:
             notes.append(f"Same as {origin.library}'s {origin.calls[self.method]}.")
-        return (*notes, *(origin.notes if self.method == "mdi" else ()))
+        return (*notes, *(origin.notes if self._is_mdi else ()))

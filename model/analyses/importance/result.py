@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import Floats, Ints, ratio
 
@@ -21,7 +22,23 @@ def short_names(names: Sequence[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, eq=False)
-class Importance:
+class Importance(Result):
+    """A value for each feature.
+
+    Attributes
+    ----------
+    method : str
+        Such as "mdi".
+    names : tuple of str
+        The features, input columns or groups, in the model's order.
+    values : ndarray of shape (names,)
+        Raw values. `raw` and `shares` give them by name.
+    low, high : ndarray of shape (names,), or None
+        The 95% interval of a permutation importance.
+    notes : tuple of str
+        How the values were measured, and any reason to doubt them.
+    """
+
     method: str
     names: tuple[str, ...]
     values: Floats
@@ -29,9 +46,7 @@ class Importance:
     notes: tuple[str, ...] = ()
     low: Floats | None = None  # an interval, in the units of `values`
     high: Floats | None = None
-    members: Mapping[str, Sequence[str]] = field(
-        default_factory=dict, repr=False
-    )  # the columns of each group
+    members: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # each group's columns
     attribution: "Attribution | None" = field(default=None, repr=False)  # for a sum over splits
 
     @cached_property
@@ -63,11 +78,12 @@ class Importance:
     def ranking(self) -> Ints:
         return np.argsort(-self.values, kind="stable")
 
-    def table(self) -> list[Sequence[object]]:
-        """A header, then one row for each feature, largest first."""
-        columns: dict[str, Sequence[object]] = {"feature": self.names, self.method: self.values.tolist()}
+    def columns(self) -> Columns:
+        """One row for each feature, largest first."""
+        order = self.ranking
+        columns: Columns = {"feature": [self.names[bar] for bar in order], self.method: self.values[order]}
         if not self.signed:
-            columns["share"] = self.share_values.tolist()
+            columns["share"] = self.share_values[order]
         if self.low is not None and self.high is not None:
-            columns |= {"low": self.low.tolist(), "high": self.high.tolist()}
-        return [list(columns), *([column[bar] for column in columns.values()] for bar in self.ranking)]
+            columns |= {"low": self.low[order], "high": self.high[order]}
+        return columns

@@ -1,15 +1,16 @@
 """Exact SHAP values. The arithmetic is in `kernels.shapley`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.importance.attribution import Options, bars_of
-from sapwood.model.analyses.importance.methods import why_not_method
+from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.common.errors import refuse_if
@@ -17,7 +18,7 @@ from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import CORES, in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import packed_trees
-from sapwood.model.tables.inputs import Inputs
+from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -28,11 +29,33 @@ _CHUNK_FIGURES = 2**22
 
 
 @dataclass(frozen=True, eq=False)
-class Shap:
-    """For every row, `base` plus the sum of `values` over features is the raw prediction."""
+class Shap(Result):
+    """For every row, `base` plus the sum of `values` over features is the raw prediction.
 
-    values: Floats  # (rows, features, outputs)
-    base: Floats  # (outputs,)
+    Attributes
+    ----------
+    values : ndarray of shape (rows, features, outputs)
+    base : ndarray of shape (outputs,)
+    names, outputs : tuple of str
+        Along the second and third axis.
+    """
+
+    values: Floats
+    base: Floats
+    names: tuple[str, ...]
+    outputs: tuple[str, ...]
+    rows: Rows = field(repr=False)  # those explained
+    notes: tuple[str, ...] = ()
+
+    def columns(self) -> Columns:
+        """One column for each feature, and with several outputs for each feature and output."""
+        if len(self.outputs) == 1:
+            return dict(zip(self.names, self.values[:, :, 0].T, strict=True))
+        return {
+            f"{name} ({output})": self.values[:, feature, position]
+            for position, output in enumerate(self.outputs)
+            for feature, name in enumerate(self.names)
+        }
 
 
 class _Output(NamedTuple):
@@ -53,7 +76,7 @@ class Explainer:
     def __init__(self, ensemble: Ensemble) -> None:
         from sapwood.model.compute.kernels.shapley import expected_values, most_features_on_a_path
 
-        refuse_if(why_not_method(ensemble, "shap"))
+        refuse_if(SHAP.why_not(ensemble))
         self._packed = packed = packed_trees(ensemble)
         self._shares = np.concatenate(list(map(_left_shares, packed.trees)))
         self._points = np.maximum(
@@ -120,13 +143,11 @@ class Explainer:
             values[:, :, -1] = -values[:, :, :-1].sum(axis=2)
         return values
 
-    def in_chunks(
-        self, inputs: Inputs, index: Ints | None, progress: Progress
-    ) -> Iterator[tuple[slice, Floats]]:
-        count = inputs.count if index is None else len(index)
-        for run in runs(count, max(64, _CHUNK_FIGURES // max(1, len(inputs.features) * len(self.base)))):
-            columns = inputs.encode(run if index is None else index[run])
-            yield run, self.explain(columns, part(progress, run.start / count, run.stop / count))
+    def in_chunks(self, rows: Rows, progress: Progress) -> Iterator[tuple[slice, Floats]]:
+        figures_a_row = max(1, len(rows.inputs.features) * len(self.base))
+        for run in runs(len(rows), max(64, _CHUNK_FIGURES // figures_a_row)):
+            columns = rows.inputs.encode(rows.index[run])
+            yield run, self.explain(columns, part(progress, run.start / len(rows), run.stop / len(rows)))
 
 
 def _left_shares(tree: Tree) -> Floats:
@@ -144,16 +165,31 @@ def explainer_of(ensemble: Ensemble) -> Explainer:
     return _explainers[ensemble]
 
 
-def shap_values(
-    ensemble: Ensemble, inputs: Inputs, index: Ints | None = None, progress: Progress = silent
-) -> Shap:
-    explainer = explainer_of(ensemble)
-    values = np.empty(
-        (inputs.count if index is None else len(index), len(ensemble.features), ensemble.outputs)
-    )
-    for run, chunk in explainer.in_chunks(inputs, index, progress):
-        values[run] = chunk
-    return Shap(values, explainer.base.copy())
+def quick_shap_rows(ensemble: Ensemble) -> int:
+    """How many rows can be explained without a noticeable wait."""
+    work_a_row = ensemble.node_count * ensemble.trees[0].predictions.shape[1]
+    return max(100, min(5000, 330_000_000 // work_a_row))
+
+
+@dataclass(frozen=True)
+class ShapValues(Analysis[Shap]):
+    name = "SHAP"
+    needs = Needs.ROWS
+    quick: bool = False
+
+    @classmethod
+    def why_not(cls, ensemble: Ensemble) -> str:
+        return SHAP.why_not(ensemble)
+
+    def run(self, ensemble: Ensemble, rows: Rows | None, progress: Progress) -> Shap:
+        assert rows
+        sample = rows.sample(quick_shap_rows(ensemble)) if self.quick else rows
+        explainer = explainer_of(ensemble)
+        values = np.empty((len(sample), len(ensemble.features), ensemble.outputs))
+        for run, chunk in explainer.in_chunks(sample, progress):
+            values[run] = chunk
+        names, outputs = tuple(ensemble.feature_names), tuple(ensemble.output_names)
+        return Shap(values, explainer.base.copy(), names, outputs, sample, sample.notes_as_sample_of(rows))
 
 
 def merged(values: Floats, bar_of_feature: Ints, bars: int) -> Floats:
@@ -166,27 +202,20 @@ def merged(values: Floats, bar_of_feature: Ints, bars: int) -> Floats:
     return summed
 
 
-def shap_importance(
-    ensemble: Ensemble,
-    inputs: Inputs,
-    index: Ints | None = None,
-    options: Options = Options(),
-    progress: Progress = silent,
-) -> Importance:
+def shap_importance(ensemble: Ensemble, rows: Rows, options: Options, progress: Progress) -> Importance:
     """The mean absolute value, over rows and over outputs. Memory does not grow with the rows."""
+    options.check(ensemble)
     names, bar_of_feature = bars_of(ensemble, options)
-    totals, count = np.zeros((len(names), ensemble.outputs)), inputs.count if index is None else len(index)
-    for _, chunk in explainer_of(ensemble).in_chunks(inputs, index, progress):
+    totals = np.zeros((len(names), ensemble.outputs))
+    for _, chunk in explainer_of(ensemble).in_chunks(rows, progress):
         totals += np.abs(merged(chunk, bar_of_feature, len(names))).sum(axis=0)
-    values = (totals.mean(axis=1) if options.output is None else totals[:, options.output]) / count
-    which = "" if options.output is None else f" (class {ensemble.output_names[options.output]})"
-    return Importance(
-        "shap",
-        names,
-        values,
-        f"Mean |SHAP|{which}",
-        (f"On {counted(count, 'row')}, in {shap_units(ensemble)}.",),
-    )
+    if options.output is None:
+        values, label = totals.mean(axis=1), SHAP.name
+    else:
+        values = totals[:, options.output]
+        label = f"{SHAP.name} (class {ensemble.output_names[options.output]})"
+    note = f"On {counted(len(rows), 'row')}, in {shap_units(ensemble)}."
+    return Importance(SHAP.key, names, values / len(rows), label, (note,))
 
 
 def shap_units(ensemble: Ensemble) -> str:

@@ -14,7 +14,8 @@ import sapwood
 from helpers.tables import classes_of, mixed, numeric
 from helpers.trees import CORPUS
 from sapwood.model.analyses.pruning import pruning_path
-from sapwood.model.analyses.rules import rule_text, rules_sql
+from sapwood.model.analyses.rules.sql import rules_sql
+from sapwood.model.analyses.rules.words import rule_text
 from sapwood.model.compute.impurity import decreases
 from sapwood.model.compute.prediction import find_leaves
 from sapwood.model.tables.dataset import TableLost, attached, attached_dataset
@@ -175,7 +176,9 @@ def test_the_held_out_share_is_stratified_and_rows_without_a_target_are_reported
 @pytest.mark.parametrize("kind", ["tree", "forest", "boosting"])
 def test_training_is_reproducible_and_its_category_sets_hold_its_rows(table, kind, tmp_path):
     for name in ("a", "b"):
-        sapwood.fit(table, "y", kind, trees=30, seed=3).save(tmp_path / f"{name}.sapwood")
+        sapwood.fit(table, "y", kind, trees=1 if kind == "tree" else 30, seed=3).save(
+            tmp_path / f"{name}.sapwood"
+        )
     assert (tmp_path / "a.sapwood").read_bytes() == (tmp_path / "b.sapwood").read_bytes()
     ensemble = sapwood.load(tmp_path / "a.sapwood").ensemble
     training = attached_dataset(ensemble).training

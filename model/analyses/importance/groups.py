@@ -5,9 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.importance.one_hot import one_hot_groups
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.common.progress import Progress, silent, tracked
+from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup
@@ -20,12 +22,41 @@ Groups = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True, eq=False)
-class Associations:
+class Associations(Result):
     names: tuple[str, ...]
     strength: Floats  # 0 to 1 for each pair
     order: Ints  # with like columns side by side
     groups: Groups
     rows: int
+    notes: tuple[str, ...] = ()
+
+    def columns(self) -> Columns:
+        first, second = np.triu_indices(len(self.names), 1)
+        names = np.array(self.names, object)
+        return {
+            "column": names[first].tolist(),
+            "other": names[second].tolist(),
+            "strength": self.strength[first, second],
+        }
+
+
+@dataclass(frozen=True)
+class RelatedColumns(Analysis[Associations]):
+    name = "The search for related columns"
+    needs = Needs.ROWS
+
+    @classmethod
+    def why_not(cls, ensemble: Ensemble) -> str:
+        return why_not_route(ensemble)
+
+    def run(self, ensemble: Ensemble, rows: Rows | None, progress: Progress) -> Associations:
+        assert rows
+        return associations(ensemble, rows, progress)
+
+
+def groups_of(ensemble: Ensemble, rows: Rows) -> Groups:
+    """The user's own groups, or else those that the rows show."""
+    return associations(ensemble, rows).groups if ensemble.groups is None else ensemble.groups
 
 
 def group_name(members: Sequence[str]) -> str:

@@ -1,53 +1,18 @@
-"""Each leaf's rule, in words and in SQL."""
+"""A tree as an SQL query."""
 
 import datetime
 import re
-from collections.abc import Iterator
 
 import numpy as np
 
+from sapwood.model.analyses.rules.words import turns
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.labels import label_key
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers, Swap
-from sapwood.model.tree.questions import EPOCH, Question, arrival, goes_left, question
+from sapwood.model.tree.questions import EPOCH, goes_left, question
 from sapwood.model.tree.tree import Tree
-
-
-def _turns(tree: Tree, leaf: int) -> Iterator[tuple[int, int]]:
-    """Each split above a leaf with the child taken, from the root down."""
-    path = [leaf]
-    while path[-1]:
-        path.append(int(tree.shape.parent[path[-1]]))
-    return zip(path[:0:-1], path[-2::-1], strict=True)
-
-
-def rule_text(ensemble: Ensemble, tree: Tree, leaf: int, with_gaps: frozenset[str] | None = None) -> str:
-    """Only the tightest bound on each side is kept. `with_gaps` names the columns with missing values."""
-    terms: dict[object, tuple[Question, bool, int]] = {}
-    takes_missing: dict[str, bool] = {}
-    for split, child in _turns(tree, leaf):
-        asked = question(ensemble, tree, split)
-        holds = (child != split + 1) == asked.yes
-        takes_missing[asked.subject] = (
-            takes_missing.get(asked.subject, True) and asked.missing_passes == holds
-        )
-        key = (asked.subject, holds) if asked.test in ("≤", "<") else split
-        if key not in terms or (asked.limit < terms[key][0].limit) == holds:
-            terms[key] = (asked, holds, child)
-    words = []
-    for asked, holds, child in terms.values():
-        gaps = (
-            takes_missing[asked.subject]
-            and (with_gaps is None or asked.subject in with_gaps)
-            and asked.test != "missing"
-        )
-        text = (
-            arrival(ensemble, tree, child) if asked.test == "label" else asked.text(holds, len(asked.labels))
-        )
-        words.append(f"({text} or missing)" if gaps and asked.test != "label" else text)
-    return " and ".join(words) or "all rows"
 
 
 def _quoted(text: str, mark: str) -> str:
@@ -148,9 +113,10 @@ def rules_sql(ensemble: Ensemble, tree: Tree, progress: Progress = silent) -> st
     for position, values in enumerate(outputs, 1):
         lines[-1] += ","
         lines += ["  CASE sapwood_leaf", *(f"    WHEN {n} THEN {value}" for n, value in enumerate(values, 1))]
-        lines.append("  END AS sapwood_prediction" + f"_{position}" * (len(outputs) > 1))
+        suffix = f"_{position}" if len(outputs) > 1 else ""
+        lines.append(f"  END AS sapwood_prediction{suffix}")
     lines += ["FROM (", "  SELECT data.*,", "    CASE"]
     for number, leaf in enumerate(leaves, 1):
-        rule = " AND ".join(tests[split][child != split + 1] for split, child in _turns(tree, leaf))
+        rule = " AND ".join(tests[split][child != split + 1] for split, child in turns(tree, leaf))
         lines.append(f"      WHEN {rule or '1 = 1'} THEN {number}")
     return "\n".join([*lines, "    END AS sapwood_leaf", "  FROM data", ") AS routed;", ""])

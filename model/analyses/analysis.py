@@ -1,0 +1,92 @@
+"""What every analysis and every result has in common."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, fields
+from enum import Enum, auto
+from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
+
+from sapwood.model.common.arrays import Array
+from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.progress import Progress
+from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.ensemble import Ensemble
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Columns = dict[str, Sequence[Any] | Array]
+
+
+class Result(ABC):
+    """What an analysis found. `notes` holds what a reader should know about it."""
+
+    notes: tuple[str, ...]
+
+    @abstractmethod
+    def columns(self) -> Columns:
+        """The result as a table, in numbers that are not rounded."""
+
+    def with_notes(self, *notes: str) -> Self:
+        result = copy(self)
+        object.__setattr__(result, "notes", (*self.notes, *notes))  # results are frozen
+        return result
+
+    def to_frame(self) -> "pl.DataFrame":
+        """The result as a polars frame."""
+        import polars as pl
+
+        return pl.DataFrame(self.columns(), nan_to_null=True)
+
+    def to_pandas(self) -> Any:
+        """The result as a pandas frame. pandas must be installed."""
+        import pandas as pd
+
+        return pd.DataFrame(self.columns())
+
+    def table(self) -> list[Sequence[object]]:
+        """A header, then the rows, for a CSV file."""
+        columns = self.columns()
+        cells = [each if isinstance(each, Sequence) else each.tolist() for each in columns.values()]
+        return [list(columns), *zip(*cells, strict=True)]
+
+
+Found = TypeVar("Found", bound=Result, covariant=True)
+
+
+class Needs(Enum):
+    TREES = auto()
+    ROWS = auto()  # any rows, with a target or without
+    HELD_OUT_ROWS = auto()  # with their targets
+
+
+@dataclass(frozen=True)
+class Analysis(ABC, Generic[Found]):
+    """A question to ask of a model. The fields of a subclass are its options, with their defaults."""
+
+    name: ClassVar[str]
+    needs: ClassVar[Needs]
+
+    @classmethod
+    def with_options(cls, **options: Any) -> Self:
+        """An option that is None keeps its default, and one that this analysis lacks is refused."""
+        given = {name: value for name, value in options.items() if value is not None}
+        if foreign := [name for name in given if name not in cls.option_names()]:
+            raise SapwoodError(
+                f"{cls.name} has no option {quoted(foreign)}. It has {quoted(cls.option_names(), 12)}."
+            )
+        return cls(**given)
+
+    @classmethod
+    def option_names(cls) -> list[str]:
+        return [each.name for each in fields(cls)]
+
+    @classmethod
+    @abstractmethod
+    def why_not(cls, ensemble: Ensemble) -> str:
+        """Why no rows and no options could make it apply to this model, or ""."""
+
+    @abstractmethod
+    def run(self, ensemble: Ensemble, rows: Rows | None, progress: Progress) -> Found:
+        """`rows` is None only if the analysis needs none."""

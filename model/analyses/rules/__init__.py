@@ -1,0 +1,1 @@
+"""A tree's leaves as rules, in words and in SQL."""
