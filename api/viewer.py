@@ -21,13 +21,24 @@ _open_windows: set["Window"] = set()  # a window that nothing refers to would be
 
 
 def show(source: object, X: object = None, y: object = None, *, block: bool | None = None) -> "Window":
-    """Open the window on a model, or on anything that `load` takes, and return it.
+    """Open the window.
 
-    `X` and `y` are attached as held-out rows. By default a script waits until the window is closed,
-    while IPython and Jupyter carry on.
+    Parameters
+    ----------
+    source : Model, path or object
+        A model, or anything that `load` takes.
+    X, y
+        Held-out rows to attach.
+    block : bool, optional
+        Whether to wait until the window is closed. By default a script waits, and IPython and Jupyter
+        carry on.
+
+    Returns
+    -------
+    QMainWindow
     """
     model = load(source)
-    rows = None if X is None else with_rows(model.ensemble, X, y)
+    rows = None if X is None else with_rows(model.ensemble, model.dataset, X, y)
     window = open_window(model)
     if rows:
         window.data.attach_in_background(lambda *_: rows)

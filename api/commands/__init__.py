@@ -1,0 +1,1 @@
+"""The commands. Each module has `declare`, for its options, and `run`; its docstring is its summary."""

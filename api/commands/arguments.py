@@ -1,0 +1,84 @@
+"""From parsed options to what the application layer takes."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from sapwood.model import loading
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.files import protect, write_file
+from sapwood.model.common.notices import cautions
+from sapwood.model.model import Model
+from sapwood.model.tree.attachment import Reading
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.terminal import printable, progress_line
+
+if TYPE_CHECKING:
+    from sapwood.gui.widgets.drawing.picture import Picture
+    from sapwood.model.tables.table import Table
+
+
+def load_model(arguments: Namespace) -> Model:
+    output = getattr(arguments, "output", None) or getattr(arguments, "screenshot", None)
+    if output:  # before loading, which a table to grow from does not get past
+        protect(output, arguments.file, getattr(arguments, "data", None))
+    with progress_line("Opening") as progress:
+        model = loading.load(arguments.file, progress)
+    if output:
+        model.protect_inputs(output)
+    return model.with_classes(arguments.classes) if getattr(arguments, "classes", None) else model
+
+
+def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:
+    day_first = known.day_first if arguments.dates is None else arguments.dates == "day-first"
+    return Reading(arguments.decimal or known.decimal, day_first, arguments.sheet or known.sheet, known.kinds)
+
+
+def table_of(arguments: Namespace, ensemble: Ensemble) -> "Table | None":
+    if arguments.data is None:
+        return None
+    from sapwood.model.tables.files import read_table
+
+    with progress_line("Reading") as progress:
+        return read_table(
+            arguments.data,
+            reading_of(arguments, ensemble.attachment.reading if ensemble.attachment else Reading()),
+            progress,
+        )
+
+
+def suffix_of(arguments: Namespace) -> str:
+    return str(arguments.output.suffix).lower().lstrip(".")
+
+
+def export_picture(picture: "Picture", arguments: Namespace) -> None:
+    from sapwood.gui.widgets.drawing.output import picture_bytes
+    from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
+
+    write_file(
+        arguments.output,
+        picture_bytes(picture, suffix_of(arguments), DARK if arguments.dark else LIGHT, arguments.width),
+    )
+
+
+def measuring(arguments: Namespace) -> dict[str, Any]:
+    return {
+        "weight": arguments.weight or None,
+        "repeats": arguments.repeats,
+        "seed": arguments.seed,
+        "metric": arguments.metric,
+    }
+
+
+def tree_of(arguments: Namespace, model: Model) -> int:
+    count = len(model.ensemble.trees)
+    if not 1 <= arguments.tree <= count:
+        raise SapwoodError(f"There is no tree {arguments.tree}. The trees are numbered 1 to {count}.")
+    return int(arguments.tree) - 1
+
+
+def print_cautions(notes: Iterable[str]) -> None:
+    """For output that has no room for notes."""
+    for caution in cautions(notes):
+        print(printable(caution), file=sys.stderr)

@@ -1,0 +1,85 @@
+"""Options that several commands have."""
+
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from pathlib import Path
+
+from sapwood.model.analyses.scores import METRICS
+
+MODEL_FILE = "a .sapwood document, or a model saved by scikit-learn, XGBoost, LightGBM or CatBoost"
+
+
+def whole(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise ArgumentTypeError(f"“{text}” is not a whole number from {least} to {most:,}")
+        return int(text)
+
+    return parse
+
+
+def picture_options(parser: ArgumentParser, formats: str, required: bool) -> None:
+    parser.add_argument(
+        "-o", "--output", type=Path, required=required, metavar=f"OUT.{formats}", help="the file to write"
+    )
+    parser.add_argument("--width", type=whole(1), metavar="PIXELS", help="the width of a PNG")
+    parser.add_argument("--dark", action="store_true", help="use dark colours")
+
+
+def data_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--data",
+        type=Path,
+        metavar="TABLE",
+        help="held-out rows: CSV, TSV, Excel or Parquet (default: those that the document links to)",
+    )
+    parser.add_argument(
+        "--target",
+        action="append",
+        metavar="COLUMN",
+        help="the true values; repeat it for a model with several targets",
+    )
+    parser.add_argument(
+        "--class",
+        action="append",
+        dest="classes",
+        metavar="NAME",
+        help="for a model trained on coded labels: the name of class 0; repeat it for each class in turn",
+    )
+    reading_options(parser)
+
+
+def reading_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--weight", default="", metavar="COLUMN", help="each row's weight")
+    parser.add_argument(
+        "--decimal",
+        choices=(".", ","),
+        default="",
+        metavar="MARK",
+        help="the decimal mark, . or , where the table leaves it open",
+    )
+    parser.add_argument(
+        "--dates",
+        choices=("day-first", "month-first"),
+        help="the order in dates, where the table leaves it open",
+    )
+    parser.add_argument(
+        "--sheet", default="", metavar="NAME", help="the sheet of a workbook (default: the largest)"
+    )
+
+
+def shuffling_options(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--metric",
+        choices=METRICS,
+        metavar="NAME",
+        help=f"for permutation: {', '.join(METRICS)} (default: brier or squared_error)",
+    )
+    parser.add_argument(
+        "--repeats", type=whole(1, 1000), metavar="N", help="shuffles of each column (default: 5)"
+    )
+    parser.add_argument("--seed", type=whole(0), metavar="S", help="for the shuffles (default: 0)")
+
+
+def tree_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--tree", type=whole(0), default=1, metavar="K", help="which tree, counting from 1")

@@ -1,0 +1,66 @@
+"""Open the window, on FILE or on an example."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from sapwood.commands.arguments import load_model, table_of
+from sapwood.commands.options import (
+    MODEL_FILE,
+    data_options,
+)
+from sapwood.model import loading
+from sapwood.model.common.errors import NotAModel, SapwoodError
+from sapwood.model.common.progress import Progress
+from sapwood.model.model import Model
+from sapwood.model.tables.dataset import Dataset, attached
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.resources import example_path
+from sapwood.viewer import open_window, save_screenshot, wait_until_closed
+
+_QUICK_BYTES = 2_000_000
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help=f"{MODEL_FILE}; or a table to grow from"
+    )
+    data_options(parser)
+    parser.add_argument(
+        "--screenshot", type=Path, metavar="OUT.png", help="save a picture of the window and exit"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    path, screenshot, model = arguments.file, arguments.screenshot, None
+    # A small file loads before anyone could miss the window, and its refusal belongs in the terminal.
+    if path and (screenshot or not path.is_file() or path.stat().st_size <= _QUICK_BYTES):
+        try:
+            model = load_model(arguments)
+        except NotAModel:
+            if path.suffix.lower() not in _TABLE_SUFFIXES:
+                raise
+    shown = open_window(model or Model(loading.load(example_path("two-levels")).ensemble), not screenshot)
+
+    def match(ensemble: Ensemble, progress: Progress) -> tuple[Ensemble, Dataset]:
+        table = table_of(arguments, ensemble)
+        targets = arguments.target or (ensemble.attachment.targets if ensemble.attachment else ())
+        if table is None or not targets:
+            raise SapwoodError("--data needs --target COLUMN, which names the true values.")
+        return attached(ensemble, None, table, tuple(targets), arguments.weight, progress=progress)
+
+    def attach() -> None:
+        if arguments.data:
+            shown.data.attach_in_background(match)
+
+    if model:
+        shown.documents.remember(path)
+        attach()
+    elif path and path.suffix.lower() not in _TABLE_SUFFIXES:
+        shown.documents.open_path(path, attach)
+    elif path or arguments.data:
+        shown.data.preview(path or arguments.data, arguments.sheet, (arguments.target or [""])[0])
+    if screenshot:
+        save_screenshot(shown, screenshot)
+    else:
+        wait_until_closed(shown)
