@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from sapwood.model.common import limits
-from sapwood.model.common.arrays import Array
+from sapwood.model.common.arrays import Array, Floats
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.formats.containers.damage import require
 from sapwood.model.tree.shape import walk
 from sapwood.model.tree.tree import NO_SPLIT, Statistics, Tree, make_column
 
@@ -22,13 +24,14 @@ def binary_tree(
     vote: float = 1,
 ) -> Tree:
     """Node 0 is the root, and a negative `left` marks a leaf. Nodes keep their index as their id."""
+    require(len(left), "a tree has no nodes")
+    require(len(left) == len(right), "a tree's arrays differ in length")
     pairs = zip(left.tolist(), right.tolist(), strict=True)
     order, shape = walk([pair if pair[0] >= 0 else () for pair in pairs])
     ordered = {"id": order}
     for name, values in columns.items():
         column = make_column(name, values)
-        if len(column) != len(left) or column.ndim > (2 if name in ("counts", "mean", "output") else 1):
-            raise ValueError("a tree's arrays differ in length")
+        require(len(column) == len(left), "a tree's arrays differ in length")
         ordered[name] = column[order]
         if name in NO_SPLIT:
             ordered[name][shape.leaves] = NO_SPLIT[name]
@@ -44,14 +47,23 @@ def with_mean_outputs(tree: Tree) -> Tree:
 
 def collect(trees: Iterable[Tree]) -> tuple[Tree, ...]:
     """Gather trees as they are built, stopping as soon as they pass the limits."""
-    gathered, nodes, figures = [], 0, 0
+    gathered = []
+    nodes = figures = 0
     for tree in trees:
         nodes += len(tree)
         figures += tree.counts.size + tree.output.size + tree.mean.size
         limits.require_within(nodes, limits.NODES, "nodes")
         limits.require_within(figures, limits.NODE_FIGURES, "figures")
         gathered.append(tree)
+    if not gathered:
+        raise SapwoodError("The model has no trees. Fit it before saving it.")
     return tuple(gathered)
+
+
+def start_values(values: Floats, outputs: int) -> tuple[float, ...]:
+    """A booster's start for each output. One value serves them all."""
+    require(len(values) in (1, outputs), "the start values do not match the outputs")
+    return tuple(np.broadcast_to(values, outputs).tolist())
 
 
 def set_bits(words: Array) -> tuple[int, ...]:

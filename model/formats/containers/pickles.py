@@ -4,15 +4,26 @@ import bz2
 import io
 import lzma
 import pickle
-import struct
+import traceback
 import zlib
 from collections.abc import Callable
 from typing import Any, ClassVar
 
+import numpy as np
+
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, silent
-from sapwood.model.formats.containers.pickled_arrays import build_array, build_dtype, byte_count
+from sapwood.model.formats.containers.damage import damaged, parsing, require
+from sapwood.model.formats.containers.fields import as_fields, as_kind, as_sequence
+from sapwood.model.formats.containers.pickled_arrays import (
+    array_from_buffer,
+    build_array,
+    build_dtype,
+    build_scalar,
+    byte_count,
+)
 from sapwood.model.formats.containers.records import Global, Record
 
 _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
@@ -20,6 +31,7 @@ _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
     (b"BZh",): bz2.BZ2Decompressor,
     (b"\xfd7zXZ", b"]\x00"): lambda: lzma.LZMADecompressor(memlimit=2**30),
 }
+_LZ4 = b'\x04"M\x18'
 _CHUNK = 2**24
 _MOST_TUPLE_ITEMS = 10**7
 
@@ -32,21 +44,36 @@ def is_pickle(data: bytes) -> bool:
 
 def unpack(data: bytes, progress: Progress = silent) -> bytes:
     """The bytes inside joblib's compression, if there is any."""
+    if data.startswith(_LZ4):
+        raise SapwoodError("This joblib file is compressed with LZ4. Save it again with compress=3.")
     decompressor = next((make() for starts, make in _DECOMPRESSORS.items() if data.startswith(starts)), None)
     if decompressor is None:
         return data
     unpacked = io.BytesIO()
     while not decompressor.eof:
         progress(0)
-        if not unpacked.write(decompressor.decompress(data, _CHUNK)) and not decompressor.eof:
-            raise EOFError("the compressed data stops short")
+        with parsing("the compressed data", zlib.error, lzma.LZMAError, OSError):
+            chunk = decompressor.decompress(data, _CHUNK)
+        require(chunk or decompressor.eof, "the compressed data stops short")
+        unpacked.write(chunk)
         limits.require_within(unpacked.tell(), limits.UNPACKED_BYTES, "bytes once unpacked")
         data = getattr(decompressor, "unconsumed_tail", b"")
     return unpacked.getvalue()
 
 
 def read_pickle(data: bytes, progress: Progress = silent) -> Any:
-    return _InertUnpickler(io.BytesIO(data), lambda position: progress(position / len(data))).load()
+    unpickler = _InertUnpickler(io.BytesIO(data), lambda position: progress(position / len(data)))
+    try:
+        return unpickler.load()
+    except Exception as error:
+        # The standard unpickler meets bad input with any kind of exception. One from our hooks is ours.
+        *_, (frame, _) = traceback.walk_tb(error.__traceback__)
+        if frame.f_globals is not vars(pickle):
+            raise
+        problem = "it stops short" if isinstance(error, EOFError) else type(error).__name__
+        raise damaged(
+            f"the pickle cannot be read past byte {unpickler.stream.tell():,} ({problem})"
+        ) from error
 
 
 class _Memo(dict[int, Any]):
@@ -71,59 +98,71 @@ class _InertUnpickler(pickle._Unpickler):
     def __init__(self, stream: io.BytesIO, reached: Callable[[int], None], depth: int = 0) -> None:
         super().__init__(stream, encoding="latin1")
         limits.require_within(depth, 8, "pickles inside one another")
-        self.stream, self.reached, self.depth = stream, reached, depth
+        self.stream = stream
+        self.reached = reached
+        self.depth = depth
         self.memo = _Memo()
         self.tuples: dict[int, tuple[Any, int, int]] = {}
 
     def find_class(self, module: str, name: str) -> Global:
-        return Global(module, name)
+        return Global(label_of(module), label_of(name))
 
     def get_extension(self, code: int) -> None:
-        raise pickle.UnpicklingError("it uses the extension registry")
+        raise damaged("the pickle uses the extension registry")
 
     def _instantiate(self, kind: Any, arguments: Any) -> None:
-        self.stack.append(_call(kind, tuple(arguments)))
+        self.stack.append(_call(kind, tuple(as_sequence(arguments, "a call's arguments"))))
+
+    def _pop(self) -> Any:
+        require(self.stack, "the pickle takes more values than it gives")
+        return self.stack.pop()
 
     def load_call(self) -> None:
-        arguments = self.stack.pop()
-        self._instantiate(self.stack.pop(), arguments)
+        arguments = self._pop()
+        self._instantiate(self._pop(), arguments)
 
     def load_call_with_keywords(self) -> None:
-        self.stack.pop()
+        self._pop()
         self.load_call()
 
     def load_bytearray(self) -> None:
         """The standard method allocates the length that the file claims before reading any of it."""
-        (length,) = struct.unpack("<Q", self.read(8))
+        length = int.from_bytes(self.read(8), "little")
         self.stack.append(self.read(min(length, limits.UNPACKED_BYTES)))
 
     def load_build(self) -> None:
         self.reached(self.stream.tell())
-        state, record = self.stack.pop(), self.stack[-1]
+        state = self._pop()
+        record = self._pop()
         if not isinstance(record, Record):
-            raise pickle.UnpicklingError("it sets the state of a plain value")
+            raise damaged("the pickle sets the state of a plain value")
         built: Any
         if record.kind == Global("numpy", "dtype"):
             built = build_dtype(record, state)
         elif record.name == "_reconstruct" and record.kind.module.startswith("numpy"):
-            shape, dtype, fortran, data = state[-4:]
-            built = build_array(data, dtype, shape, bool(fortran))
+            shape, dtype, fortran, data = as_sequence(state, "an array's state", 5)[1:]
+            built = build_array(data, dtype, shape, bool(as_kind(fortran, int, "an array's order")))
         elif record.name == "NumpyArrayWrapper":
             built = self._inline_array(state)
         else:
             record.state = state
+            self.stack.append(record)
             return
-        self.stack[-1] = built
+        self.stack.append(built)
         for slot in self.memo.slots.pop(record, ()):
             self.memo[slot] = built
 
-    def _inline_array(self, wrapper: dict[str, Any]) -> Any:
-        dtype, shape = wrapper["dtype"], wrapper["shape"]
+    def _inline_array(self, state: object) -> Any:
+        wrapper = as_fields(state, "joblib's array")
+        dtype = as_kind(wrapper.value("dtype"), np.dtype, "an array's type")
         if dtype.hasobject:
             return _InertUnpickler(self.stream, self.reached, self.depth + 1).load()
-        if wrapper.get("numpy_array_alignment_bytes") is not None:
-            self.stream.read(self.stream.read(1)[0])
-        return build_array(self.stream.read(byte_count(dtype, shape)), dtype, shape, wrapper["order"] == "F")
+        if "numpy_array_alignment_bytes" in wrapper:
+            padding = int.from_bytes(self.stream.read(1))
+            self.stream.read(padding)
+        shape = wrapper.value("shape")
+        data = self.stream.read(min(byte_count(dtype, shape), limits.UNPACKED_BYTES))
+        return build_array(data, dtype, shape, wrapper.text("order") == "F")
 
     def load_tuple_within_limits(self, load: Callable[[Any], None]) -> None:
         """Hashing a tuple recurses without a check, so a deep or self-doubling one would crash or hang."""
@@ -148,18 +187,17 @@ def _call(kind: Any, arguments: tuple[Any, ...]) -> Any:
     """What stands for the result of a call: data for the few calls that only carry data, else a record."""
     if not isinstance(kind, Global):
         return Record(Global("", "result of a call"), arguments)
+    first = arguments[0] if arguments else b""
     if kind.module.startswith("numpy") and kind.name == "scalar":
-        dtype, data = arguments
-        return data if dtype.hasobject else build_array(data, dtype, (1,))[0] if dtype.itemsize else ""
+        return build_scalar(arguments)
     if kind.module.startswith("numpy") and kind.name == "_frombuffer":
-        return _array_from_buffer(*arguments)
+        return array_from_buffer(arguments)
     if kind == Global("_codecs", "encode"):
-        return str.encode(arguments[0], "latin1")
+        return _as_bytes(first)
     if kind.name in ("bytearray", "bytes") and kind.module in ("builtins", "__builtin__"):
-        content = arguments[0] if arguments else b""
-        return content if isinstance(content, bytes) else str.encode(content, "latin1")
-    if kind.name == "_reconstructor" and isinstance(arguments[0], Global):
-        return Record(arguments[0])  # how protocols 0 and 1 make an instance
+        return _as_bytes(first)
+    if kind.name == "_reconstructor" and isinstance(first, Global):
+        return Record(first)  # how protocols 0 and 1 make an instance
     if kind.module.startswith("joblib") and kind.name in ("NDArrayWrapper", "ZNDArrayWrapper"):
         raise SapwoodError(
             "This file was written by a joblib older than 0.10. Save it again with a newer one."
@@ -167,6 +205,9 @@ def _call(kind: Any, arguments: tuple[Any, ...]) -> Any:
     return Record(kind, arguments)
 
 
-def _array_from_buffer(data: Any, dtype: Any, shape: Any, order: str, axes: Any = None) -> Any:
-    array = build_array(data, dtype, shape, order == "F")
-    return array if axes is None else array.transpose(axes)
+def _as_bytes(content: object) -> bytes:
+    if isinstance(content, bytes):
+        return content
+    text = as_kind(content, str, "the content of bytes")
+    with parsing("the content of bytes", UnicodeEncodeError):
+        return text.encode("latin1")

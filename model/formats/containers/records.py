@@ -1,13 +1,14 @@
 """One inert view of a Python object, whether it is live or was described by a file."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.formats.containers.fields import Fields
 
-from sapwood.model.common.arrays import Array, Floats
-from sapwood.model.common.labels import label_of
+# Live objects of these are asked for their state. Any other is known by its name alone.
+_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost")
 
 
 @dataclass(frozen=True)
@@ -18,27 +19,30 @@ class Global:
     name: str
 
 
-@dataclass(eq=False, repr=False)
-class Record:
+class Record(Fields):
     """An object that was never built: its class, its arguments and its attributes."""
 
-    kind: Global
-    arguments: tuple[Any, ...] = ()
-    state: Any = None
-    items: list[Any] = field(default_factory=list)
+    def __init__(self, kind: Global, arguments: tuple[Any, ...] = (), state: object = None) -> None:
+        super().__init__(state, kind.name[:80])
+        self.kind = kind
+        self.arguments = arguments
+        self.items: list[Any] = []
+        self.live: Any = None  # the object itself, unless a file described it
 
     @property
     def name(self) -> str:
-        return self.kind.name
+        return self.kind.name[:80]
 
-    def __getitem__(self, attribute: str) -> Any:
-        return self.state[attribute]
+    @property
+    def library(self) -> str:
+        return self.kind.module.partition(".")[0]
 
-    def __contains__(self, attribute: str) -> bool:
-        return isinstance(self.state, dict) and self.state.get(attribute) is not None
+    def record(self, name: str) -> "Record":
+        return view(self.value(name))
 
-    def get(self, attribute: str, default: Any = None) -> Any:
-        return self.state[attribute] if attribute in self else default
+    def require_fitted(self, attribute: str, remedy: str = "Call fit first.") -> None:
+        if attribute not in self:
+            raise SapwoodError(f"This {self.name} is not fitted. {remedy}")
 
     # A pickle fills subclasses of list and dict through these.
     def extend(self, items: Iterable[Any]) -> None:
@@ -51,46 +55,24 @@ class Record:
         self.items.append((key, value))
 
 
-_LIBRARIES = ("sklearn", "xgboost", "lightgbm", "catboost")
-
-
-def view(source: Any) -> Record:
-    """A live object shows what it would pickle, under the name of its nearest library class."""
+def view(source: object) -> Record:
+    """A live object shows what it would pickle, under the name of the class whose behaviour it has."""
     if isinstance(source, Record):
         return source
-    own = type(source)
-    known = (kind for kind in own.__mro__ if kind.__module__.startswith(_LIBRARIES))
-    kind = next(
-        (k for k in known if not k.__name__.startswith(("Base", "_")) and "Mixin" not in k.__name__), own
-    )
-    if kind is not own and any(name in vars(own) for name in ("transform", "predict", "predict_proba")):
-        kind = own  # it no longer does what its parent does
-    state = source.__getstate__() if kind.__module__.startswith(_LIBRARIES) else None
-    return Record(Global(kind.__module__, kind.__name__), state=state)
+    kind = _acting_class(type(source))
+    record = Record(Global(kind.__module__, kind.__name__))
+    if record.library in _LIBRARIES:
+        record.state = source.__getstate__()
+    record.live = source
+    return record
 
 
-def scalar(value: Any) -> Any:
-    """Refuse containers: a few bytes of file can nest them so that printing one never ends."""
-    if value is None or isinstance(value, str | bytes | int | float | np.generic):
-        return value
-    raise TypeError("a single value was expected")
-
-
-def text(value: Any) -> str:
-    return label_of(scalar(value))
-
-
-def texts(values: Iterable[Any]) -> tuple[str, ...]:
-    return tuple(map(text, values))
-
-
-def floats(values: Any) -> Floats:
-    if isinstance(values, np.ndarray) and values.dtype != object:
-        return values.astype(float)
-    return np.array([scalar(value) for value in values], float)
-
-
-def as_array(value: Any) -> Array:
-    if not isinstance(value, np.ndarray):
-        raise TypeError("an array was expected")
-    return value
+def _acting_class(own: type) -> type:
+    """The nearest library class, unless a class on the way there changes what it does."""
+    for kind in own.__mro__:
+        if kind.__module__.partition(".")[0] in _LIBRARIES:
+            is_abstract = kind.__name__.startswith(("Base", "_")) or "Mixin" in kind.__name__
+            if not is_abstract:
+                overrides = any(name in vars(own) for name in ("transform", "predict", "predict_proba"))
+                return own if overrides else kind
+    return own

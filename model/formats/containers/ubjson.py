@@ -7,6 +7,7 @@ import numpy as np
 
 from sapwood.model.common import limits
 from sapwood.model.common.progress import Progress, silent
+from sapwood.model.formats.containers.damage import damaged, parsing, require
 
 _NUMBERS = {ord(marker): struct.Struct(f">{code}") for marker, code in zip("iUIlLdD", "bBhiqfd", strict=True)}
 _CONSTANTS = {ord("Z"): None, ord("T"): True, ord("F"): False}
@@ -23,11 +24,12 @@ def parse_ubjson(data: bytes, progress: Progress = silent) -> Any:
 
 class _Parser:
     def __init__(self, data: bytes, progress: Progress) -> None:
-        self._data, self._progress, self._at = data, progress, 0
+        self._data = data
+        self._progress = progress
+        self._at = 0
 
     def marker(self) -> int:
-        self._at += 1
-        return self._data[self._at - 1]
+        return self._data[self._skip(1)]
 
     def value(self, marker: int, depth: int) -> Any:
         if marker in _NUMBERS:
@@ -40,7 +42,7 @@ class _Parser:
         if marker == ord("["):
             return self._array(depth + 1)
         if marker != ord("{"):
-            raise ValueError(f"byte {self._at} starts no value")
+            raise damaged(f"byte {self._at} starts no value")
         self._progress(self._at / len(self._data))
         members = {}
         while not self._takes("}"):
@@ -50,9 +52,11 @@ class _Parser:
 
     def _array(self, depth: int) -> Any:
         if self._takes("$"):
-            number = _NUMBERS[self.marker()]
+            marker = self.marker()
+            require(marker in _NUMBERS, "a typed array is not of numbers")
+            number = _NUMBERS[marker]
             if not self._takes("#"):
-                raise ValueError("a typed array has no length")
+                raise damaged("a typed array has no length")
             count = self._length()
             return np.frombuffer(self._data, number.format, count, self._skip(count * number.size))
         if self._takes("#"):
@@ -63,13 +67,14 @@ class _Parser:
         return items
 
     def _takes(self, character: str) -> bool:
-        found = self._data[self._at] == ord(character)
-        self._at += found
+        found = self.marker() == ord(character)
+        if not found:
+            self._at -= 1
         return found
 
     def _skip(self, size: int) -> int:
         if self._at + size > len(self._data):
-            raise EOFError("the data stops short")
+            raise damaged("the data stops short")
         self._at += size
         return self._at - size
 
@@ -77,9 +82,10 @@ class _Parser:
         marker = self.marker()
         length = self.value(marker, 0) if marker in _NUMBERS else None
         if not isinstance(length, int) or length < 0:
-            raise ValueError(f"byte {self._at} holds no length")
+            raise damaged(f"byte {self._at} holds no length")
         return length
 
     def _text(self) -> str:
         start = self._skip(self._length())
-        return self._data[start : self._at].decode()
+        with parsing("a text", UnicodeDecodeError):
+            return self._data[start : self._at].decode()

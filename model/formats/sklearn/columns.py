@@ -7,61 +7,78 @@ from typing import Any
 
 import numpy as np
 
+from sapwood.model.common.arrays import Mask
+from sapwood.model.common.labels import label_of
 from sapwood.model.formats.assembly import distinct, numbered
-from sapwood.model.formats.containers.records import Record, as_array, scalar, text, texts, view
+from sapwood.model.formats.containers.damage import require
+from sapwood.model.formats.containers.fields import as_label, as_labels, as_number, as_sequence
+from sapwood.model.formats.containers.records import Record, view
 from sapwood.model.tree.ensemble import Origin
 from sapwood.model.tree.features import Feature
 
 
 def version_of(estimator: Record) -> tuple[int, ...]:
-    found = re.findall(r"\d{1,4}", text(estimator.get("_sklearn_version", "999")))
+    found = re.findall(r"\d{1,4}", estimator.text("_sklearn_version", "999"))
     return tuple(map(int, found[:2]))
 
 
 def column_names(estimator: Record) -> list[str] | None:
-    names = estimator.get("feature_names_in_", estimator.get("_feature_names_in"))
-    return None if names is None else distinct(texts(names))
+    name = estimator.first_of("feature_names_in_", "_feature_names_in")
+    return distinct(estimator.labels(name)) if name in estimator else None
 
 
 def column_count(estimator: Record) -> int:
-    return int(scalar(estimator.get("n_features_in_", estimator.get("n_features_"))))
+    return estimator.integer(estimator.first_of("n_features_in_", "n_features_"))
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: object) -> bool:
     """None, NaN, or pandas' NA, whether live or named in a file."""
-    if isinstance(value, str | int | np.integer | np.bool_):
-        return False
-    return bool(np.isnan(value)) if isinstance(value, float | np.floating) else True
+    if isinstance(value, float | np.floating):
+        return bool(np.isnan(value))
+    return not isinstance(value, str | int | np.integer | np.bool_)
 
 
-def present_labels(categories: Iterable[Any]) -> tuple[str, ...]:
-    return texts(value for value in categories if not is_missing(value))
+def present_labels(categories: Iterable[object]) -> tuple[str, ...]:
+    return tuple(as_label(value, "a category") for value in categories if not is_missing(value))
 
 
-def features_of(estimator: Record, **rules: bool) -> list[Feature]:
+def categorical_columns(estimator: Record, count: int) -> Mask:
+    return estimator.integers("is_categorical_", count, default=np.zeros(count)) > 0
+
+
+def features_of(estimator: Record, float32: bool = False, refuse_missing: bool = False) -> list[Feature]:
     names = column_names(estimator) or numbered("x{}", column_count(estimator))
-    features = [Feature(name, **rules) for name in names]  # type: ignore[arg-type]
+    features = [Feature(name, float32=float32, refuse_missing=refuse_missing) for name in names]
     if "_preprocessor" in estimator and "is_categorical_" in estimator:
-        encoder = view(view(estimator["_preprocessor"])["transformers_"][0][1])
-        positions = np.flatnonzero(as_array(estimator["is_categorical_"]))
-        for position, categories in zip(positions, encoder["categories_"], strict=True):
-            features[position] = replace(features[position], labels=present_labels(categories))
+        branches = estimator.record("_preprocessor").sequence("transformers_")
+        require(len(branches), "its categories have no encoder")
+        _, encoder, _ = as_sequence(branches[0], "the encoder of its categories", 3)
+        positions = np.flatnonzero(categorical_columns(estimator, len(features)))
+        lists = view(encoder).sequence("categories_", len(positions))
+        for position, categories in zip(positions, lists, strict=True):
+            labels = present_labels(as_sequence(categories, "a feature's categories"))
+            features[position] = replace(features[position], labels=labels)
     return features
 
 
 def classes_of(estimator: Record) -> tuple[str, ...]:
-    classes = estimator.get("classes_", ())
+    classes = estimator.value("classes_", ())
     if not isinstance(classes, list):
-        return texts(classes)
-    return tuple(f"target {k}: {label}" for k, labels in enumerate(classes, 1) for label in texts(labels))
+        return estimator.labels("classes_", ())
+    return tuple(
+        f"target {number}: {label}"
+        for number, labels in enumerate(classes, 1)
+        for label in as_labels(labels, "a target's classes")
+    )
 
 
 def origin_of(estimator: Record, **habits: Any) -> Origin:
     weights = estimator.get("class_weight")
     if isinstance(weights, dict):
-        by_label = {text(label): float(weight) for label, weight in weights.items()}
+        place = "a class weight"
+        by_label = {as_label(label, place): as_number(weight, place) for label, weight in weights.items()}
         habits["class_weights"] = tuple(by_label.get(label, 1.0) for label in classes_of(estimator))
     elif isinstance(weights, str):
         habits["class_weights"] = "balanced"
-    version = text(estimator.get("_sklearn_version", ""))
+    version = label_of(estimator.text("_sklearn_version", ""))
     return Origin("scikit-learn", estimator.name, version, unnamed=column_names(estimator) is None, **habits)

@@ -1,16 +1,17 @@
 """scikit-learn's estimators that are built on its `Tree`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.progress import Progress, tracked
-from sapwood.model.formats.assembly import collect, with_mean_outputs
-from sapwood.model.formats.containers.records import Record, as_array, floats, text, view
+from sapwood.model.formats.assembly import collect, start_values, with_mean_outputs
+from sapwood.model.formats.containers.damage import require
+from sapwood.model.formats.containers.fields import as_integers
+from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.sklearn.columns import classes_of, features_of, origin_of, version_of
 from sapwood.model.formats.sklearn.trees import TREES, FittedTree
 from sapwood.model.tree.ensemble import Ensemble, Link
@@ -23,21 +24,32 @@ _ROUNDED = (
 )
 
 
+def _members(estimator: Record) -> Sequence[object]:
+    if estimator.name in TREES:
+        return [estimator]
+    members = estimator.sequence("estimators_")
+    require(len(members), "it has no trees")
+    return members
+
+
 def read_averaged(estimator: Record, progress: Progress) -> Ensemble:
     """A single tree, a forest, or bagging."""
-    members = [estimator] if estimator.name in TREES else estimator["estimators_"]
+    members = _members(estimator)
     first, classes = FittedTree.of(members[0]), classes_of(estimator)
     routes_missing = first.routes_missing and (
         "Extra" not in first.estimator.name or version_of(estimator) >= (1, 6)
     )
     features = features_of(estimator, float32=True, refuse_missing=not routes_missing)
-    subsets, rounded = estimator.get("estimators_features_"), []
+    subsets = None
+    if "estimators_features_" in estimator:
+        subsets = estimator.sequence("estimators_features_", len(members))
+    rounded = []
 
     def trees() -> Iterator[Tree]:
         for position, member in enumerate(tracked(members, progress)):
             fitted = FittedTree.of(member)
-            subset = None if subsets is None else as_array(subsets[position])
-            tree = fitted.snapshot(
+            subset = None if subsets is None else as_integers(subsets[position], "a tree's columns")
+            tree = fitted.build(
                 features, first.statistics(), _for_all_classes(fitted, classes), subset=subset
             )
             rounded.append(fitted.disagrees_with(tree))
@@ -60,20 +72,20 @@ def _for_all_classes(fitted: FittedTree, classes: tuple[str, ...]) -> Floats:
     if outputs.shape[1] >= len(classes):
         return outputs
     widened = np.zeros((len(outputs), len(classes)))
-    widened[:, as_array(fitted.estimator["classes_"]).astype(int)] = outputs
+    widened[:, fitted.estimator.integers("classes_", outputs.shape[1], below=len(classes))] = outputs
     return widened
 
 
 def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
-    stages, rate = as_array(estimator["estimators_"]), float(estimator["learning_rate"])
+    stages, rate = estimator.array("estimators_", 2, "O"), estimator.number("learning_rate")
     features, classes = features_of(estimator, float32=True, refuse_missing=True), classes_of(estimator)
-    slope = 2.0 if text(estimator["loss"]) == "exponential" else 1.0
+    slope = 2.0 if estimator.text("loss") == "exponential" else 1.0
 
     def trees() -> Iterator[Tree]:
         for position, member in enumerate(tracked(list(stages.ravel()), progress)):
             fitted, first_output = FittedTree.of(member), position % stages.shape[1]
             yield with_mean_outputs(
-                fitted.snapshot(features, Statistics.STATED, fitted.outputs * rate, first_output=first_output)
+                fitted.build(features, Statistics.STATED, fitted.outputs * rate, first_output=first_output)
             )
 
     return Ensemble(
@@ -82,7 +94,7 @@ def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
         "variance",
         classes,
         combine="sum",
-        base=tuple((_start(estimator, stages.shape[1]) / slope).tolist()),
+        base=start_values(_start(estimator, stages.shape[1]) / slope, stages.shape[1]),
         link=link_for(classes),
         slope=slope,
         origin=origin_of(estimator, calls=_MDI),
@@ -90,39 +102,42 @@ def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
 
 
 def link_for(classes: tuple[str, ...]) -> Link:
-    return "softmax" if len(classes) > 2 else "logistic" if classes else "identity"
+    if len(classes) > 2:
+        return "softmax"
+    return "logistic" if classes else "identity"
 
 
 def _start(estimator: Record, outputs: int) -> Floats:
-    if isinstance(estimator["init_"], str):
+    if isinstance(estimator.value("init_"), str):
         return np.zeros(outputs)
-    start = view(estimator["init_"])
+    start = estimator.record("init_")
     if start.name == "DummyRegressor":
-        return floats(start["constant_"]).ravel()
-    if start.name != "DummyClassifier" or start["strategy"] != "prior":
+        return start.array("constant_", 2).ravel().astype(float)
+    if start.name != "DummyClassifier" or start.text("strategy") != "prior":
         raise SapwoodError(
             f"This booster starts from a {start.name} model, not from a constant. Fit it without “init”."
         )
-    logs = np.log(floats(start["class_prior_"]))
+    logs = np.log(start.floats("class_prior_"))
     if outputs == 1:
         return np.diff(logs)
     return logs - logs.mean() if version_of(estimator) >= (1, 4) else logs
 
 
 def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
-    members, classes = estimator["estimators_"], classes_of(estimator)
-    votes, first = floats(estimator["estimator_weights_"]), FittedTree.of(members[0])
+    members, classes = _members(estimator), classes_of(estimator)
+    votes, first = estimator.floats("estimator_weights_"), FittedTree.of(members[0])
     features = features_of(estimator, float32=True, refuse_missing=True)
 
     def trees() -> Iterator[Tree]:
         for member, vote in zip(tracked(members, progress), votes, strict=False):
             fitted = FittedTree.of(member)
-            tree = fitted.snapshot(features, first.statistics(), fitted.outputs, vote=vote)
+            tree = fitted.build(features, first.statistics(), fitted.outputs, vote=vote)
             if classes:
-                cast = _votes(fitted.outputs[tree.id], vote, estimator.get("algorithm")) / votes.sum()
-                tree = with_mean_outputs(
-                    replace(tree, output=cast[:, 1:] - cast[:, :1] if len(classes) == 2 else cast)
-                )
+                require(fitted.outputs.shape[1] == len(classes), "a tree's classes are not the model's")
+                cast = _votes(fitted.outputs[tree.id], vote, estimator.text("algorithm", "")) / votes.sum()
+                if len(classes) == 2:
+                    cast = cast[:, 1:] - cast[:, :1]
+                tree = with_mean_outputs(replace(tree, output=cast))
             yield tree
 
     built = collect(trees())
@@ -139,7 +154,7 @@ def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
     )
 
 
-def _votes(shares: Floats, vote: float, algorithm: Any) -> Floats:
+def _votes(shares: Floats, vote: float, algorithm: str) -> Floats:
     others = shares.shape[1] - 1
     if algorithm == "SAMME.R":
         logs = np.log(np.maximum(shares, np.finfo(float).eps))

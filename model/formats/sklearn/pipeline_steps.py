@@ -7,7 +7,16 @@ from typing import Any
 import numpy as np
 
 from sapwood.model.common.labels import mistakable_labels
-from sapwood.model.formats.containers.records import Record, as_array, floats, scalar, text, view
+from sapwood.model.formats.containers.damage import require
+from sapwood.model.formats.containers.fields import (
+    as_floats,
+    as_integer,
+    as_integers,
+    as_label,
+    as_number,
+    as_sequence,
+)
+from sapwood.model.formats.containers.records import Record, view
 from sapwood.model.formats.sklearn.columns import is_missing
 from sapwood.model.tree.features import Arithmetic, Clip, Fill, Lookup, Swap, Transform
 
@@ -36,11 +45,11 @@ def _scaler(*operations: tuple[Any, str, str]) -> Callable[[Record, list[Flow]],
 
     def apply(step: Record, flows: list[Flow]) -> list[Flow]:
         for operation, attribute, switch in operations:
-            if step.get(switch, True):
-                operands = floats(step[attribute]).tolist()
+            if step.flag(switch, True):
+                operands = step.floats(attribute, len(flows)).tolist()
                 flows = [flow.then(Arithmetic(operation, x)) for flow, x in zip(flows, operands, strict=True)]
-        if step.get("clip"):
-            flows = [flow.then(Clip(*floats(step.get("feature_range", (-1, 1))).tolist())) for flow in flows]
+        if step.flag("clip"):
+            flows = [flow.then(Clip(*step.floats("feature_range", 2, (-1, 1)).tolist())) for flow in flows]
         return flows
 
     return apply
@@ -48,23 +57,38 @@ def _scaler(*operations: tuple[Any, str, str]) -> Callable[[Record, list[Flow]],
 
 def _impute(step: Record, flows: list[Flow]) -> list[Flow]:
     marker, filled = step.get("missing_values"), []
-    for flow, value in zip(flows, step["statistics_"], strict=True):
+    for flow, value in zip(flows, step.sequence("statistics_", len(flows)), strict=True):
         if is_missing(value):
             continue  # a column with no value at all is dropped
         if isinstance(value, str):
             filled.append(
-                replace(flow, fill_label=value, marker=None if is_missing(marker) else text(marker))
+                replace(
+                    flow,
+                    fill_label=value,
+                    marker=None if is_missing(marker) else as_label(marker, "a marker"),
+                )
             )
         else:
-            fill = Fill(float(value)) if is_missing(marker) else Swap(float(marker), float(value))
+            number = as_number(value, "an imputed value")
+            fill = Fill(number) if is_missing(marker) else Swap(step.number("missing_values"), number)
             filled.append(flow.then(fill))
     if "indicator_" in step:
-        flag = Lookup((), (), 0.0, 1.0) if is_missing(marker) else Lookup((text(marker),), (1.0,), 0.0, 0.0)
-        for position in as_array(view(step["indicator_"])["features_"]):
+        flag = (
+            Lookup((), (), 0.0, 1.0)
+            if is_missing(marker)
+            else Lookup((as_label(marker, "a marker"),), (1.0,), 0.0, 0.0)
+        )
+        for position in step.record("indicator_").integers("features_", below=len(flows)):
             filled.append(
                 replace(flows[position].then(flag), name=f"missingindicator_{flows[position].name}")
             )
     return filled
+
+
+def _entry(step: Record, name: str, position: int) -> object:
+    entries = step.sequence(name)
+    require(position < len(entries), f"{step.place(name)} is too short")
+    return entries[position]
 
 
 @dataclass(frozen=True)
@@ -79,16 +103,23 @@ class _Coding:
 
     @classmethod
     def of(cls, step: Record, position: int, flow: Flow) -> "_Coding":
-        categories = list(step["categories_"][position])
+        categories = list(as_sequence(_entry(step, "categories_", position), "a column's categories"))
         if any(is_missing(value) and "time" in view(value).name.lower() for value in categories):
             raise UnknownStep(f"{step.name} on dates")
         merged = (
-            step["_default_to_infrequent_mappings"][position] if step.get("_infrequent_enabled") else None
+            _entry(step, "_default_to_infrequent_mappings", position)
+            if step.flag("_infrequent_enabled")
+            else None
         )
-        numbers = list(range(len(categories))) if merged is None else as_array(merged).tolist()
-        rare = None if merged is None else max(numbers)
+        numbers = (
+            list(range(len(categories)))
+            if merged is None
+            else as_integers(merged, "a grouping", below=len(categories)).tolist()
+        )
+        rare = None if merged is None else max(numbers, default=0)
         if len(numbers) < len(categories):  # an ordinal encoder leaves NaN out of its grouping
             numbers.append(len(categories))
+        require(set(numbers) and len(numbers) == len(categories), "a grouping does not match its categories")
         gaps = [value for value in categories if is_missing(value)]
         if len(gaps) > 1:
             raise UnknownStep(f"{step.name} on a column that holds both None and NaN")
@@ -98,7 +129,8 @@ class _Coding:
             if is_missing(value):
                 names[number], missing = "None" if value is None else "nan", number
             else:
-                names[number], codes[text(value)] = str(scalar(value)), number
+                codes[as_label(value, "a category")] = number
+                names[number] = str(value)
         if rare is not None:
             names[rare] = "infrequent_sklearn"
         if flow.fill_label is not None and flow.marker is None and not has_none:
@@ -124,18 +156,21 @@ def _looked_up(
 
 
 def _one_hot(step: Record, flows: list[Flow]) -> list[Flow]:
-    result, unknown = [], text(step["handle_unknown"])
-    dropped = step.get("_drop_idx_after_grouping", step.get("drop_idx_"))
-    sparse = bool(step.get("sparse_output", step.get("sparse")))
+    result, unknown = [], step.text("handle_unknown")
+    drops = step.sequence(
+        step.first_of("_drop_idx_after_grouping", "drop_idx_"), len(flows), [None] * len(flows)
+    )
+    sparse = step.flag(step.first_of("sparse_output", "sparse"))
     for position, flow in enumerate(flows):
         coding = _Coding.of(step, position, flow)
         others = coding.rare if unknown in ("infrequent_if_exist", "warn") else None
         missing = others if coding.missing is None else coding.missing
         members: dict[int, dict[str, float]] = {number: {} for number in range(len(coding.names))}
         for label, number in coding.codes.items():
-            members[number][label] = 1.0
+            members.setdefault(number, {})[label] = 1.0
         mistakable = mistakable_labels(coding.codes)
-        kept = [number for number in members if dropped is None or number != scalar(dropped[position])]
+        dropped = None if drops[position] is None else as_integer(drops[position], "a dropped category")
+        kept = [number for number in range(len(coding.names)) if number != dropped]
         for number in kept:
             # One column that lists every label is enough to refuse new ones, and keeps the size linear.
             strict = unknown == "error" and number == kept[0]
@@ -149,25 +184,26 @@ def _one_hot(step: Record, flows: list[Flow]) -> list[Flow]:
 
 
 def _ordinal(step: Record, flows: list[Flow]) -> list[Flow]:
-    result, strict = [], step.get("handle_unknown", "error") == "error"
+    result, strict = [], step.text("handle_unknown", "error") == "error"
     for position, flow in enumerate(flows):
         coding = _Coding.of(step, position, flow)
         known = {label: float(code) for label, code in coding.codes.items()}
-        other = None if strict else float(step["unknown_value"])
+        other = None if strict else step.number("unknown_value")
         missing = other if coding.missing is None else float(coding.missing)
         is_filled = flow.fill_label is not None and flow.marker is None
         if coding.missing is not None and not is_filled and not coding.has_none:
-            missing = float(step.get("encoded_missing_value", np.nan))
+            missing = step.number("encoded_missing_value", np.nan)
         result.append(_looked_up(flow, known, other, missing, strict, strict and coding.missing is None))
     return result
 
 
 def _target_encode(step: Record, flows: list[Flow]) -> list[Flow]:
-    if step["target_type_"] == "multiclass":
+    if step.text("target_type_") == "multiclass":
         raise UnknownStep("TargetEncoder with several classes")
-    result, other = [], float(step["target_mean_"])
+    result, other = [], step.number("target_mean_")
     for position, flow in enumerate(flows):
-        coding, means = _Coding.of(step, position, flow), floats(step["encodings_"][position]).tolist()
+        coding = _Coding.of(step, position, flow)
+        means = as_floats(_entry(step, "encodings_", position), "an encoding", len(coding.names)).tolist()
         known = {label: means[code] for label, code in coding.codes.items()}
         result.append(
             _looked_up(
@@ -178,13 +214,17 @@ def _target_encode(step: Record, flows: list[Flow]) -> list[Flow]:
 
 
 def _selector(support: Callable[[Record], Any]) -> Callable[[Record, list[Flow]], list[Flow]]:
-    return lambda step, flows: [flow for flow, kept in zip(flows, support(step), strict=True) if kept]
+    return lambda step, flows: [
+        flow
+        for flow, kept in zip(flows, as_integers(support(step), "a selection", len(flows)), strict=True)
+        if kept
+    ]
 
 
 def _best_k(step: Record) -> Any:
-    scores = np.nan_to_num(floats(step["scores_"]), nan=np.finfo(float).min)
+    scores = np.nan_to_num(step.floats("scores_"), nan=np.finfo(float).min)
     ranks = np.argsort(np.argsort(scores, kind="mergesort"))
-    return ranks >= (0 if isinstance(step["k"], str) else len(scores) - int(step["k"]))
+    return ranks >= (0 if isinstance(step.value("k"), str) else len(scores) - step.integer("k"))
 
 
 STEPS: dict[str, Callable[[Record, list[Flow]], list[Flow]]] = {
@@ -197,8 +237,8 @@ STEPS: dict[str, Callable[[Record, list[Flow]], list[Flow]]] = {
     "OrdinalEncoder": _ordinal,
     "TargetEncoder": _target_encode,
     "SelectKBest": _selector(_best_k),
-    "VarianceThreshold": _selector(lambda step: floats(step["variances_"]) > float(step["threshold"])),
+    "VarianceThreshold": _selector(lambda step: step.floats("variances_") > step.number("threshold")),
     **dict.fromkeys(
-        ("RFE", "RFECV", "SequentialFeatureSelector"), _selector(lambda step: as_array(step["support_"]))
+        ("RFE", "RFECV", "SequentialFeatureSelector"), _selector(lambda step: step.value("support_"))
     ),
 }

@@ -8,13 +8,25 @@ import numpy as np
 
 from sapwood.model.common import limits
 from sapwood.model.formats.assembly import distinct, numbered
-from sapwood.model.formats.containers.records import Record, scalar, text, view
+from sapwood.model.formats.containers.damage import require
+from sapwood.model.formats.containers.fields import as_integers, as_label, as_sequence
+from sapwood.model.formats.containers.records import Record, view
 from sapwood.model.formats.sklearn.columns import column_count, column_names
 from sapwood.model.formats.sklearn.pipeline_steps import STEPS, Flow, UnknownStep
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Feature, Swap
 
 _MOST_STEPS = 10_000
+
+
+def is_pipeline(record: Record) -> bool:
+    return record.name == "Pipeline" and record.library in ("sklearn", "imblearn")
+
+
+def steps_of(pipeline: Record) -> list[object]:
+    steps = [as_sequence(entry, "a pipeline's step", 2)[1] for entry in pipeline.sequence("steps")]
+    require(steps, "a pipeline has no steps")
+    return steps
 
 
 def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
@@ -24,8 +36,8 @@ def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
     if not steps:
         return ensemble
     first = view(steps[0])
-    while first.name == "Pipeline":
-        first = view(first["steps"][0][1])
+    while is_pipeline(first):
+        first = view(steps_of(first)[0])
         steps.append("passthrough")
         limits.require_within(len(steps), _MOST_STEPS, "pipeline steps")
     names = column_names(first)
@@ -84,7 +96,7 @@ class _Tracer:
 
     def _apply(self, step: Record, flows: list[Flow]) -> list[Flow]:
         known: dict[str, Callable[[Record, list[Flow]], list[Flow]]] = STEPS | {
-            "Pipeline": lambda step, flows: self.chain([inner for _, inner in step["steps"]], flows),
+            "Pipeline": lambda step, flows: self.chain(steps_of(step), flows),
             "ColumnTransformer": self._by_column,
         }
         if step.name not in known or not step.kind.module.startswith(("sklearn", "imblearn")):
@@ -93,26 +105,33 @@ class _Tracer:
 
     def _by_column(self, step: Record, flows: list[Flow]) -> list[Flow]:
         result: list[Flow] = []
-        naming = step.get("verbose_feature_names_out", True)
-        for label, transformer, selection in step["transformers_"]:
-            positions = step.get("_transformer_to_input_indices", {}).get(label)
-            chosen = [flows[p] for p in (_positions(selection, flows) if positions is None else positions)]
+        naming = step.value("verbose_feature_names_out", True) is not False
+        indices, weights = (
+            step.fields("_transformer_to_input_indices", {}),
+            step.fields("transformer_weights", {}),
+        )
+        for branch in step.sequence("transformers_"):
+            name, transformer, selection = as_sequence(branch, "a ColumnTransformer's branch", 3)
+            label = as_label(name, "the name of a branch")
+            positions = indices.value(label) if label in indices else _positions(selection, flows)
+            chosen = [flows[p] for p in as_integers(positions, "a branch's columns", below=len(flows))]
             if not chosen or (isinstance(transformer, str) and transformer == "drop"):
                 continue
-            weight = step.get("transformer_weights", {}).get(label)
+            weight = weights.number(label) if label in weights else None
             for flow in self.chain([transformer], chosen):
                 flow = flow if weight is None else flow.then(Arithmetic("mul", float(weight)))
-                name = f"{text(label)}__{flow.name}" if naming else flow.name
-                result.append(replace(flow, name=name, sparse=bool(step.get("sparse_output_"))))
+                name = f"{label}__{flow.name}" if naming else flow.name
+                result.append(replace(flow, name=name, sparse=step.flag("sparse_output_")))
             limits.require_within(len(result), limits.FEATURES, "features")
         return result
 
 
-def _positions(selection: Any, flows: list[Flow]) -> list[int]:
+def _positions(selection: Any, flows: list[Flow]) -> object:
     """Before 1.0 a ColumnTransformer keeps only the user's own selection."""
     if not isinstance(selection, list | tuple | np.ndarray):
         raise UnknownStep("ColumnTransformer with a slice or an index")
-    keys, names = [scalar(key) for key in selection], [flow.name for flow in flows]
-    if keys and isinstance(keys[0], bool | np.bool_):
-        return [position for position, chosen in enumerate(keys) if chosen]
-    return [names.index(key) if isinstance(key, str) else int(key) for key in keys]
+    keys, names = as_sequence(selection, "a branch's columns"), [flow.name for flow in flows]
+    if len(keys) and isinstance(keys[0], bool | np.bool_):
+        return np.flatnonzero(as_integers(keys, "a branch's columns")).tolist()
+    require(all(key in names for key in keys if isinstance(key, str)), "a branch takes an unknown column")
+    return [names.index(key) if isinstance(key, str) else key for key in keys]

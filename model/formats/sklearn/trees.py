@@ -1,14 +1,15 @@
 """scikit-learn's `Tree`: the nodes of single trees, forests, bagging, AdaBoost and gradient boosting."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from sapwood.model.common.arrays import Array, Floats, Ints, ratio
+from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.formats.assembly import binary_tree, set_bits
-from sapwood.model.formats.containers.records import Record, as_array, scalar, view
+from sapwood.model.formats.containers.damage import require
+from sapwood.model.formats.containers.fields import Fields
+from sapwood.model.formats.containers.records import Record, view
 from sapwood.model.tree.ensemble import Criterion
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.tree import Statistics, Tree
@@ -32,20 +33,24 @@ _HASHED_CATEGORIES = 2
 @dataclass(frozen=True)
 class FittedTree:
     estimator: Record
-    nodes: Array
+    nodes: Fields
     values: Floats  # (nodes, targets, classes)
 
     @classmethod
-    def of(cls, source: Any) -> "FittedTree":
+    def of(cls, source: object) -> "FittedTree":
         estimator = view(source)
-        if estimator.name not in TREES:
+        if estimator.library != "sklearn" or estimator.name not in TREES:
             raise SapwoodError(f"This ensemble is made of {estimator.name} models, which are not trees.")
-        state = view(estimator["tree_"])
-        return cls(estimator, as_array(state["nodes"]), as_array(state["values"]))
+        state = estimator.record("tree_")
+        values = state.array("values", 3, "f")
+        require(
+            values.size and len(values) == len(state.sequence("nodes")), "a tree's arrays differ in length"
+        )
+        return cls(estimator, state.columns("nodes"), values.astype(float, copy=False))
 
     @property
     def criterion(self) -> Criterion:
-        name = self.estimator["criterion"]
+        name = self.estimator.value("criterion")
         if not isinstance(name, str) or name not in _CRITERIA:
             raise SapwoodError("This tree was grown with a custom criterion, which Sapwood cannot name.")
         return _CRITERIA[name]
@@ -56,10 +61,7 @@ class FittedTree:
 
     @property
     def routes_missing(self) -> bool:
-        return self.has("missing_go_to_left")
-
-    def has(self, field: str) -> bool:
-        return field in (self.nodes.dtype.names or ())
+        return "missing_go_to_left" in self.nodes
 
     @property
     def outputs(self) -> Floats:
@@ -67,8 +69,10 @@ class FittedTree:
         if not self.classifies:
             return self.values[:, :, 0]
         shares = ratio(self.values, self.values.sum(axis=2, keepdims=True))
-        sizes = self.estimator["n_classes_"]
-        sizes = [scalar(sizes)] if shares.shape[1] == 1 else list(map(scalar, sizes))
+        _, targets, widest = shares.shape
+        if targets == 1:
+            return shares[:, 0]
+        sizes = self.estimator.integers("n_classes_", targets, below=widest + 1)
         return np.hstack([shares[:, target, :size] for target, size in enumerate(sizes)])
 
     def statistics(self, stated: bool = False) -> Statistics:
@@ -79,25 +83,32 @@ class FittedTree:
             return Statistics.COUNTS if self.values.shape[1] == 1 else Statistics.STATED
         return Statistics.MOMENTS if self.criterion == "variance" else Statistics.STATED
 
-    def snapshot(
+    def build(
         self,
         features: list[Feature],
         statistics: Statistics,
         outputs: Floats,
-        output: Floats | None = None,
         subset: Ints | None = None,
         first_output: int = 0,
         vote: float = 1,
     ) -> Tree:
-        """`output` replaces the tree's `outputs` in predictions; `subset` maps its columns to the model's."""
+        """`subset` maps the tree's columns to the model's."""
         nodes = self.nodes
-        weight = nodes["weighted_n_node_samples"]
-        feature = nodes["feature"] if subset is None else subset[np.maximum(nodes["feature"], 0)]
-        columns = {"feature": feature, "threshold": nodes["threshold"], "rows": nodes["n_node_samples"]}
+        left, right = nodes.integers("left_child"), nodes.integers("right_child")
+        weight, impurity = nodes.floats("weighted_n_node_samples"), nodes.floats("impurity")
+        feature = nodes.integers("feature")
+        if subset is not None:
+            require(max(0, feature.max()) < len(subset), "a tree splits on a column that it was not given")
+            feature = subset[np.maximum(feature, 0)]
+        columns: dict[str, object] = {
+            "feature": feature,
+            "threshold": nodes.floats("threshold"),
+            "rows": nodes.floats("n_node_samples"),
+        }
         if self.routes_missing:
-            columns["missing_left"] = nodes["missing_go_to_left"]
-        if self.has("split_kind") and (nodes["split_kind"] > 0).any():
-            columns["categories"] = self._categories(features, feature)
+            columns["missing_left"] = nodes.integers("missing_go_to_left")
+        if "split_kind" in nodes and nodes.integers("split_kind").any():
+            columns["categories"] = self._categories(features, feature, left)
         if statistics is Statistics.COUNTS:
             counts = outputs * weight[:, None]
             # Shares times the weight miss whole counts by the last bit.
@@ -105,25 +116,26 @@ class FittedTree:
                 np.abs(counts - counts.round()) <= 1e-12 * counts, counts.round(), counts
             )
         elif statistics is Statistics.MOMENTS:
-            columns |= {"weight": weight, "mean": outputs, "impurity": np.maximum(nodes["impurity"], 0)}
+            columns |= {"weight": weight, "mean": outputs, "impurity": np.maximum(impurity, 0)}
         else:
-            columns |= {"weight": weight, "impurity": nodes["impurity"], "output": outputs}
-        if output is not None:
-            columns["output"] = output
-        return binary_tree(statistics, nodes["left_child"], nodes["right_child"], columns, first_output, vote)
+            columns |= {"weight": weight, "impurity": impurity, "output": outputs}
+        return binary_tree(statistics, left, right, columns, first_output, vote)
 
-    def _categories(self, features: list[Feature], feature: Ints) -> Any:
-        nodes = self.nodes
-        categories: list[tuple[int, ...] | None] = [None] * len(nodes)
-        for node in np.flatnonzero((nodes["split_kind"] > 0) & (nodes["left_child"] >= 0)):
+    def _categories(self, features: list[Feature], feature: Ints, left: Ints) -> list[tuple[int, ...] | None]:
+        kinds, bitsets = self.nodes.integers("split_kind"), self.nodes.array("left_cat_bitset", 2, "u")
+        categories: list[tuple[int, ...] | None] = [None] * len(left)
+        for node in np.flatnonzero((kinds > 0) & (left >= 0)):
+            require(
+                0 <= feature[node] < len(features), "a split is on a feature that the model does not have"
+            )
             labels = features[feature[node]].labels
             if labels is None:
                 raise SapwoodError(
                     "Each tree of this ensemble codes categories in its own way, which Sapwood cannot "
                     "read. Encode them in a Pipeline before the ensemble."
                 )
-            words = nodes["left_cat_bitset"][node]
-            hashed = nodes["split_kind"][node] == _HASHED_CATEGORIES
+            words = bitsets[node].astype(np.uint32)
+            hashed = kinds[node] == _HASHED_CATEGORIES
             codes = _hashed_left(words[0], len(labels)) if hashed else set_bits(words)
             categories[node] = tuple(code for code in codes if code < len(labels))
         return categories
@@ -132,7 +144,7 @@ class FittedTree:
         """Whether the stored variances, which the library's MDI uses, contradict the stored means."""
         if tree.statistics is not Statistics.MOMENTS:
             return False
-        stored = tree.weight * self.nodes["impurity"][tree.id]
+        stored = tree.weight * self.nodes.floats("impurity")[tree.id]
         drops = (stored - tree.shape.child_totals(stored))[tree.shape.splits]
         true = tree.spread_of_children()[tree.shape.splits]
         return bool(np.abs(drops - true).sum() > 1e-6 * true.sum())

@@ -1,10 +1,8 @@
 """XGBoost's model, from JSON, UBJSON, a Booster or its scikit-learn wrapper."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -12,129 +10,171 @@ from sapwood.model.common import limits
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.progress import Progress, part, tracked
-from sapwood.model.formats.assembly import binary_tree, collect, numbered, with_mean_outputs
-from sapwood.model.formats.containers.records import Record, texts, view
-from sapwood.model.formats.containers.ubjson import is_ubjson, parse_ubjson
+from sapwood.model.formats.assembly import collect, numbered, start_values
+from sapwood.model.formats.containers.damage import damaged, parsing, require
+from sapwood.model.formats.containers.fields import Fields, as_fields, as_number
+from sapwood.model.formats.containers.records import Record
+from sapwood.model.formats.reader import Content, Reader, ReadInner, printout
+from sapwood.model.formats.xgboost.trees import float32, read_tree
 from sapwood.model.tree.ensemble import Ensemble, Link, Origin
 from sapwood.model.tree.features import Feature, Swap
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import Tree
 
-LEGACY = 'This is XGBoost\'s old binary format. Load it in XGBoost and call save_model("model.json").'
-
+_MODELS = (
+    *("Booster", "XGBModel", "XGBClassifier", "XGBRegressor", "XGBRanker"),
+    *("XGBRFClassifier", "XGBRFRegressor", "DaskXGBClassifier", "DaskXGBRegressor"),
+)
+_LEGACY_START = r"binf|CONFIG-offset"
+_DUMP_START = r'booster\[0\]|0:\[|\[\s*\{\s*"nodeid"'
+_LEGACY = 'This is XGBoost\'s old binary format. Load it in XGBoost and call save_model("model.json").'
 _CALLS = {
-    method: f'get_score(importance_type="{"weight" if method == "frequency" else method}")'
-    for method in ("gain", "total_gain", "cover", "total_cover", "frequency")
+    "gain": 'get_score(importance_type="gain")',
+    "total_gain": 'get_score(importance_type="total_gain")',
+    "cover": 'get_score(importance_type="cover")',
+    "total_cover": 'get_score(importance_type="total_cover")',
+    "frequency": 'get_score(importance_type="weight")',
 }
 _LOGISTIC = ("binary:logistic", "reg:logistic")
 _LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
 
 
-def read_xgboost_object(source: Record, progress: Progress) -> Ensemble:
-    booster = source if source.name == "Booster" else view(source["_Booster"])
-    if not isinstance(booster["handle"], bytes | bytearray):
-        raise TypeError("the booster holds no model")
-    data = bytes(booster["handle"])
-    if not data.startswith(b"{"):
-        raise SapwoodError(LEGACY)
-    saved = parse_ubjson(data, part(progress, 0, 0.5)) if is_ubjson(data) else json.loads(data)
-    ensemble = read_xgboost(saved["Model"], part(progress, 0.5, 1))
+class XGBoostReader(Reader):
+    files = "XGBoost (JSON, UBJSON)"
+
+    def recognises_file(self, content: Content) -> bool:
+        if content.starts_with(_LEGACY_START) or content.starts_with(_DUMP_START):
+            return True
+        return "learner" in content.members or "Model" in content.members
+
+    def read_file(self, content: Content, progress: Progress) -> Ensemble:
+        if content.starts_with(_LEGACY_START):
+            raise SapwoodError(_LEGACY)
+        if content.starts_with(_DUMP_START):
+            raise SapwoodError(printout("an XGBoost dump", 'Call save_model("m.json").'))
+        saved = content.members
+        return _read(saved.fields("Model") if "Model" in saved else saved, progress)
+
+    def recognises_object(self, record: Record) -> bool:
+        return record.library == "xgboost" and record.name in _MODELS
+
+    def read_object(self, record: Record, progress: Progress, read_inner: ReadInner) -> Ensemble:
+        booster = record
+        if record.name != "Booster":
+            record.require_fitted("_Booster")
+            booster = record.record("_Booster")
+        handle = booster.value("handle")
+        if not isinstance(handle, bytes | bytearray):
+            raise damaged("the booster holds no model")
+        if not handle.startswith(b"{"):
+            raise SapwoodError(_LEGACY)
+        ensemble = self.read_file(Content(bytes(handle), progress), part(progress, 0.5, 1))
+        return _with_wrapper_settings(ensemble, record)
+
+
+def _with_wrapper_settings(ensemble: Ensemble, wrapper: Record) -> Ensemble:
     assert ensemble.origin
-    features, marker = ensemble.features, float(source.get("missing", np.nan))
+    features = ensemble.features
+    marker = np.float32(wrapper.number("missing", np.nan))
     if np.isfinite(marker):
-        swap = Swap(float(np.float32(marker)), within=float(abs(np.spacing(np.float32(marker)))) / 2)
+        swap = Swap(float(marker), within=float(abs(np.spacing(marker))) / 2)
         features = tuple(replace(f, transforms=(swap,)) if f.labels is None else f for f in features)
-    classes = texts(source.get("classes_", ()))
-    classes = classes if len(classes) == len(ensemble.classes) else ensemble.classes
-    origin = replace(ensemble.origin, estimator=source.name)
+    classes = wrapper.labels("classes_", ())
+    if len(classes) != len(ensemble.classes):
+        classes = ensemble.classes
+    origin = replace(ensemble.origin, estimator=wrapper.name)
     return replace(ensemble, features=features, classes=classes, origin=origin)
 
 
-def read_xgboost(saved: dict[str, Any], progress: Progress) -> Ensemble:
-    learner = saved["learner"]
-    booster, parameters = learner["gradient_booster"], learner["learner_model_param"]
-    if booster["name"] == "gblinear":
+def _read(saved: Fields, progress: Progress) -> Ensemble:
+    learner = saved.fields("learner")
+    booster, parameters = learner.fields("gradient_booster"), learner.fields("learner_model_param")
+    if booster.text("name") == "gblinear":
         raise SapwoodError('This XGBoost model is linear and has no trees. Train it with booster="gbtree".')
-    model = booster.get("gbtree", booster)["model"]
-    scales = booster.get("weight_drop", model.get("weight_drop", [1] * len(model["trees"])))
-    objective, class_count = learner["objective"]["name"], int(parameters["num_class"])
-    outputs = max(1, class_count, int(parameters.get("num_target", 1)))
+    model = (booster.fields("gbtree") if "gbtree" in booster else booster).fields("model")
+    objective = learner.fields("objective").text("name")
+    class_count = parameters.integer("num_class")
+    outputs = max(1, class_count, parameters.integer("num_target", 1))
     limits.require_within(outputs, limits.FEATURES, "outputs")
-    version = tuple(int(number) for number in saved["version"])
+    version = tuple(saved.integers("version").tolist())
     features = _features(learner, model, version)
-
-    def trees() -> Iterator[Tree]:
-        for tree, first_output, scale in zip(
-            tracked(model["trees"], progress), model["tree_info"], scales, strict=True
-        ):
-            yield _tree(tree, features, int(first_output), float(np.float32(scale)))
-
-    built = collect(trees())
-    is_binary = objective.startswith("binary:") and outputs == 1
+    trees = collect(_trees(booster, model, features, progress))
+    classes: list[str] = []
+    if class_count > 1:
+        classes = numbered("{}", class_count)
+    elif objective.startswith("binary:") and outputs == 1:
+        classes = numbered("{}", 2)
     origin = Origin(
         "XGBoost",
         "Booster",
         ".".join(map(str, version)),
         calls=_CALLS,
         best_trees=_best_trees(learner, model, outputs),
-        unnamed=not learner.get("feature_names"),
+        unnamed=not learner.labels("feature_names", ()),
     )
     return Ensemble(
-        built,
+        trees,
         tuple(features),
         "gain",
-        tuple(numbered("{}", 2 if is_binary else class_count if class_count > 1 else 0)),
+        tuple(classes),
         targets=1 if class_count > 1 else outputs,
         combine="sum",
-        base=tuple(np.broadcast_to(_start(parameters["base_score"], objective), outputs).tolist()),
+        base=start_values(_start(parameters.text("base_score"), objective), outputs),
         link=_link(objective, class_count),
         origin=origin,
     )
 
 
-def _float32(values: Any) -> Floats:
-    """JSON holds the shortest text of each float32, which is another number as a float64."""
-    return np.asarray(values, np.float32).astype(float)
+def _trees(booster: Fields, model: Fields, features: list[Feature], progress: Progress) -> Iterator[Tree]:
+    listed = model.sequence("trees")
+    first_outputs = model.integers("tree_info", len(listed)).tolist()
+    holder = booster if "weight_drop" in booster else model  # DART's weights moved between versions
+    scales = float32(holder.floats("weight_drop", len(listed), default=np.ones(len(listed)))).tolist()
+    for saved, first_output, scale in zip(tracked(listed, progress), first_outputs, scales, strict=True):
+        yield read_tree(as_fields(saved, "a tree"), features, first_output, scale)
 
 
 def _start(base_score: str, objective: str) -> Floats:
-    score = _float32(base_score.strip("[]").split(","))
-    return (
-        np.log(score / (1 - score))
-        if objective in _LOGISTIC
-        else np.log(score)
-        if objective in _LOG
-        else score
-    )
+    score = float32(np.array([as_number(word, "“base_score”") for word in base_score.strip("[]").split(",")]))
+    if objective in _LOGISTIC:
+        return np.log(score / (1 - score))
+    if objective in _LOG:
+        return np.log(score)
+    return score
 
 
 def _link(objective: str, class_count: int) -> Link:
     if class_count > 1:
         return "softmax"
-    return (
-        "logistic"
-        if objective.startswith(("binary:", *_LOGISTIC))
-        else "exp"
-        if objective in _LOG
-        else "identity"
-    )
+    if objective.startswith(("binary:", *_LOGISTIC)):
+        return "logistic"
+    return "exp" if objective in _LOG else "identity"
 
 
-def _best_trees(learner: dict[str, Any], model: dict[str, Any], outputs: int) -> int:
-    if "best_iteration" not in learner.get("attributes", {}):
+def _best_trees(learner: Fields, model: Fields, outputs: int) -> int:
+    attributes = learner.fields("attributes", {})
+    if "best_iteration" not in attributes:
         return 0
-    rounds = int(learner["attributes"]["best_iteration"]) + 1
-    if "iteration_indptr" in model:
-        return int(model["iteration_indptr"][: rounds + 1][-1])
-    return rounds * outputs * int(model["gbtree_model_param"].get("num_parallel_tree", 1))
+    rounds = attributes.integer("best_iteration") + 1
+    require(rounds > 0, "the best iteration is negative")
+    count = len(model.sequence("trees"))
+    ends = model.integers("iteration_indptr", below=count + 1, default=())
+    if len(ends):
+        return int(ends[min(rounds, len(ends) - 1)])
+    side_by_side = max(1, model.fields("gbtree_model_param").integer("num_parallel_tree", 1))
+    return min(count, rounds * outputs * side_by_side)
 
 
-def _features(learner: dict[str, Any], model: dict[str, Any], version: tuple[int, ...]) -> list[Feature]:
-    count = int(learner["learner_model_param"]["num_feature"])
-    names = texts(learner.get("feature_names", ())) or numbered("f{}", count)
-    kinds, encodings = learner.get("feature_types", ()), model.get("cats", {}).get("enc", ())
+def _features(learner: Fields, model: Fields, version: tuple[int, ...]) -> list[Feature]:
+    count = learner.fields("learner_model_param").integer("num_feature")
+    names = learner.labels("feature_names", ()) or numbered("f{}", count)
+    kinds = learner.labels("feature_types", ())
+    encodings = model.fields("cats", {}).sequence("enc", default=())
+    require({len(kinds), len(encodings)} <= {0, len(names)}, "its lists of features differ in length")
     features = []
     for position, name in enumerate(names):
-        labels = _labels(encodings[position], version) if len(encodings) else None
+        labels = None
+        if len(encodings):
+            labels = _labels(as_fields(encodings[position], "a feature's categories"), version)
         coded = labels is None and len(kinds) > 0 and kinds[position] == "c"
         features.append(
             Feature(name, labels=labels, coded=coded, refuse_unseen=bool(labels), float32=True, strict=True)
@@ -142,47 +182,15 @@ def _features(learner: dict[str, Any], model: dict[str, Any], version: tuple[int
     return features
 
 
-def _labels(encoding: dict[str, Any], version: tuple[int, ...]) -> tuple[str, ...] | None:
-    if not len(encoding["values"]):
+def _labels(encoding: Fields, version: tuple[int, ...]) -> tuple[str, ...] | None:
+    if not len(encoding.sequence("values")):
         return None
     if "offsets" not in encoding:
-        return texts(encoding["values"])
-    data = np.asarray(encoding["values"]).astype(np.uint8).tobytes()
+        return encoding.labels("values")
+    data = encoding.integers("values").astype(np.uint8).tobytes()
     if version < (3, 4) and not data.isascii():
         return None  # these versions cut such labels short
-    return tuple(data[start:stop].decode() for start, stop in pairwise(map(int, encoding["offsets"])))
-
-
-def _tree(saved: dict[str, Any], features: list[Feature], first_output: int, scale: float) -> Tree:
-    left, right = np.array(saved["left_children"], int), np.array(saved["right_children"], int)
-    conditions, missing_left = _float32(saved["split_conditions"]), np.array(saved["default_left"], bool)
-    width = int(saved["tree_param"].get("size_leaf_vector", 1))
-    output = conditions[:, None]
-    if width > 1:
-        if "leaf_weights" not in saved or "sum_hessian" not in saved:
-            raise SapwoodError("This multi-output model stores no gains. Save it with XGBoost 3.2 or later.")
-        output = _float32(saved["leaf_weights"]).reshape(-1, width)[np.where(left < 0, right, 0)]
-    categories: list[tuple[int, ...] | None] = [None] * len(left)
-    runs = (saved.get(f"categories_{name}", ()) for name in ("nodes", "segments", "sizes"))
-    for node, start, size in zip(*runs, strict=True):
-        if left[node] < 0:
-            continue
-        labels = features[saved["split_indices"][node]].labels
-        limit = limits.CATEGORY_CODE if labels is None else len(labels)
-        categories[node] = tuple(
-            int(code) for code in saved["categories"][start : start + size] if 0 <= code < limit
-        )
-        # XGBoost sends the listed categories right, and Sapwood left.
-        left[node], right[node], missing_left[node] = right[node], left[node], not missing_left[node]
-    cover = _float32(saved["sum_hessian"])
-    columns = {
-        "feature": saved["split_indices"],
-        "threshold": np.nextafter(conditions.astype(np.float32), np.float32(-np.inf)),
-        "categories": categories,
-        "missing_left": missing_left,
-        "weight": cover,
-        "cover": cover,
-        "gain": _float32(saved["loss_changes"]),
-        "output": output * scale,
-    }
-    return with_mean_outputs(binary_tree(Statistics.GAINS, left, right, columns, first_output))
+    offsets = encoding.integers("offsets", below=len(data) + 1)
+    require((np.diff(offsets) >= 0).all(), "the labels of a category overlap")
+    with parsing("a category's label", UnicodeDecodeError):
+        return tuple(data[start:stop].decode() for start, stop in pairwise(offsets.tolist()))

@@ -21,7 +21,11 @@ from helpers.tables import classes_of, numeric
 from helpers.trees import CORPUS
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common import limits
-from sapwood.model.formats.containers.pickles import unpack
+from sapwood.model.common.errors import DamagedFile
+from sapwood.model.common.progress import silent
+from sapwood.model.formats.containers.pickles import read_pickle, unpack
+from sapwood.model.formats.containers.records import Record
+from sapwood.model.formats.recognise import read_model_object
 from sapwood.resources import example_path
 
 TRIALS = int(os.environ.get("SAPWOOD_FUZZ", 25))
@@ -203,3 +207,60 @@ for name in sys.argv[1:]:
         [sys.executable, "-c", script, *HOSTILE], cwd=tmp_path, capture_output=True, text=True
     )
     assert done.stdout.splitlines() == list(HOSTILE), done.stderr
+
+
+def test_a_damaged_file_says_what_is_wrong(tmp_path):
+    saved = json.loads((CORPUS / "xgb_dart" / "model.json").read_text())
+    del saved["learner"]["objective"]["name"]
+    (tmp_path / "model.json").write_text(json.dumps(saved))
+    with pytest.raises(DamagedFile, match="“objective” lacks “name”"):
+        sapwood.load(tmp_path / "model.json")
+
+
+@pytest.mark.parametrize("bug", [AttributeError, KeyError, TypeError])
+@pytest.mark.parametrize("place", ["containers.pickles.build_array", "sklearn.estimators.collect"])
+def test_a_readers_own_bug_is_not_blamed_on_the_file(place, bug, monkeypatch):
+    def broken(*arguments):
+        raise bug
+
+    monkeypatch.setattr(f"sapwood.model.formats.{place}", broken)
+    with pytest.raises(bug):
+        sapwood.load(CORPUS / "sk12_forest" / "model.joblib")
+
+
+def objects_within(root):
+    found, waiting = [], [root]
+    while waiting:
+        value = waiting.pop()
+        holder = value.state if isinstance(value, Record) else value
+        if isinstance(holder, dict):
+            found += [(holder, key) for key in holder]
+            waiting += holder.values()
+        elif isinstance(holder, list) or (isinstance(holder, np.ndarray) and holder.dtype == object):
+            holder = holder.reshape(-1) if isinstance(holder, np.ndarray) else holder
+            found += [(holder, position) for position in range(min(2, len(holder)))]
+            waiting += list(holder[:2])
+        elif isinstance(holder, tuple):
+            waiting += holder
+    return found
+
+
+ARRAYS = [np.zeros(0), np.array(1), np.arange(3), np.ones((2, 2)), np.array(["a"]), np.array([None, 1])]
+
+
+@pytest.mark.parametrize(
+    "seed", [path for path in SEEDS if path.suffix in (".joblib", ".pkl")], ids=lambda path: path.parent.name
+)
+def test_an_object_with_a_wrong_attribute_is_refused_or_sound(seed, tmp_path):
+    """Changed bytes seldom get past the unpickler, so these changes are made behind it."""
+    recorded = read_pickle(unpack(seed.read_bytes()))
+    places = objects_within(recorded)
+    for trial in range(4 * TRIALS):
+        chance = random.Random(trial)
+        holder, key = chance.choice(places)
+        before = holder[key]
+        holder[key] = chance.choice([*VALUES, *ARRAYS])
+        ensemble = refused_or(lambda: read_model_object(recorded, silent))
+        if ensemble and trial % 4 == 0:
+            check_sound(sapwood.Model(ensemble), tmp_path)
+        holder[key] = before
