@@ -29,7 +29,7 @@ def shoot(part: QWidget, name: str) -> None:
 
 def main() -> None:
     window = sapwood.show(example_path("two-levels"), block=False)
-    window.session.select_node(1)
+    window.workspace.selection.select_node(1)
     save_screenshot(window, IMAGES / "window.png")
 
     course = window.findChild(QWidget, "course")

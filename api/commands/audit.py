@@ -48,7 +48,7 @@ def run(arguments: Namespace) -> None:
         )
     if arguments.output:
         application(needs_display=False)
-        from sapwood.gui.pages.features.audit_report import audit_report
+        from sapwood.gui.plots.audit_report import audit_report
         from sapwood.gui.plots.report import report_bytes
 
         write_file(arguments.output, report_bytes(audit_report(result), suffix_of(arguments)))

@@ -58,7 +58,8 @@ def _score_colours(scene: Scene, slot: int, theme: Theme) -> tuple[str, str]:
 
 def _fold_tab(surface: Surface, x: float, y: float, words: str, style: Style, theme: Theme) -> None:
     words = elide(words, style, CARD_WIDTH - 16)
-    width, middle = width_of(words, style) + 16, x + CARD_WIDTH / 2
+    width = width_of(words, style) + 16
+    middle = x + CARD_WIDTH / 2
     surface.box(middle - width / 2, y + SPLIT_HEIGHT + 3, width, style.size + 8, theme.line, 10)
     surface.text(middle, y + SPLIT_HEIGHT + 7 + style.size / 2, words, style, theme.text, "middle")
 
@@ -66,7 +67,8 @@ def _fold_tab(surface: Surface, x: float, y: float, words: str, style: Style, th
 def draw_card(
     surface: Surface, scene: Scene, slot: int, x: float, y: float, theme: Theme, lit: bool, selected: bool
 ) -> None:
-    card, inside = scene.card(slot), x + _PAD
+    card = scene.card(slot)
+    inside = x + _PAD
     _frame(surface, x, y, card, theme, lit, selected)
     _pair(
         surface,
@@ -81,7 +83,8 @@ def draw_card(
         _shares(surface, inside, y + 35, card.shares, theme)
     elif card.mean:
         surface.text(inside, y + 39, elide(card.mean, SMALL, _INNER), SMALL, theme.text)
-    samples, room = f"{card.samples} ({card.counts})", round(_INNER - width_of(card.arrival, SMALL) - 8)
+    samples = f"{card.samples} ({card.counts})"
+    room = round(_INNER - width_of(card.arrival, SMALL) - 8)
     if not card.counts or width_of(samples, SMALL) > room:
         samples = card.samples if width_of(card.samples, SMALL) <= room else elide(card.samples, SMALL, room)
     _pair(surface, inside, y + 59, samples, card.arrival, SMALL, (theme.muted, theme.muted))
@@ -100,7 +103,8 @@ def draw_small_card(
     surface: Surface, scene: Scene, slot: int, x: float, y: float, theme: Theme, lit: bool, selected: bool
 ) -> None:
     """Fewer words in larger letters, for a card seen from further away."""
-    card, inside = scene.card(slot), x + _PAD
+    card = scene.card(slot)
+    inside = x + _PAD
     _frame(surface, x, y, card, theme, lit, selected)
     lines = wrap(card.title, _LARGE_BOLD, _INNER) if card.branches else ()
     if len(lines) > 1:

@@ -16,7 +16,9 @@ LEGEND_LINE = 20
 
 def legend_places(classes: Sequence[str], width: float) -> list[tuple[float, int, str]]:
     """The x, line and words of each class's entry."""
-    places, x, line = [], 0.0, 0
+    places = []
+    x = 0.0
+    line = 0
     for name in classes:
         words = elide(name, SMALL, max(200, min(400, width / 2)))
         room = width_of(words, SMALL) * 1.05 + 30
@@ -38,7 +40,8 @@ def tree_picture(
 ) -> Picture:
     ensemble = attribution.ensemble
     scene = Scene(attribution, tree_index, lay_out(ensemble.trees[tree_index], folding), conceal)
-    layout, width = scene.layout, max(scene.layout.width + 4, 440)
+    layout = scene.layout
+    width = max(scene.layout.width + 4, 440)
     legend = legend_places(ensemble.classes if scene.class_shares.shape[1] else (), width)
     top = (legend[-1][1] + 1) * LEGEND_LINE + 10 if legend else 2
 

@@ -108,7 +108,9 @@ def lay_out(tree: Tree, folding: Folding) -> Layout:
     Neighbouring leaves at different depths stand half a pitch apart. That cannot overlap: two cards
     of one depth are either neighbours, or have a leaf and so two half pitches between them.
     """
-    folded, nodes, shape = folding.folded(tree), np.arange(len(tree)), tree.shape
+    folded = folding.folded(tree)
+    nodes = np.arange(len(tree))
+    shape = tree.shape
     if folded.any():
         hidden_until = np.maximum.accumulate(np.where(folded, shape.end, 0))
         nodes = np.flatnonzero(nodes >= np.append(0, hidden_until[:-1]))

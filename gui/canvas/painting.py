@@ -46,7 +46,8 @@ class Marks:
 
 def fitted(layout: Layout, width: float, height: float, margin: float, largest: float = 1) -> Viewport:
     across, down = max(1, width - 2 * margin) / layout.width, max(1, height - 2 * margin) / layout.height
-    zoom, least_zoom_y = min(largest, across, down), min(down, SMALL_CARDS)
+    zoom = min(largest, across, down)
+    least_zoom_y = min(down, SMALL_CARDS)
     top = (height - layout.height * max(zoom, least_zoom_y)) / 2
     return Viewport(
         width, height, zoom, (width - layout.width * zoom) / 2, min(top, 2.5 * margin), least_zoom_y
@@ -81,13 +82,18 @@ def draw_tree(surface: Surface, scene: Scene, view: Viewport, theme: Theme, mark
 
 
 def _draw_edge(surface: Surface, scene: Scene, view: Viewport, theme: Theme, slot: int, faded: bool) -> None:
-    layout, zoom = scene.layout, view.zoom
-    parent, arrival, scale = layout.shape.parent.item(slot), scene.arrivals.item(slot), WIDEST_EDGE * zoom
+    layout = scene.layout
+    zoom = view.zoom
+    parent = layout.shape.parent.item(slot)
+    arrival = scene.arrivals.item(slot)
+    scale = WIDEST_EDGE * zoom
     offset = scene.arrivals_before.item(slot) + (arrival - scene.arrivals.item(parent)) / 2
     start = layout.x.item(parent) * zoom + view.left + offset * scale
-    end, bottom = layout.x.item(slot) * zoom + view.left, layout.y.item(slot) * zoom + view.top
+    end = layout.x.item(slot) * zoom + view.left
+    bottom = layout.y.item(slot) * zoom + view.top
     top = bottom - (LEVEL - SPLIT_HEIGHT) * zoom
-    width, middle = max(_THINNEST_EDGE, arrival * scale), (top + bottom) / 2 - 4 * zoom
+    width = max(_THINNEST_EDGE, arrival * scale)
+    middle = (top + bottom) / 2 - 4 * zoom
     # Bending the two borders at different heights keeps a slanting ribbon as thick as an upright one.
     slant = max(-1.1, min(1.1, (end - start) / (bottom - top) / 1.5))
     shares = scene.class_shares[layout.nodes[slot]].tolist()
@@ -134,7 +140,8 @@ def _draw_lines(
 def _draw_blocks(
     surface: Surface, scene: Scene, view: Viewport, theme: Theme, marks: Marks, slots: Ints
 ) -> None:
-    layout, width = scene.layout, CARD_WIDTH * view.zoom
+    layout = scene.layout
+    width = CARD_WIDTH * view.zoom
     xs, ys = layout.x[slots] * view.zoom + view.left - width / 2, layout.y[slots] * view.zoom_y + view.top
     heights = layout.heights[slots] * view.zoom
     for slot, x, y, height in zip(slots.tolist(), xs.tolist(), ys.tolist(), heights.tolist(), strict=True):
@@ -150,11 +157,13 @@ def _draw_blocks(
 def _draw_outline(
     surface: Surface, scene: Scene, view: Viewport, theme: Theme, marks: Marks, shown: Mask
 ) -> None:
-    layout, finest = scene.layout, _FINEST_BRANCH / view.zoom
+    layout = scene.layout
+    finest = _FINEST_BRANCH / view.zoom
     slots = np.flatnonzero(shown & (layout.parent_width >= finest))
     _draw_lines(surface, scene, view, theme, marks, slots[slots > 0], 0)
     tips = slots[(layout.branch_width[slots] < finest) | ~layout.shape.is_split[slots]]
-    x, top = np.floor(layout.x[tips] * view.zoom + view.left) + 0.5, layout.y[tips] * view.zoom_y + view.top
+    x = np.floor(layout.x[tips] * view.zoom + view.left) + 0.5
+    top = layout.y[tips] * view.zoom_y + view.top
     ends = np.column_stack([x, top, x, layout.branch_bottom[tips] * view.zoom_y + view.top + 3])
     for majority in np.unique(scene.majority[tips]).tolist():
         colour = class_colour(majority) if majority >= 0 else theme.muted

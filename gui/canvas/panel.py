@@ -11,7 +11,10 @@ from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
 from sapwood.gui.canvas.overview import Overview
 from sapwood.gui.canvas.score_label import ScoreLabel
 from sapwood.gui.canvas.view import Canvas
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.selection import Selection
+from sapwood.gui.state.view_options import ViewOptions
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import button, column, label, row
 from sapwood.gui.widgets.drawing.surface import QtSurface
 from sapwood.gui.widgets.drawing.text import BODY, SMALL, elide, width_of
@@ -22,31 +25,34 @@ _MOST_LEGEND_LINES = 2
 
 
 class Breadcrumb(QLabel):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, selection: Selection, view_options: ViewOptions) -> None:
         super().__init__()
+        self._document = document
+        self._selection = selection
+        self._view_options = view_options
         self.setObjectName("breadcrumb")
         self.setAccessibleName("Path to the selected node")
         self.setTextFormat(Qt.TextFormat.RichText)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
-        self._session = session
         self.linkActivated.connect(self._go)
-        session.selection_changed.connect(self._refresh)
+        for changed in (document.changed, selection.changed, view_options.changed):
+            changed.connect(self._refresh)
 
     def _go(self, node: str) -> None:
-        self._session.select_node(int(node))
+        self._selection.select_node(int(node))
 
     def _refresh(self) -> None:
-        session, crumbs = self._session, []
-        path = session.tree.shape.path(session.node or 0)
-        root = "Root" if len(session.ensemble.trees) == 1 else f"Tree {session.tree_index + 1}"
+        crumbs = []
+        path = self._selection.tree.shape.path(self._selection.node or 0)
+        root = "Root" if len(self._document.ensemble.trees) == 1 else f"Tree {self._selection.tree_index + 1}"
         room = self.width() - width_of(f"{root}  ›  …", BODY)
         for node in path[:0:-1]:
-            words = elide(arrival(session.ensemble, session.tree, node), BODY, 220)
+            words = elide(arrival(self._document.ensemble, self._selection.tree, node), BODY, 220)
             room -= width_of(f"  ›  {words}", BODY)
             crumbs.append((node, words if room > 0 else "…"))
             if room <= 0:
                 break
-        style = f"color:{session.theme.muted};text-decoration:none"
+        style = f"color:{self._view_options.theme.muted};text-decoration:none"
         links = (f'<a href="{n}" style="{style}">{html.escape(w)}</a>' for n, w in [(0, root), *crumbs[::-1]])
         self.setText("&nbsp; › &nbsp;".join(links))
 
@@ -55,13 +61,15 @@ class Breadcrumb(QLabel):
 
 
 class Legend(QWidget):
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, canvas: Canvas, view_options: ViewOptions) -> None:
         super().__init__()
         self.setAccessibleName("Class colours")
         self._canvas = canvas
         self._places: list[tuple[float, int, str]] = []
         self._more = ""
-        canvas.session.changed.connect(self._arrange)
+        self._view_options = view_options
+        canvas.scene_changed.connect(self._arrange)
+        view_options.changed.connect(self.update)
 
     def _arrange(self) -> None:
         scene = self._canvas.scene
@@ -86,7 +94,8 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            surface, theme = QtSurface(painter), self._canvas.session.theme
+            surface = QtSurface(painter)
+            theme = self._view_options.theme
             draw_legend(surface, self._places, theme)
             surface.text(
                 self.width() - 12, self.height() - LEGEND_LINE / 2, self._more, SMALL, theme.muted, "end"
@@ -96,13 +105,16 @@ class Legend(QWidget):
 class Finder(QLineEdit):
     """Each Enter goes to the next split on a matching feature, strongest first."""
 
-    def __init__(self, canvas: Canvas) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._measures = workspace.measures
+        self._messages = workspace.messages
         self.setObjectName("find")
         self.setPlaceholderText("Find a feature")
         self.setAccessibleName("Find a feature")
         self.setFixedWidth(140)
-        self._canvas, self._session = canvas, canvas.session
         self._names = QStringListModel(self)
         completer = QCompleter(self._names, self)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
@@ -110,10 +122,11 @@ class Finder(QLineEdit):
         self.setCompleter(completer)
         self.textEdited.connect(self._light_up)
         self.returnPressed.connect(self._next)
-        self._session.opened.connect(self.clear)
+        self._document.opened.connect(self.clear)
 
     def _match(self) -> int | None:
-        wanted, attribution = self.text().strip().casefold(), self._session.attribution
+        wanted = self.text().strip().casefold()
+        attribution = self._measures.attribution
         names = [name.casefold() for name in attribution.names]
         if wanted in names:
             return names.index(wanted)
@@ -122,29 +135,35 @@ class Finder(QLineEdit):
         )
 
     def _light_up(self) -> None:
-        names, bar = list(self._session.attribution.names), self._match()
+        names = list(self._measures.attribution.names)
+        bar = self._match()
         if self._names.stringList() != names:
             self._names.setStringList(names)
-        self._session.select_bar(None if bar is None else names[bar])
+        self._selection.select_bar(None if bar is None else names[bar])
 
     def _next(self) -> None:
-        session, bar = self._session, self._match()
-        splits = None if bar is None else session.attribution.splits_of(bar)
+        bar = self._match()
+        splits = None if bar is None else self._measures.attribution.splits_of(bar)
         if bar is None or splits is None or not len(splits.node):
-            session.said.emit(f"No split uses a feature named like “{self.text()}”.")
+            self._messages.say(f"No split uses a feature named like “{self.text()}”.")
             return
-        current = np.flatnonzero((splits.tree == session.tree_index) & (splits.node == session.node))
+        current = np.flatnonzero(
+            (splits.tree == self._selection.tree_index) & (splits.node == self._selection.node)
+        )
         turn = (int(current[0]) + 1) % len(splits.node) if len(current) else 0
-        session.select_node(int(splits.node[turn]), int(splits.tree[turn]), session.attribution.names[bar])
-        session.said.emit(f"Split {turn + 1:,} of {len(splits.node):,}. Press Enter for the next.")
+        self._selection.select_node(
+            int(splits.node[turn]), int(splits.tree[turn]), self._measures.attribution.names[bar]
+        )
+        self._messages.say(f"Split {turn + 1:,} of {len(splits.node):,}. Press Enter for the next.")
 
 
 class CanvasPanel(QFrame):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self.setProperty("role", "ground")
-        self.canvas = canvas = Canvas(session)
-        self.overview, self.finder = Overview(canvas), Finder(canvas)
+        self.canvas = canvas = Canvas(workspace)
+        self.overview = Overview(canvas, workspace.view_options)
+        self.finder = Finder(workspace)
         self._zoom = label("", "muted")
         controls = (
             button("−", lambda: canvas.zoom_by(0.8), "Zoom out"),
@@ -153,14 +172,16 @@ class CanvasPanel(QFrame):
             button("Fit", canvas.fit, "Fit the tree to the view"),
         )
         header = row(
-            Breadcrumb(session),
-            ScoreLabel(session),
+            Breadcrumb(workspace.document, workspace.selection, workspace.view_options),
+            ScoreLabel(workspace.document, workspace.jobs),
             self.finder,
             margins=(20, 8, 12, 0),
             stretch=0,
             spacing=12,
         )
-        footer = row(Legend(canvas), *controls, margins=(20, 0, 8, 4), stretch=0, spacing=2)
+        footer = row(
+            Legend(canvas, workspace.view_options), *controls, margins=(20, 0, 8, 4), stretch=0, spacing=2
+        )
         self.setLayout(column(header, canvas, footer, spacing=0, stretch=1))
         canvas.view_changed.connect(self._show_zoom)
 

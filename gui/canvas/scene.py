@@ -115,13 +115,17 @@ class Scene:
         return weight_name(self.ensemble, self.tree)
 
     def _describe(self, slot: int) -> Card:
-        ensemble, tree, node = self.ensemble, self.tree, self.layout.nodes.item(slot)
-        shares, impurity = self.class_shares[node].tolist(), self._impurities.item(node)
+        ensemble = self.ensemble
+        tree = self.tree
+        node = self.layout.nodes.item(slot)
+        shares = self.class_shares[node].tolist()
+        impurity = self._impurities.item(node)
         condition = score = share = hides = mean = ""
         branches: tuple[str, ...] = ()
         if self.layout.has_children[slot]:
             asked = question(ensemble, tree, node)
-            subject, condition = asked.subject, asked.text().removeprefix(asked.subject)
+            subject = asked.subject
+            condition = asked.text().removeprefix(asked.subject)
             branches = branch_labels(ensemble, tree, node, asked)
             score, share = self._score(self.scores.item(node))
         else:
@@ -158,7 +162,8 @@ class Scene:
     def _score(self, score: float) -> tuple[str, str]:
         if self.conceal:
             return "adds ?", "?"
-        method, total = METHODS[self.attribution.method], self.attribution.tree_totals.item(self.tree_index)
+        method = METHODS[self.attribution.method]
+        total = self.attribution.tree_totals.item(self.tree_index)
         words = f"{_SCORE_WORDS.get(method.key, 'adds')} {brief(score)}"
         if method.signed:
             return words, ""
@@ -166,7 +171,8 @@ class Scene:
         return words, f"{percent(score / total if total else 0)} of {whole}"
 
     def _samples(self, node: int) -> str:
-        weight, rows = self.tree.weight.item(node), self.tree.rows.item(node)
+        weight = self.tree.weight.item(node)
+        rows = self.tree.rows.item(node)
         if self._weight_name == "samples":
             return counted(weight, "sample")
         return f"{self._weight_name} {amount(weight)}" + (

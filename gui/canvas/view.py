@@ -29,7 +29,7 @@ from sapwood.gui.canvas.layout import (
 )
 from sapwood.gui.canvas.painting import FULL_CARDS, SMALL_CARDS, Marks, Viewport, draw_tree, fitted
 from sapwood.gui.canvas.scene import Scene
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.drawing.surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 
@@ -40,15 +40,19 @@ _READABLE_ZOOM = 0.5
 
 class Canvas(QWidget):
     view_changed = Signal()
+    scene_changed = Signal()
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._measures = workspace.measures
         self.setObjectName("canvas")
         self.setAccessibleName("Tree")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(280, 160)
-        self.session = session
         self.view = Viewport(self.width(), self.height())
         self._foldings: dict[int, Folding] = {}
         self._follows_tree = True  # refit on every change, until the user moves the view
@@ -56,29 +60,29 @@ class Canvas(QWidget):
         self._dragged = False
         self.scene = self._new_scene()
         self.marks = Marks()
-        session.opened.connect(self._start_over)
-        session.changed.connect(self._rebuild)
-        session.selection_changed.connect(self._show_selection)
-        session.route_changed.connect(self._show_route)
+        self._document.opened.connect(self._start_over)
+        workspace.on_change_or_selection(self._show_selection)
+        self._selection.route_changed.connect(self._show_route)
 
     @property
     def folding(self) -> Folding:
         across, down = int(self.width() / PITCH / _READABLE_ZOOM), int(self.height() / LEVEL / _READABLE_ZOOM)
-        depth = readable_depth(self.session.tree.shape, max(4, across), max(3, min(5, down)))
-        chosen = self._foldings.get(self.session.tree_index, Folding(depth))
+        depth = readable_depth(self._selection.tree.shape, max(4, across), max(3, min(5, down)))
+        chosen = self._foldings.get(self._selection.tree_index, Folding(depth))
         return replace(chosen, depth=depth) if depth == UNLIMITED else chosen  # a pruned tree may now fit
 
     def set_folding(self, folding: Folding) -> None:
-        self._foldings[self.session.tree_index] = folding
+        self._foldings[self._selection.tree_index] = folding
         self._rebuild()
 
     def toggle_fold(self, node: int) -> None:
-        node_id, folding = int(self.session.tree.id[node]), self.folding
+        node_id = int(self._selection.tree.id[node])
+        folding = self.folding
         is_folded = self.scene.layout.folded[self.scene.layout.slot_of(node)]
         self.set_folding(folding.opening(node_id) if is_folded else folding.closing(node_id))
 
     def fold_all(self, folded: bool) -> None:
-        self._foldings.pop(self.session.tree_index, None)
+        self._foldings.pop(self._selection.tree_index, None)
         self.set_folding(self.folding if folded else Folding())
         self.fit()
 
@@ -87,7 +91,8 @@ class Canvas(QWidget):
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         """Zoom so that what is under the anchor stays there."""
-        view, anchor = self.view, QPointF(self.rect().center()) if anchor is None else anchor
+        view = self.view
+        anchor = QPointF(self.rect().center()) if anchor is None else anchor
         least = min(SMALL_CARDS, fitted(self.scene.layout, self.width(), self.height(), _MARGIN).zoom / 2)
         new = replace(view, zoom=min(_MOST_ZOOM, max(least, view.zoom * factor)))
         left = anchor.x() - (anchor.x() - view.left) * new.zoom / view.zoom
@@ -106,13 +111,15 @@ class Canvas(QWidget):
 
     def position_of(self, node: int) -> QPointF:
         """Where the middle of a node's card is in the widget."""
-        layout, view = self.scene.layout, self.view
+        layout = self.scene.layout
+        view = self.view
         slot = layout.slot_of(node)
         y = layout.y[slot] * view.zoom_y + layout.heights[slot] * view.zoom / 2
         return QPointF(layout.x[slot] * view.zoom + view.left, y + view.top)
 
     def slot_at(self, point: QPointF) -> int | None:
-        layout, view = self.scene.layout, self.view
+        layout = self.scene.layout
+        view = self.view
         across = np.abs(layout.x * view.zoom + view.left - point.x())
         down = point.y() - layout.y * view.zoom_y - view.top
         reach = (layout.heights + FOLD_TAB * layout.folded) * view.zoom
@@ -122,71 +129,97 @@ class Canvas(QWidget):
         return int(hits[across[hits].argmin()]) if len(hits) else None
 
     def _new_scene(self) -> Scene:
-        session = self.session
         return Scene(
-            session.attribution, session.tree_index, lay_out(session.tree, self.folding), session.conceal
+            self._measures.attribution,
+            self._selection.tree_index,
+            lay_out(self._selection.tree, self.folding),
+            self._view_options.conceal,
         )
 
+    def _lay_out(self) -> None:
+        self.scene = self._new_scene()
+        self.scene_changed.emit()
+
     def _set_view(self, view: Viewport, follows_tree: bool = False) -> None:
-        self.view, self._follows_tree = view, follows_tree
+        self.view = view
+        self._follows_tree = follows_tree
         self.update()
         self.view_changed.emit()
 
     def _start_over(self) -> None:
         self._foldings.clear()
-        self.scene = self._new_scene()
+        self._lay_out()
         self.fit()
 
     def _rebuild(self) -> None:
         """Lay the tree out again, keeping the selected card where it was on screen."""
-        session, before = self.session, self.scene
-        node = session.node or 0
+        before = self.scene
+        node = self._selection.node or 0
         old_node = (
-            before.tree.find(int(session.tree.id[node])) if before.tree_index == session.tree_index else None
+            before.tree.find(int(self._selection.tree.id[node]))
+            if before.tree_index == self._selection.tree_index
+            else None
         )
         if (
             old_node is not None
-            and session.tree.shape.is_split[node]
+            and self._selection.tree.shape.is_split[node]
             and not before.tree.shape.is_split[old_node]
         ):
-            self._foldings[session.tree_index] = self.folding.opening(int(session.tree.id[node]))
+            self._foldings[self._selection.tree_index] = self.folding.opening(
+                int(self._selection.tree.id[node])
+            )
         anchor = None if old_node is None else self.position_of(old_node)
-        self.scene = self._new_scene()
+        self._lay_out()
         self._mark()
         whole = fitted(self.scene.layout, self.width(), self.height(), _MARGIN)
-        has_shrunk = len(session.tree) < len(before.tree) and (
-            session.node is None or whole.zoom >= self.view.zoom
+        has_shrunk = len(self._selection.tree) < len(before.tree) and (
+            self._selection.node is None or whole.zoom >= self.view.zoom
         )
         if anchor is None or has_shrunk or (self._follows_tree and whole.zoom >= min(0.4, self.view.zoom)):
             self.fit()
-            if session.node and whole.zoom < SMALL_CARDS:
-                self.bring_into_view(session.node)
+            if self._selection.node and whole.zoom < SMALL_CARDS:
+                self.bring_into_view(self._selection.node)
         else:
             self.view = replace(self.view, least_zoom_y=whole.least_zoom_y)
             shift = anchor - self.position_of(node)
             self.pan_by(shift.x(), shift.y())
 
     def _mark(self) -> None:
-        session, layout = self.session, self.scene.layout
-        node, bar, route = session.node, session.bar, session.route
+        layout = self.scene.layout
+        node = self._selection.node
+        bar = self._selection.bar
+        route = self._selection.route
         lit = None
         if bar is not None:
-            lit = np.append(session.features_of_bar(bar), False)[session.tree.feature[layout.nodes]]
+            lit = np.append(self._measures.features_of_bar(bar), False)[
+                self._selection.tree.feature[layout.nodes]
+            ]
         on_route = None if route is None else np.isin(layout.nodes, route)
         self.marks = Marks(None if node is None else layout.slot_of(node), lit, on_route)
         self.setAccessibleDescription("" if node is None else ", ".join(self._words(layout.slot_of(node))))
 
     def _show_selection(self) -> None:
-        self._reveal(self.session.node)
+        self._reveal(self._selection.node)
 
     def _show_route(self) -> None:
-        self._reveal(self.session.route[-1] if self.session.route else None)
+        self._reveal(self._selection.route[-1] if self._selection.route else None)
+
+    def _is_stale(self) -> bool:
+        return (
+            self.scene.attribution is not self._measures.attribution
+            or self.scene.tree_index != self._selection.tree_index
+            or self.scene.conceal != self._view_options.conceal
+        )
 
     def _reveal(self, node: int | None) -> None:
-        session, layout = self.session, self.scene.layout
+        if self._is_stale():
+            self._rebuild()
+        layout = self.scene.layout
         if node is not None and layout.nodes[layout.slot_of(node)] != node:
             self.set_folding(
-                self.folding.opening(*session.tree.id[session.tree.shape.path(node)[:-1]].tolist())
+                self.folding.opening(
+                    *self._selection.tree.id[self._selection.tree.shape.path(node)[:-1]].tolist()
+                )
             )
         self._mark()
         self.update()
@@ -217,15 +250,16 @@ class Canvas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            surface, theme = QtSurface(painter), self.session.theme
+            surface = QtSurface(painter)
+            theme = self._view_options.theme
             surface.box(0, 0, self.width(), self.height(), theme.ground)
             draw_tree(surface, self.scene, self.view, theme, self.marks)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         shift = (self.width() - self.view.width) / 2
         self.view = replace(self.view, width=self.width(), height=self.height(), left=self.view.left + shift)
-        if self._follows_tree and self.session.tree_index not in self._foldings:
-            self.scene = self._new_scene()
+        if self._follows_tree and self._selection.tree_index not in self._foldings:
+            self._lay_out()
             self._mark()
         if self._follows_tree:
             self.fit()
@@ -252,17 +286,20 @@ class Canvas(QWidget):
             self.zoom_by(1.0018 ** event.angleDelta().y(), event.position())
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._press, self._dragged = event.position(), False
+        self._press = event.position()
+        self._dragged = False
         slot = self.slot_at(event.position())
         if event.button() == Qt.MouseButton.RightButton and slot is not None:
-            self.session.select_node(int(self.scene.layout.nodes[slot]))
+            self._selection.select_node(int(self.scene.layout.nodes[slot]))
             self._press = None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._press is not None and (
             self._dragged or (event.position() - self._press).manhattanLength() > 5
         ):
-            step, self._press, self._dragged = event.position() - self._press, event.position(), True
+            step = event.position() - self._press
+            self._press = event.position()
+            self._dragged = True
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self.pan_by(step.x(), step.y())
 
@@ -271,7 +308,7 @@ class Canvas(QWidget):
         if self._press is not None and not self._dragged and event.button() == Qt.MouseButton.LeftButton:
             slot = self.slot_at(event.position())
             node = None if slot is None else int(self.scene.layout.nodes[slot])
-            self.session.select_node(node)
+            self._selection.select_node(node)
             if (
                 node is not None
                 and event.position().y() > self.position_of(node).y() + SPLIT_HEIGHT / 2 * self.view.zoom + 3
@@ -291,26 +328,27 @@ class Canvas(QWidget):
             Qt.Key.Key_Up: (0, -1),
             Qt.Key.Key_Down: (0, 1),
         }
-        key, node = Qt.Key(event.key()), self.session.node
+        key = Qt.Key(event.key())
+        node = self._selection.node
         if key in steps and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             self.pan_by(-60 * steps[key][0], -60 * steps[key][1])
         elif key == Qt.Key.Key_Home or (key in steps and node is None):
-            self.session.select_node(0)
+            self._selection.select_node(0)
         elif key in steps and node is not None:
-            self.session.select_node(self._neighbour(node, *steps[key]))
+            self._selection.select_node(self._neighbour(node, *steps[key]))
         elif key == Qt.Key.Key_Escape:
-            self.session.select_node(None)
+            self._selection.select_node(None)
         else:
             super().keyPressEvent(event)
 
     def _neighbour(self, node: int, across: int, down: int) -> int:
-        shape = self.session.tree.shape
-        if down:
-            return max(0, int(shape.parent[node])) if down < 0 else node + int(shape.is_split[node])
+        shape = self._selection.tree.shape
+        if down < 0:
+            return max(0, int(shape.parent[node]))
+        if down > 0:
+            return node + 1 if shape.is_split[node] else node
         visible = self.scene.layout.nodes
         level = visible[shape.depth[visible] == shape.depth[node]]
-        return (
-            int(level[np.clip(np.searchsorted(level, node) + across, 0, len(level) - 1)])
-            if len(level)
-            else node
-        )
+        if not len(level):
+            return node
+        return int(level[np.clip(np.searchsorted(level, node) + across, 0, len(level) - 1)])

@@ -5,8 +5,8 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from sapwood.gui.chart.bars import LEAST_ROW, BarLayout, Bars, Emphasis
-from sapwood.gui.state.session import Session
+from sapwood.gui.plots.bars import LEAST_ROW, BarLayout, Bars, Emphasis
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import draw_notice
 from sapwood.gui.widgets.drawing.surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
@@ -15,35 +15,40 @@ from sapwood.model.tree.questions import question
 
 
 class BarView(QAbstractScrollArea):
-    def __init__(self, session: Session, name: str, accessible_name: str) -> None:
+    def __init__(self, workspace: Workspace, name: str, accessible_name: str) -> None:
         super().__init__()
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
         self.setObjectName(name)
         self.setAccessibleName(accessible_name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setMinimumSize(220, 70)
         self.verticalScrollBar().setSingleStep(LEAST_ROW)
-        self._session = session
         self.bars: Bars | None = None
         self.notice = self._method = ""
         self._stays: object = None  # a new method is read from its top, until the selection moves
-        session.selection_changed.connect(self._follow_selection)
-        session.opened.connect(self._scroll_to_top)
+        self._selection.changed.connect(self._follow_selection)
+        self._document.opened.connect(self._scroll_to_top)
 
     def show_bars(self, bars: Bars | None, notice: str = "") -> None:
         """Show bars, or with None a notice that says what to do next."""
         if bars and bars.importance.method != self._method:
-            self._method, self._stays = bars.importance.method, self._session.state
+            self._method = bars.importance.method
+            self._stays = self._document.revision
             self._scroll_to_top()
-        self.bars, self.notice = bars, notice
+        self.bars = bars
+        self.notice = notice
         leaders = [] if bars is None else bars.importance.ranking[:8].tolist()
         said = ", ".join(f"{bars.importance.names[bar]} {bars.words(bar)[0]}" for bar in leaders if bars)
         self.setAccessibleDescription(said or notice)
         self._fit_scroll_bar()
-        self.viewport().update()
+        self._follow_selection()
 
     def arrangement(self) -> BarLayout | None:
-        size, scroll = self.viewport().size(), self.verticalScrollBar().value()
+        size = self.viewport().size()
+        scroll = self.verticalScrollBar().value()
         return BarLayout.on_screen(self.bars, size.width(), size.height(), scroll) if self.bars else None
 
     def _scroll_to_top(self) -> None:
@@ -57,27 +62,29 @@ class BarView(QAbstractScrollArea):
 
     def _selected_bar(self) -> int | None:
         names = self.bars.importance.names if self.bars else ()
-        return names.index(self._session.bar) if self._session.bar in names else None
+        return names.index(self._selection.bar) if self._selection.bar in names else None
 
     def _current_bar(self) -> int | None:
         """The selected bar, or that of the selected split."""
-        session, bar = self._session, self._selected_bar()
+        bar = self._selected_bar()
         if (
             bar is None
             and self.bars
             and self.bars.attribution
-            and session.node is not None
-            and not session.dragging
+            and self._selection.node is not None
+            and not self._document.dragging
         ):
-            feature = session.tree.feature[session.node]
+            feature = self._selection.tree.feature[self._selection.node]
             bar_of_feature = self.bars.attribution.bar_of_feature
             return int(bar_of_feature[feature]) if 0 <= feature < len(bar_of_feature) else None
         return bar
 
     def _follow_selection(self) -> None:
-        layout, bar = self.arrangement(), self._current_bar()
-        if layout and bar is not None and self._session.state != self._stays:
-            y, half = layout.middle_of(int(np.flatnonzero(layout.order == bar)[0])), layout.row_height / 2
+        layout = self.arrangement()
+        bar = self._current_bar()
+        if layout and bar is not None and self._document.revision != self._stays:
+            y = layout.middle_of(int(np.flatnonzero(layout.order == bar)[0]))
+            half = layout.row_height / 2
             shift = min(0, y - half) + max(0, y + half - layout.bottom)
             self.verticalScrollBar().setValue(round(layout.scroll + shift))
         self.viewport().update()
@@ -91,10 +98,12 @@ class BarView(QAbstractScrollArea):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self.viewport()) as painter:
-            surface, theme, layout = QtSurface(painter), self._session.theme, self.arrangement()
+            surface = QtSurface(painter)
+            theme = self._view_options.theme
+            layout = self.arrangement()
             surface.box(0, 0, self.width(), self.height(), theme.panel)
             if layout:
-                layout.draw(surface, theme, Emphasis(self._selected_bar(), self._session.place))
+                layout.draw(surface, theme, Emphasis(self._selected_bar(), self._selection.place))
             else:
                 draw_notice(surface, self.viewport(), self.notice, theme)
 
@@ -104,24 +113,28 @@ class BarView(QAbstractScrollArea):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         bar, place = self._at(event.position())
         if place is not None:
-            self._session.select_node(place.node, place.tree)
+            self._selection.select_node(place.node, place.tree)
         elif self.bars:
-            self._session.select_bar(None if bar is None else self.bars.importance.names[bar])
+            self._selection.select_bar(None if bar is None else self.bars.importance.names[bar])
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up and down choose a feature; left and right step through its splits."""
-        bars, bar, key, session = self.bars, self._current_bar(), Qt.Key(event.key()), self._session
+        bars = self.bars
+        bar = self._current_bar()
+        key = Qt.Key(event.key())
         if bars and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
             order = bars.importance.ranking.tolist()
             row = 0 if bar is None else order.index(bar) + (1 if key == Qt.Key.Key_Down else -1)
-            session.select_bar(bars.importance.names[order[max(0, min(row, len(order) - 1))]])
+            self._selection.select_bar(bars.importance.names[order[max(0, min(row, len(order) - 1))]])
         elif bars and bar is not None and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             splits = bars.splits(bar)
             if splits is not None and len(splits.node):
                 trees = splits.tree + bars.first_tree
-                here = np.flatnonzero((trees == session.tree_index) & (splits.node == session.node))
+                here = np.flatnonzero(
+                    (trees == self._selection.tree_index) & (splits.node == self._selection.node)
+                )
                 turn = (here[0] + (1 if key == Qt.Key.Key_Right else -1)) % len(trees) if len(here) else 0
-                session.select_node(int(splits.node[turn]), int(trees[turn]))
+                self._selection.select_node(int(splits.node[turn]), int(trees[turn]))
         else:
             super().keyPressEvent(event)
 
@@ -133,7 +146,7 @@ class BarView(QAbstractScrollArea):
         if self.bars and bar is not None:
             lines = [self.bars.importance.names[bar], "  ".join(self.bars.words(bar))]
         if place is not None:
-            ensemble = self._session.ensemble
+            ensemble = self._document.ensemble
             where = f" in tree {place.tree + 1}" if len(ensemble.trees) > 1 else ""
             lines.append(
                 f"This segment: {question(ensemble, ensemble.trees[place.tree], place.node).text()}{where}"

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from PySide6.QtCore import QPointF
 
-from sapwood.gui.chart.plot_view import PlotView
-from sapwood.gui.state.session import Session
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, Axis
+from sapwood.gui.panels.plot_view import PlotView
+from sapwood.gui.state.workspace import Workspace
+from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, Axis, whole_tick_text
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, elide, width_of
@@ -50,14 +50,15 @@ class HeatMap:
             self.trees + 0.5,
             round(min(widest * 1.1, width * 0.35)) + 10,
             width - 12,
-            lambda t: f"{t:.0f}" * (t == round(t)),
+            whole_tick_text,
         )
         return axis, rows, min(34, (height - AXIS_HEIGHT) / max(1, rows))
 
     def cell_at(self, point: QPointF, width: float, height: float) -> tuple[int, int] | None:
         """The row and the tree."""
         axis, rows, row_height = self._frame(width, height)
-        row, tree = int(point.y() // row_height), round(axis.value_at(point.x())) - 1
+        row = int(point.y() // row_height)
+        tree = round(axis.value_at(point.x())) - 1
         return (row, tree) if 0 <= row < rows and 0 <= tree < self.trees else None
 
     def draw(
@@ -104,30 +105,33 @@ class HeatMap:
 
 
 class HeatMapView(PlotView):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "heat_map", "Importance by tree")
-        self._map = HeatMap(session.attribution)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace.view_options, "heat_map", "Importance by tree")
+        self._selection = workspace.selection
+        self._measures = workspace.measures
+        self._map = HeatMap(self._measures.attribution)
+        workspace.on_change(self.update)
 
     @property
     def heat_map(self) -> HeatMap:
-        if self._map.attribution is not self.session.attribution:
-            self._map = HeatMap(self.session.attribution)
+        if self._map.attribution is not self._measures.attribution:
+            self._map = HeatMap(self._measures.attribution)
         return self._map
 
     def picture(self) -> Picture:
         return self.heat_map.picture()
 
     def draw(self, surface: Surface, theme: Theme) -> None:
-        self.heat_map.draw(surface, self.width(), self.height(), theme, self.session.tree_index)
+        self.heat_map.draw(surface, self.width(), self.height(), theme, self._selection.tree_index)
 
     def words_at(self, point: QPointF) -> str:
         if not (cell := self.heat_map.cell_at(point, self.width(), self.height())):
             return ""
-        name = self.session.attribution.names[self.heat_map.bars[cell[0]]]
+        name = self._measures.attribution.names[self.heat_map.bars[cell[0]]]
         return f"Tree {cell[1] + 1}: {name} has {percent(self.heat_map.shares[cell])}"
 
     def pressed(self, point: QPointF) -> None:
         if cell := self.heat_map.cell_at(point, self.width(), self.height()):
-            self.session.select_node(
-                None, cell[1], self.session.attribution.names[self.heat_map.bars[cell[0]]]
+            self._selection.select_node(
+                None, cell[1], self._measures.attribution.names[self.heat_map.bars[cell[0]]]
             )

@@ -6,7 +6,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-from sapwood.gui.state.session import Sampling, Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.measures import Measures
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import menu_text
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.model.analyses.importance.attribution import Options, has_conventions
@@ -21,11 +23,15 @@ _CONVENTIONS = {
 
 
 class MethodMenu(QMenu):
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    def __init__(
+        self, document: Document, view_options: ViewOptions, measures: Measures, parent: QWidget
+    ) -> None:
         super().__init__("Importance method", parent)
+        self._document = document
+        self._view_options = view_options
+        self._measures = measures
         self.setObjectName("method_menu")
         self.setToolTipsVisible(True)
-        self._session = session
         self.aboutToShow.connect(self.fill)
 
     def _add(
@@ -38,33 +44,30 @@ class MethodMenu(QMenu):
         action.setToolTip(tooltip(why_not or tip or text))
 
     def _option(self, options: Options) -> Callable[[], None]:
-        return partial(self._session.measure_by, self._session.method, options)
-
-    def _sample(self, sampling: Sampling) -> None:
-        self._session.sampling = sampling
-        self._session.restore(self._session.state)
+        return partial(self._view_options.measure_by, self._measures.method, options)
 
     def fill(self) -> None:
-        session, ensemble, options = self._session, self._session.ensemble, self._session.options
+        ensemble = self._document.ensemble
+        options = self._measures.options
         self.clear()
         for submenu in self.findChildren(QMenu):
             submenu.setParent(None)
             submenu.deleteLater()
         for key, method in METHODS.items():
             if method.needs_rows or not why_not_method(ensemble, key):
-                choose = partial(session.measure_by, key, options)
+                choose = partial(self._view_options.measure_by, key, options)
                 self._add(
                     self,
                     method.name,
-                    key == session.method,
+                    key == self._measures.method,
                     choose,
                     method.measures,
-                    session.why_not_method(key),
+                    self._measures.why_not_method(key),
                 )
         self.addSeparator()
         if has_conventions(ensemble):
             for key, (name, tip) in _CONVENTIONS.items():
-                why_not = "" if session.method == "mdi" else "Conventions differ for MDI only."
+                why_not = "" if self._measures.method == "mdi" else "Conventions differ for MDI only."
                 self._add(
                     self,
                     name,
@@ -73,19 +76,25 @@ class MethodMenu(QMenu):
                     tip,
                     why_not,
                 )
-        if session.method == "permutation":
-            menu, sampling = self.addMenu("Metric"), session.sampling
+        if self._measures.method == "permutation":
+            menu = self.addMenu("Metric")
+            sampling = self._view_options.sampling
             for key in metrics_for(ensemble):
                 chosen = metric_named(ensemble, sampling.metric).key == key
                 self._add(
-                    menu, METRICS[key].name, chosen, partial(self._sample, replace(sampling, metric=key))
+                    menu,
+                    METRICS[key].name,
+                    chosen,
+                    partial(self._view_options.set_sampling, replace(sampling, metric=key)),
                 )
-            regroup = partial(self._sample, replace(sampling, by_group=not sampling.by_group))
+            regroup = partial(
+                self._view_options.set_sampling, replace(sampling, by_group=not sampling.by_group)
+            )
             self._add(self, "Shuffle related columns together", sampling.by_group, regroup)
-        if session.shows_one_output:
+        if self._measures.shows_one_output:
             menu = self.addMenu("Class" if ensemble.classes else "Output")
             for output, name in [(None, "All"), *enumerate(ensemble.output_names[:200])]:
                 self._add(menu, name, options.output == output, self._option(replace(options, output=output)))
-        if session.method != "permutation" and (options.merge_one_hot or one_hot_groups(ensemble)):
+        if self._measures.method != "permutation" and (options.merge_one_hot or one_hot_groups(ensemble)):
             toggled = replace(options, merge_one_hot=not options.merge_one_hot)
             self._add(self, "One bar for each one-hot variable", options.merge_one_hot, self._option(toggled))

@@ -1,32 +1,37 @@
 """The importance chart with its controls."""
 
+from dataclasses import replace
+
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from sapwood.gui.chart.bar_view import BarView
-from sapwood.gui.chart.bars import Bars, importance_picture
-from sapwood.gui.chart.export_dialog import export_buttons
-from sapwood.gui.chart.measures import Measures
 from sapwood.gui.chart.method_menu import MethodMenu
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, Segmented, button, column, menu_text, row
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.model.analyses.importance.methods import METHODS
 
 _HINT = "Each segment of a bar is one split: click it to find it in the tree."
+_NO_SPLITS = "No splits yet. Select a leaf and press Split to give the chart a bar."
 _BESIDE_HEADING = 310
 CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to see it."
 
 
 class ChartPanel(QWidget):
-    def __init__(self, session: Session, measures: Measures) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
-        self._session, self._measures = session, measures
-        self._all_rows = button("Use all rows", measures.use_all_rows)
-        self._again = button("Run again", measures.run_again)
-        self.view = BarView(session, "importance_chart", "Feature importance chart")
-        self.method_menu = MethodMenu(session, self)
+        self._document = workspace.document
+        self._view_options = workspace.view_options
+        self._exports = workspace.exports
+        self._measures = workspace.measures
+        self._all_rows = button("Use all rows", self._use_all_rows)
+        self._again = button("Run again", self._measures.run_again)
+        self.view = BarView(workspace, "importance_chart", "Feature importance chart")
+        self.method_menu = MethodMenu(workspace.document, workspace.view_options, workspace.measures, self)
         self._method = button("", name="Importance method")
         self._method.setProperty("role", "heading")
         self._method.setMenu(self.method_menu)
@@ -40,7 +45,7 @@ class ChartPanel(QWidget):
             self._method,
             None,
             self.scale,
-            *export_buttons(session, self, self.picture, "chart", True),
+            *export_buttons(self._exports, self, self.picture, "chart", True),
             spacing=2,
         )
         self.setLayout(
@@ -53,50 +58,57 @@ class ChartPanel(QWidget):
                 stretch=1,
             )
         )
-        session.changed.connect(self._refresh)
+        workspace.on_change(self._refresh)
 
     def picture(self, most_bars: int = 25) -> Picture | None:
         bars = self.view.bars
-        return importance_picture(bars, self._session.ensemble.title, most_bars) if bars else None
+        return importance_picture(bars, self._document.ensemble.title, most_bars) if bars else None
+
+    def why_no_bars(self) -> str:
+        if self._view_options.conceal:
+            return CONCEALED
+        if self._measures.importance is None:
+            return self._measures.note
+        return "" if self._measures.importance.names else _NO_SPLITS
 
     def _choose_scale(self, position: int) -> None:
-        self._session.shows_raw = bool(position)
-        self._session.announce()
+        self._view_options.show_raw(bool(position))
+
+    def _use_all_rows(self) -> None:
+        self._view_options.set_sampling(replace(self._view_options.sampling, all_rows=True))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._name_method()
 
     def _name_method(self) -> None:
-        importance, mdi = self._session.importance, METHODS["mdi"]
-        words = importance.label if importance else METHODS[self._session.method].name
+        importance = self._measures.importance
+        mdi = METHODS["mdi"]
+        words = importance.label if importance else METHODS[self._measures.method].name
         if self._method.fontMetrics().horizontalAdvance(words) > self.width() - _BESIDE_HEADING:
             words = words.replace(mdi.name, mdi.in_a_sentence)
         self._method.setText(menu_text(words) + "  ▾")
 
     def _refresh(self) -> None:
-        session, importance, method = self._session, self._session.importance, METHODS[self._session.method]
+        measures = self._measures
+        importance = measures.importance
+        method = METHODS[measures.method]
         notes = [method.measures]
-        if session.conceal:
-            self.view.show_bars(None, CONCEALED)
-        elif importance is None:
-            self.view.show_bars(None, session.measuring_note)
-        elif not importance.names:
-            self.view.show_bars(None, "No splits yet. Select a leaf and press Split to give the chart a bar.")
+        if importance is None or self.why_no_bars():
+            self.view.show_bars(None, self.why_no_bars())
         else:
-            bars = Bars(importance, session.shows_raw, session.ghost)
+            bars = Bars(importance, self._view_options.shows_raw, measures.ghost)
             self.view.show_bars(bars)
-            notes = (
-                [*importance.notes[::-1], bars.whisker_note, *notes] if importance.notes else [_HINT, *notes]
-            )
-        if session.attribution.method != session.method:
-            notes.insert(
-                0,
-                f"The cards and the charts by tree show {METHODS[session.attribution.method].in_a_sentence}.",
-            )
+            if importance.notes:
+                notes = [*reversed(importance.notes), bars.whisker_note, *notes]
+            else:
+                notes = [_HINT, *notes]
+        if measures.attribution.method != measures.method:
+            on_cards = METHODS[measures.attribution.method].in_a_sentence
+            notes.insert(0, f"The cards and the charts by tree show {on_cards}.")
         self._name_method()
         self._method.setToolTip(tooltip(method.measures))
-        self.scale.show_choice(int(session.shows_raw))
+        self.scale.show_choice(int(self._view_options.shows_raw))
         self.scale.setVisible(not method.signed)
         self.footer.setText(" ".join(notes))
-        self._again.setVisible(self._measures.is_cancelled)
-        self._all_rows.setVisible(self._measures.is_sampled)
+        self._again.setVisible(measures.is_cancelled)
+        self._all_rows.setVisible(measures.is_sampled)

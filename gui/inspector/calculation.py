@@ -12,7 +12,7 @@ from sapwood.gui.inspector.forms import Form
 from sapwood.gui.inspector.node_form import NodeForm, form_key
 from sapwood.gui.inspector.side_by_side import SideBySide
 from sapwood.gui.inspector.working_view import WorkingView
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import button, column, holder, label, row, say
 from sapwood.model.teaching.working.features import feature_working, measured_working
 from sapwood.model.teaching.working.heldout import heldout_step
@@ -27,21 +27,27 @@ _NOTHING = Working(
 
 
 class Calculation(QScrollArea):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._measures = workspace.measures
+        self._messages = workspace.messages
         self.setObjectName("calculation")
         self.setAccessibleName("Calculation")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setWidgetResizable(True)
         self.setMinimumWidth(320)
-        self._session = session
         self.working = _NOTHING
         self.form: Form | None = None
         self._form_key: Hashable = None
-        self._title, self._subtitle = label("", "title", wraps=True), label("", "muted", wraps=True)
+        self._title = label("", "title", wraps=True)
+        self._subtitle = label("", "muted", wraps=True)
         self._title.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.view = WorkingView(session)
-        self._sides = SideBySide(session, self._follow)
+        self.view = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
+        self._sides = SideBySide(
+            workspace.document, workspace.selection, workspace.view_options, workspace.jobs, self._follow
+        )
         self._form_slot = column(margins=(0, 4, 0, 4))
         copiers = button("Copy as text", self.copy_text), button("Copy as LaTeX", self.copy_latex)
         for copier in copiers:
@@ -57,18 +63,18 @@ class Calculation(QScrollArea):
             None,
         )
         self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=4)))
-        session.opened.connect(self._drop_form)
-        session.selection_changed.connect(self._follow)
+        self._document.opened.connect(self._drop_form)
+        workspace.on_change_or_selection(self._follow)
 
     def copy_text(self) -> None:
         self._refresh()
         QGuiApplication.clipboard().setText(self.working.as_text())
-        self._session.said.emit("Copied the working as text.")
+        self._messages.say("Copied the working as text.")
 
     def copy_latex(self) -> None:
         self._refresh()
         QGuiApplication.clipboard().setText(self.working.as_latex())
-        self._session.said.emit("Copied the working as LaTeX.")
+        self._messages.say("Copied the working as LaTeX.")
 
     def focus_first_field(self) -> None:
         if self.form and self.form.fields:
@@ -83,10 +89,14 @@ class Calculation(QScrollArea):
 
     def _drop_form(self) -> None:
         if self.form:
-            self.form.live = False
-            self.form.hide()
-            self.form.deleteLater()
-        self.form, self._form_key = None, None
+            self.form.retire()
+        self.form = None
+        self._form_key = None
+
+    def _new_form(self, kind: type[Form]) -> Form:
+        if kind is FeatureForm:
+            return FeatureForm(self._document, self._selection, self._measures)
+        return kind(self._document, self._selection)
 
     def _follow(self) -> None:
         """Behind another page it waits, which spares each step of a threshold drag."""
@@ -94,37 +104,49 @@ class Calculation(QScrollArea):
             self._refresh()
 
     def _refresh(self) -> None:
-        session, attribution = self._session, self._session.attribution
+        attribution = self._measures.attribution
         seen, scores = self._sides.refresh()
         kind: type[Form]
         key: Hashable
-        if session.place is not None:
-            kind, key, self.working = NodeForm, form_key(session), node_working(attribution, session.place)
-            node, tree = session.place.node, session.tree
+        if self._selection.place is not None:
+            kind = NodeForm
+            key = form_key(self._document.ensemble, self._selection)
+            self.working = node_working(attribution, self._selection.place)
+            node = self._selection.place.node
+            tree = self._selection.tree
             if (
                 attribution.method == "heldout_mdi"
                 and seen
                 and scores is not None
                 and tree.shape.is_split[node]
-                and session.ensemble.criterion != "poisson"
+                and self._document.ensemble.criterion != "poisson"
             ):
                 step = heldout_step(tree, seen, node, float(scores[node]))
                 self.working = replace(self.working, steps=(*self.working.steps, step))
-        elif (measured := session.measured) and not measured.attribution and session.bar in measured.names:
-            kind, key = FeatureForm, session.bar
-            self.working = measured_working(measured, measured.names.index(session.bar))
-        elif session.bar in attribution.names:
-            kind, key = FeatureForm, session.bar
-            self.working = feature_working(attribution, attribution.names.index(session.bar))
+        elif (
+            (measured := self._measures.measured)
+            and not measured.attribution
+            and self._selection.bar in measured.names
+        ):
+            kind = FeatureForm
+            key = self._selection.bar
+            self.working = measured_working(measured, measured.names.index(self._selection.bar))
+        elif self._selection.bar in attribution.names:
+            kind = FeatureForm
+            key = self._selection.bar
+            self.working = feature_working(attribution, attribution.names.index(self._selection.bar))
         else:
-            kind, key, self.working = TitleForm, "", _NOTHING
+            kind = TitleForm
+            key = ""
+            self.working = _NOTHING
         self._title.setText(self.working.title[:200])
         say(self._subtitle, self.working.subtitle)
         if self.form and (kind, key) == self._form_key:
             self.form.refresh()
         else:
             self._drop_form()
-            self.form, self._form_key = kind(session), (kind, key)
+            self.form = self._new_form(kind)
+            self._form_key = (kind, key)
             self._form_slot.addWidget(self.form)
             self.form.order_tabs()
             self.form.show()

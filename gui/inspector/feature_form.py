@@ -3,7 +3,9 @@
 from PySide6.QtWidgets import QListWidget
 
 from sapwood.gui.inspector.forms import Form
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.measures import Measures
+from sapwood.gui.state.selection import Selection
 from sapwood.gui.widgets.controls import Field, label, row
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.numerals import brief
@@ -15,10 +17,11 @@ _MOST_LISTED = 50
 
 
 class FeatureForm(Form):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        if session.bar in session.ensemble.feature_names:
-            field = Field("Feature name", lambda: session.bar or "", self._rename)
+    def __init__(self, document: Document, selection: Selection, measures: Measures) -> None:
+        super().__init__(document, selection)
+        self._measures = measures
+        if self._selection.bar in self._document.ensemble.feature_names:
+            field = Field("Feature name", lambda: self._selection.bar or "", self._rename)
             field.judged.connect(self.explain)
             self.fields.append(field)
             self.body.addLayout(row(label("Name", "muted"), field, stretch=1))
@@ -34,32 +37,30 @@ class FeatureForm(Form):
         self.refresh()
 
     def _rename(self, text: str) -> None:
-        session = self.session
-        if self.live:
-            position = session.ensemble.feature_names.index(session.bar or "")
-            renamed = names.rename_feature(session.ensemble, position, text)
-            session.edit("Rename feature", renamed, bar=renamed.features[position].name)
+        if self._is_in_use:
+            position = self._document.ensemble.feature_names.index(self._selection.bar or "")
+            renamed = names.rename_feature(self._document.ensemble, position, text)
+            self._document.edit("Rename feature", renamed, bar=renamed.features[position].name)
 
     def _go(self) -> None:
         place = self._places[self.splits.currentRow()]
-        self.session.select_node(place.node, place.tree, self.session.bar)
+        self._selection.select_node(place.node, place.tree, self._selection.bar)
 
     def refresh(self) -> None:
         super().refresh()
-        attribution, ensemble = self.session.attribution, self.session.ensemble
+        attribution = self._measures.attribution
+        ensemble = self._document.ensemble
         self._places = []
         self._heading.setText(
             f"Strongest splits by {METHODS[attribution.method].in_a_sentence}. Choose one to go there."
         )
         self.splits.clear()
-        if self.session.bar in attribution.names:
-            splits = attribution.splits_of(attribution.names.index(self.session.bar))
+        if self._selection.bar in attribution.names:
+            splits = attribution.splits_of(attribution.names.index(self._selection.bar))
             for tree, node, value in zip(*(part[:_MOST_LISTED].tolist() for part in splits), strict=True):
                 where = f"tree {tree + 1}, " if len(ensemble.trees) > 1 else ""
-                asked, depth = (
-                    question(ensemble, ensemble.trees[tree], node).text(),
-                    ensemble.trees[tree].shape.depth[node],
-                )
+                asked = question(ensemble, ensemble.trees[tree], node).text()
+                depth = ensemble.trees[tree].shape.depth[node]
                 self.splits.addItem(f"{brief(value)}    {asked}    ({where}depth {depth})")
                 self._places.append(Place(tree, node))
         self.splits.setFixedHeight(min(6, len(self._places)) * max(20, self.splits.sizeHintForRow(0)) + 18)
@@ -70,12 +71,12 @@ class FeatureForm(Form):
 class TitleForm(Form):
     """Shown while nothing is selected."""
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, document: Document, selection: Selection) -> None:
+        super().__init__(document, selection)
         title = self.field(
             "Title",
             "Set title",
-            lambda: session.ensemble.title,
-            lambda text: names.set_title(session.ensemble, text),
+            lambda: self._document.ensemble.title,
+            lambda text: names.set_title(self._document.ensemble, text),
         )
         self.body.addLayout(row(label("Title", "muted"), title, stretch=1))

@@ -6,7 +6,8 @@ from itertools import pairwise
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.selection import Selection
 from sapwood.gui.widgets.controls import Field, column, label, say
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree.ensemble import Ensemble
@@ -15,16 +16,23 @@ from sapwood.model.tree.ensemble import Ensemble
 class Form(QWidget):
     """Built for one selection, and refreshed in place so that typing and dragging survive each edit."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, selection: Selection) -> None:
         super().__init__()
-        self.session = session
+        self._document = document
+        self._selection = selection
         self.fields: list[Field] = []
         self.problem = label("", "problem", wraps=True)
         self.problem.setObjectName("problem")
         self.body = column()
         self.setLayout(column(self.body, self.problem))
         self.problem.hide()
-        self.live = True
+        self._is_in_use = True
+
+    def retire(self) -> None:
+        """Losing the focus commits a field, which must not edit whatever is selected by now."""
+        self._is_in_use = False
+        self.hide()
+        self.deleteLater()
 
     def field(
         self,
@@ -35,8 +43,8 @@ class Form(QWidget):
         role: str = "",
     ) -> Field:
         def write(text: str) -> None:
-            if self.live and text != read():
-                self.session.edit(undo_text, edited(text))
+            if self._is_in_use and text != read():
+                self._document.edit(undo_text, edited(text))
 
         field = Field(name, read, write, role)
         field.judged.connect(self.explain)
@@ -47,7 +55,7 @@ class Form(QWidget):
 
     def attempt(self, undo_text: str, edited: Callable[[], Ensemble]) -> None:
         try:
-            self.session.edit(undo_text, edited())
+            self._document.edit(undo_text, edited())
         except SapwoodError as error:
             self.explain(str(error))
 

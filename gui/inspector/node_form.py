@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QCompleter, QGridLayout, QMenu, QWidget
 
 from sapwood.gui.inspector.forms import Form
 from sapwood.gui.inspector.sample_slider import SampleSlider, movable_pairs
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.selection import Selection
 from sapwood.gui.widgets.controls import Field, button, label, menu_text, row
 from sapwood.model.common.numerals import parse_number, parse_numbers, typed
 from sapwood.model.tree.edits import figures, names, structure
@@ -31,14 +32,14 @@ class Quantity(NamedTuple):
     on_splits: bool = False
 
 
-def form_key(session: Session) -> Hashable:
+def form_key(ensemble: Ensemble, selection: Selection) -> Hashable:
     """What must be the same for a form to stay in use."""
-    tree, node = session.tree, session.node or 0
+    tree = selection.tree
+    node = selection.node or 0
     members = [node, *tree.shape.children(node)]
     kinds = tuple((int(tree.id[m]), bool(tree.shape.is_split[m]), tree.values[m] is None) for m in members)
-    ensemble = session.ensemble
     return (
-        session.tree_index,
+        selection.tree_index,
         kinds,
         len(ensemble.classes),
         ensemble.typed,
@@ -55,30 +56,30 @@ def _short(value: float) -> str:
 
 
 class NodeForm(Form):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
-        self._is_split = bool(session.tree.shape.is_split[self._place.node])
+    def __init__(self, document: Document, selection: Selection) -> None:
+        super().__init__(document, selection)
+        self._is_split = bool(self._selection.tree.shape.is_split[self._place.node])
         self._sample_slider: SampleSlider | None = None
-        ensemble = session.ensemble
+        ensemble = self._document.ensemble
         if self._is_split and ensemble.typed:
             self._add_question()
         too_wide = not ensemble.typed and len(ensemble.classes) > _MOST_FITTED_CLASSES
         if not figures.why_not_change_figures(ensemble) and not too_wide:
             self._add_table()
             if pairs := movable_pairs(ensemble, self._place):
-                self._sample_slider = SampleSlider(self, pairs)
+                self._sample_slider = SampleSlider(self, document, selection, pairs)
                 self.body.addWidget(self._sample_slider)
         if ensemble.typed:
             self._add_buttons()
 
     @property
     def _place(self) -> Place:
-        return Place(self.session.tree_index, self.session.node or 0)
+        return Place(self._selection.tree_index, self._selection.node or 0)
 
     def _member(self, rank: int | None) -> int:
         """A child by its rank, or with None the node itself."""
         node = self._place.node
-        return node if rank is None else self.session.tree.shape.children(node)[rank]
+        return node if rank is None else self._selection.tree.shape.children(node)[rank]
 
     def refresh(self) -> None:
         super().refresh()
@@ -86,23 +87,24 @@ class NodeForm(Form):
             self._sample_slider.refresh()
 
     def _add_question(self) -> None:
-        session = self.session
         feature = self.field(
             "Feature",
             "Choose feature",
-            lambda: session.ensemble.features[session.tree.feature[self._place.node]].name,
-            lambda text: names.choose_feature(session.ensemble, self._place, text),
+            lambda: self._document.ensemble.features[self._selection.tree.feature[self._place.node]].name,
+            lambda text: names.choose_feature(self._document.ensemble, self._place, text),
         )
-        completer = QCompleter(session.ensemble.feature_names, feature)
+        completer = QCompleter(self._document.ensemble.feature_names, feature)
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         feature.setCompleter(completer)
         parts: list[QWidget] = [label("Feature", "muted"), feature]
-        if len(session.tree.shape.children(self._place.node)) == 2:
+        if len(self._selection.tree.shape.children(self._place.node)) == 2:
             threshold = self.field(
                 "Threshold",
                 "Set threshold",
-                lambda: typed(session.tree.threshold[self._place.node]),
-                lambda text: figures.set_threshold(session.ensemble, self._place, _optional_number(text)),
+                lambda: typed(self._selection.tree.threshold[self._place.node]),
+                lambda text: figures.set_threshold(
+                    self._document.ensemble, self._place, _optional_number(text)
+                ),
                 "name",
             )
             threshold.setPlaceholderText("optional")
@@ -111,14 +113,14 @@ class NodeForm(Form):
         self.body.addLayout(row(*parts, stretch=1))
 
     def _quantities(self, members: list[int]) -> list[Quantity]:
-        session, statistics = self.session, self.session.ensemble.statistics
+        statistics = self._document.ensemble.statistics
 
         def count(k: int) -> Quantity:
             return Quantity(
-                session.ensemble.classes[k],
-                lambda node: _short(session.tree.counts[node, k]),
+                self._document.ensemble.classes[k],
+                lambda node: _short(self._selection.tree.counts[node, k]),
                 lambda place, text: figures.set_count(
-                    session.ensemble, place, k, parse_number(text.strip() or "0")
+                    self._document.ensemble, place, k, parse_number(text.strip() or "0")
                 ),
             )
 
@@ -126,28 +128,28 @@ class NodeForm(Form):
             parse = _optional_number if optional else parse_number
             return Quantity(
                 name,
-                lambda node: _short(getattr(session.tree, figure)[node].item()),
-                lambda place, text: figures.set_figure(session.ensemble, place, figure, parse(text)),
+                lambda node: _short(getattr(self._selection.tree, figure)[node].item()),
+                lambda place, text: figures.set_figure(self._document.ensemble, place, figure, parse(text)),
                 optional,
             )
 
         if statistics is Statistics.COUNTS:
-            return [count(k) for k in range(len(session.ensemble.classes))]
+            return [count(k) for k in range(len(self._document.ensemble.classes))]
         if statistics is Statistics.STATED:
             stated = [stored("samples", "weight"), stored("impurity", "impurity", True)]
             return [*stated, stored("decrease", "decrease", True)] if self._is_split else stated
-        if any(structure.values_below(session.tree, node) is None for node in members):
+        if any(structure.values_below(self._selection.tree, node) is None for node in members):
             return [stored("samples", "weight"), stored("mean", "mean"), stored("variance", "impurity")]
         values = Quantity(
             "target values, such as 2, 4, 4.5",
-            lambda node: ", ".join(map(typed, structure.values_below(session.tree, node) or ())),
-            lambda place, text: figures.set_values(session.ensemble, place, parse_numbers(text)),
+            lambda node: ", ".join(map(typed, structure.values_below(self._selection.tree, node) or ())),
+            lambda place, text: figures.set_values(self._document.ensemble, place, parse_numbers(text)),
         )
         return [values]
 
     def _add_table(self) -> None:
-        session, ensemble = self.session, self.session.ensemble
-        ranks: list[int | None] = list(range(len(session.tree.shape.children(self._place.node))))
+        ensemble = self._document.ensemble
+        ranks: list[int | None] = list(range(len(self._selection.tree.shape.children(self._place.node))))
         if not ranks or ensemble.statistics is Statistics.STATED:
             ranks.insert(0, None)
         quantities = self._quantities([self._member(rank) for rank in ranks])
@@ -174,7 +176,7 @@ class NodeForm(Form):
                 if (
                     quantity.name != "decrease"
                     or ensemble.statistics is Statistics.COUNTS
-                    or session.tree.shape.is_split[self._member(rank)]
+                    or self._selection.tree.shape.is_split[self._member(rank)]
                 ):
                     put(self._cell(quantity, rank, header.text()), line, place)
         self.body.addLayout(grid)
@@ -184,10 +186,10 @@ class NodeForm(Form):
             f"{header}: {quantity.name}",
             "Edit figures",
             lambda: quantity.read(self._member(rank)),
-            lambda text: quantity.write(Place(self.session.tree_index, self._member(rank)), text),
+            lambda text: quantity.write(Place(self._selection.tree_index, self._member(rank)), text),
             "number",
         )
-        if self.session.tree.shape.is_split[self._member(rank)] and not quantity.on_splits:
+        if self._selection.tree.shape.is_split[self._member(rank)] and not quantity.on_splits:
             field.setEnabled(False)
             field.setToolTip("A split holds the sum of its leaves. Select it to change them.")
         return field
@@ -196,46 +198,45 @@ class NodeForm(Form):
         field = self.field(
             f"Name of class {position + 1}",
             "Rename class",
-            lambda: self.session.ensemble.classes[position],
-            lambda text: names.rename_class(self.session.ensemble, position, text),
+            lambda: self._document.ensemble.classes[position],
+            lambda text: names.rename_class(self._document.ensemble, position, text),
             "name",
         )
-        if len(self.session.ensemble.classes) <= 4:
+        if len(self._document.ensemble.classes) <= 4:
             field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         field.setToolTip("Click to rename this class")
         return field
 
     def _branch_field(self, rank: int) -> Field:
-        session = self.session
         field = self.field(
             f"Label of branch {rank + 1}",
             "Rename branch",
-            lambda: branch_labels(session.ensemble, session.tree, self._place.node)[rank],
-            lambda text: names.rename_branch(session.ensemble, self._place, rank, text),
+            lambda: branch_labels(self._document.ensemble, self._selection.tree, self._place.node)[rank],
+            lambda text: names.rename_branch(self._document.ensemble, self._place, rank, text),
             "name",
         )
         field.setToolTip("Click to rename this branch")
         return field
 
     def _add_buttons(self) -> None:
-        session, parts = self.session, []
-        if not structure.why_not_add_branch(session.ensemble, self._place):
+        parts = []
+        if not structure.why_not_add_branch(self._document.ensemble, self._place):
             parts.append(
                 button(
                     "Add branch",
                     lambda: self.attempt(
-                        "Add branch", lambda: structure.add_branch(session.ensemble, self._place)
+                        "Add branch", lambda: structure.add_branch(self._document.ensemble, self._place)
                     ),
                 )
             )
-        if not figures.why_not_change_classes(session.ensemble):
+        if not figures.why_not_change_classes(self._document.ensemble):
             parts.append(
                 button(
                     "Add class",
-                    lambda: self.attempt("Add class", lambda: figures.add_class(session.ensemble)),
+                    lambda: self.attempt("Add class", lambda: figures.add_class(self._document.ensemble)),
                 )
             )
-        if len(session.ensemble.classes) > 2:
+        if len(self._document.ensemble.classes) > 2:
             remove = button("Remove class")
             remove.setPopupMode(remove.ToolButtonPopupMode.InstantPopup)
             remove.setMenu(QMenu(remove))
@@ -247,6 +248,6 @@ class NodeForm(Form):
 
     def _list_classes(self, menu: QMenu) -> None:
         menu.clear()
-        for position, name in enumerate(self.session.ensemble.classes):
-            removed = partial(figures.remove_class, self.session.ensemble, position)
+        for position, name in enumerate(self._document.ensemble.classes):
+            removed = partial(figures.remove_class, self._document.ensemble, position)
             menu.addAction(menu_text(name), partial(self.attempt, "Remove class", removed))

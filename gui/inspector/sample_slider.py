@@ -6,6 +6,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider, QWidget
 
 from sapwood.gui.inspector.forms import Form
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.selection import Selection
 from sapwood.gui.widgets.controls import chooser, label, refill, row
 from sapwood.model.tree.edits import figures
 from sapwood.model.tree.edits.core import Place
@@ -28,10 +30,14 @@ def movable_pairs(ensemble: Ensemble, place: Place) -> list[tuple[int, int]]:
 
 
 class SampleSlider(QWidget):
-    def __init__(self, form: Form, pairs: list[tuple[int, int]]) -> None:
+    def __init__(
+        self, form: Form, document: Document, selection: Selection, pairs: list[tuple[int, int]]
+    ) -> None:
         super().__init__()
-        self._form, self._session = form, form.session
-        classes = range(self._session.tree.counts.shape[1] or 1)
+        self._document = document
+        self._selection = selection
+        self._form = form
+        classes = range(self._selection.tree.counts.shape[1] or 1)
         self._choices = [(pair, k) for pair in pairs for k in classes]
         self._has_several_pairs = len(pairs) > 1
         self._what = chooser("Samples to move", least_letters=25 if self._has_several_pairs else 9)
@@ -44,26 +50,26 @@ class SampleSlider(QWidget):
         self.setLayout(row(label("Move", "muted"), self._what, self.slider, stretch=2))
         self._what.currentIndexChanged.connect(self.refresh)
         self.slider.valueChanged.connect(self._move)
-        self.slider.sliderPressed.connect(self._session.begin_drag)
-        self.slider.sliderReleased.connect(self._session.end_drag)
+        self.slider.sliderPressed.connect(self._document.begin_drag)
+        self.slider.sliderReleased.connect(self._document.end_drag)
         self.refresh()
 
     def _current(self) -> tuple[Place, tuple[int, int], int]:
         (first, second), k = self._choices[max(0, self._what.currentIndex())]
-        place = Place(self._session.tree_index, self._session.node or 0)
-        children = self._session.tree.shape.children(place.node)
+        place = Place(self._selection.tree_index, self._selection.node or 0)
+        children = self._selection.tree.shape.children(place.node)
         return place, (children[first], children[second]), k
 
     def refresh(self) -> None:
-        session, (place, pair, k) = self._session, self._current()
-        labels = branch_labels(session.ensemble, session.tree, place.node)
-        kinds = session.ensemble.classes if session.tree.counts.shape[1] else ("samples",)
+        place, pair, k = self._current()
+        labels = branch_labels(self._document.ensemble, self._selection.tree, place.node)
+        kinds = self._document.ensemble.classes if self._selection.tree.counts.shape[1] else ("samples",)
         words = [
             kinds[c] + (f": {labels[a]} ↔ {labels[b]}" if self._has_several_pairs else "")
             for (a, b), c in self._choices
         ]
         refill(self._what, words, max(0, self._what.currentIndex()))
-        first, total = figures.movable(session.ensemble, place, pair, k)
+        first, total = figures.movable(self._document.ensemble, place, pair, k)
         steps = int(total) if total.is_integer() and total <= _MOST_STEPS else 100
         self.slider.blockSignals(True)
         self.slider.setRange(0, steps)
@@ -72,7 +78,9 @@ class SampleSlider(QWidget):
         self.slider.blockSignals(False)
 
     def _move(self, step: int) -> None:
-        ensemble, (place, pair, k) = self._session.ensemble, self._current()
-        total, steps = figures.movable(ensemble, place, pair, k)[1], self.slider.maximum()
+        ensemble = self._document.ensemble
+        place, pair, k = self._current()
+        total = figures.movable(ensemble, place, pair, k)[1]
+        steps = self.slider.maximum()
         first_gets = min(total, total * (steps - step) / steps)
         self._form.attempt("Move samples", lambda: figures.move_samples(ensemble, place, pair, first_gets, k))

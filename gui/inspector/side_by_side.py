@@ -7,8 +7,11 @@ import numpy as np
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.live import Live
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.selection import Selection
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.surface import QtSurface
 from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide
 from sapwood.model.analyses.importance.heldout import heldout_scores
@@ -79,42 +82,58 @@ def comparison(
 
 
 class SideBySide(QWidget):
-    def __init__(self, session: Session, arrived: Callable[[], object]) -> None:
+    def __init__(
+        self,
+        document: Document,
+        selection: Selection,
+        view_options: ViewOptions,
+        jobs: Jobs,
+        arrived: Callable[[], object],
+    ) -> None:
         super().__init__()
+        self._document = document
+        self._selection = selection
+        self._view_options = view_options
+        self._jobs = jobs
         self.setObjectName("side_by_side")
         self.setAccessibleName("Training and held-out figures")
-        self._session = session
-        self._seen: Live[tuple[Tree, Floats | None]] = Live(session, "Counting", arrived, quiet=True)
+        self._seen: Live[tuple[Tree, Floats | None]] = Live(
+            self._document, self._jobs, "Counting", arrived, quiet=True
+        )
         self.lines: list[tuple[str, str, str]] = []
 
     def refresh(self) -> tuple[Tree | None, Floats | None]:
         """Returns the open tree as the held-out rows fill it, and its splits' scores, once they are known."""
         seen = scores = None
-        session, rows = self._session, self._session.heldout
-        ensemble, tree, self.lines = session.ensemble, session.tree, []
+        rows = self._document.heldout
+        ensemble = self._document.ensemble
+        tree = self._selection.tree
+        self.lines = []
         if (
             rows
-            and session.node is not None
-            and not session.conceal
+            and self._selection.node is not None
+            and not self._view_options.conceal
             and not (ensemble.classes and ensemble.targets > 1)
         ):
             seen, scores = self._seen.get((tree, rows), lambda _: _held_out(ensemble, tree, rows)) or (
                 None,
                 None,
             )
-            self.lines = comparison(ensemble, tree, seen, scores, session.node)
+            self.lines = comparison(ensemble, tree, seen, scores, self._selection.node)
         self.setFixedHeight(len(self.lines) * _LINE + 14 * bool(self.lines))
         self.setAccessibleDescription("; ".join(", ".join(line) for line in self.lines))
         self.update()
         return seen, scores
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        theme, width = self._session.theme, self.width()
+        theme = self._view_options.theme
+        width = self.width()
         with QPainter(self) as painter:
             surface = QtSurface(painter)
             surface.box(0, 0, width, self.height() - 4, theme.ground, 8)
             for number, (name, training, heldout) in enumerate(self.lines):
-                y, style = 5 + (number + 0.5) * _LINE, SMALL if number else SMALL_BOLD
+                y = 5 + (number + 0.5) * _LINE
+                style = SMALL if number else SMALL_BOLD
                 surface.text(10, y, elide(name, SMALL, width - 180), SMALL, theme.muted)
                 surface.text(width - 100, y, training, style, theme.text, "end")
                 surface.text(width - 12, y, heldout, style, theme.text, "end")

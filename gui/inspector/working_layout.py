@@ -28,7 +28,8 @@ class StepLayout:
     _strokes: list[Callable[[QtSurface], None]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        step, theme = self.step, self.theme
+        step = self.step
+        theme = self.theme
         self._left, self._right = (14.0, self.width - 14) if step.conclusion else (_INDENT, self.width)
         self.height = 16 if step.conclusion else 8
         self._heading(theme.accent if step.conclusion else theme.text)
@@ -56,7 +57,8 @@ class StepLayout:
         )
 
     def _heading(self, colour: str) -> None:
-        room, x = self._right - self._left, self._left
+        room = self._right - self._left
+        x = self._left
         for row, words in enumerate(wrap(self.step.title, STRONG, room)):
             self.height += _TEXT_LINE if row else 0
             self._words(self._left, words, STRONG, colour)
@@ -71,7 +73,8 @@ class StepLayout:
         self.height += 21
 
     def _line(self, line: Line) -> None:
-        ink, x = self.theme.text, self._left
+        ink = self.theme.text
+        x = self._left
         label = elide(line.label, SMALL, 110)
         if label:
             x += max(26, width_of(label, SMALL)) + 8
@@ -83,7 +86,9 @@ class StepLayout:
             self.missing += [] if formula else [piece.latex]
             natural = formula.box.width() if formula else width_of(piece.text, BODY) + 4
             if rows[-1] and x + natural > self._right:
-                rows, tall, x = [*rows, []], [*tall, False], hanging
+                rows = [*rows, []]
+                tall = [*tall, False]
+                x = hanging
             scale = min(1, max(0.2, (self._right - x) / max(1, natural)))
             rows[-1].append((x, scale, piece.text, formula))
             tall[-1] |= "\\frac" in piece.latex or "\\sum" in piece.latex

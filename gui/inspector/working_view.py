@@ -9,7 +9,9 @@ from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.inspector.formulas import keep_typeset, ready_formula, typesetter
 from sapwood.gui.inspector.working_layout import StepLayout
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.jobs import Jobs
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.surface import QtSurface
 from sapwood.model.teaching.working.steps import Step
 
@@ -20,10 +22,12 @@ _REST = 90  # milliseconds without a change before a drag's numbers are typeset
 class WorkingView(QWidget):
     _typesetter_loaded = False
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, document: Document, view_options: ViewOptions, jobs: Jobs) -> None:
         super().__init__()
+        self._document = document
+        self._view_options = view_options
+        self._jobs = jobs
         self.setAccessibleName("Working")
-        self._session = session
         self._steps: Sequence[Step] = ()
         self._layouts: list[StepLayout] = []
         self._missing: list[str] = []
@@ -42,7 +46,8 @@ class WorkingView(QWidget):
         self._arrange()
 
     def _arrange(self) -> None:
-        theme, number = self._session.theme, 0
+        theme = self._view_options.theme
+        number = 0
         self._layouts = [
             StepLayout(step, number := number + (not step.conclusion), self.width(), theme, ready_formula)
             for step in self._steps
@@ -55,7 +60,7 @@ class WorkingView(QWidget):
         WorkingView._typesetter_loaded = True
 
     def _typeset_some(self) -> None:
-        jobs = self._session.jobs
+        jobs = self._jobs
         if not self._typesetter_loaded:
             if not jobs.is_running("typesetter"):
                 jobs.start("typesetter", "", lambda _: typesetter(), self._loaded)
@@ -63,7 +68,7 @@ class WorkingView(QWidget):
             return
         deadline = time.perf_counter() + _SLICE
         while self._missing and time.perf_counter() < deadline:
-            keep_typeset(self._missing.pop(), self._session.theme.text)
+            keep_typeset(self._missing.pop(), self._view_options.theme.text)
         if self._missing:
             self._timer.start(0)
         else:
@@ -75,9 +80,10 @@ class WorkingView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._missing:
-            self._timer.start(_REST if self._session.dragging else 0)
+            self._timer.start(_REST if self._document.dragging else 0)
         with QPainter(self) as painter:
-            surface, y = QtSurface(painter), 0.0
+            surface = QtSurface(painter)
+            y = 0.0
             for layout in self._layouts:
                 if y <= event.rect().bottom() and y + layout.height >= event.rect().top():
                     with surface.moved(0, y):

@@ -125,7 +125,8 @@ def _draw_measures(audit: Audit, surface: Surface, width: float, height: float, 
         surface.text(axis.start, _ROW / 2, title, SMALL_BOLD, theme.text)
         surface.box(axis(0.0) - 0.5, _ROW, 1, len(findings) * _ROW, theme.line)
         for row, (value, words) in enumerate(values, 1):
-            y, (low, high) = (row + 0.5) * _ROW, sorted((axis(0.0), axis(value)))
+            y = (row + 0.5) * _ROW
+            low, high = sorted((axis(0.0), axis(value)))
             surface.box(
                 low,
                 y - 7,

@@ -22,10 +22,13 @@ _LEADING = 1.45
 
 class Pages:
     def __init__(self, writer: QPagedPaintDevice, surface: QtSurface) -> None:
-        self._writer, self._surface = writer, surface
+        self._writer = writer
+        self._surface = surface
         size = writer.pageLayout().pageSize().sizePixels(DPI)
-        self.width, self.height = size.width() - 2 * _EDGE, size.height() - 2 * _EDGE
-        self._y, self._number = 0.0, 1
+        self.width = size.width() - 2 * _EDGE
+        self.height = size.height() - 2 * _EDGE
+        self._y = 0.0
+        self._number = 1
         self._number_page()
 
     def _number_page(self) -> None:
@@ -36,7 +39,8 @@ class Pages:
     def new_page(self) -> None:
         if self._y:
             self._writer.newPage()
-            self._y, self._number = 0, self._number + 1
+            self._y = 0
+            self._number = self._number + 1
             self._number_page()
 
     def place(
@@ -89,7 +93,8 @@ class Pages:
 
 def pdf_of(title: str, write: Callable[[Pages], None]) -> bytes:
     is_letter = QLocale().measurementSystem() == QLocale.MeasurementSystem.ImperialUSSystem
-    buffer, page = QBuffer(), QPageSize(QPageSize.PageSizeId.Letter if is_letter else QPageSize.PageSizeId.A4)
+    buffer = QBuffer()
+    page = QPageSize(QPageSize.PageSizeId.Letter if is_letter else QPageSize.PageSizeId.A4)
     with pdf_pages(buffer, page, title) as (writer, surface):
         write(Pages(writer, surface))
     return bytes(buffer.data().data())

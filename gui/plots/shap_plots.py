@@ -67,9 +67,11 @@ class ShapPlots:
         )
 
     def _draw_beeswarm(self, surface: Surface, width: float, height: float, theme: Theme) -> None:
-        top, floor = 22, height - AXIS_HEIGHT
+        top = 22
+        floor = height - AXIS_HEIGHT
         shown = self.ranking[: min(_MOST_FEATURES, max(1, int((floor - top) // 24)))].tolist()
-        values, step = self.values[self._drawn][:, shown], (floor - top) / len(shown)
+        values = self.values[self._drawn][:, shown]
+        step = (floor - top) / len(shown)
         left = round(min(width * 0.35, max(width_of(self.names[f][:80], BODY) for f in shown) * 1.1)) + 18
         axis = Axis(min(0, float(values.min())), max(0, float(values.max())), left, width - 24)
         axis.draw_across(surface, top, floor, theme)
@@ -79,9 +81,11 @@ class ShapPlots:
         surface.text(width - 155, 9, "low value", TICKS, theme.muted, "end")
         surface.text(width - 49, 9, "high", TICKS, theme.muted)
         for row, feature in enumerate(shown):
-            y, x = top + (row + 0.5) * step, axis(values[:, row])
+            y = top + (row + 0.5) * step
+            x = axis(values[:, row])
             surface.text(left - 14, y, elide(self.names[feature], BODY, left - 16), BODY, theme.text, "end")
-            ys, shades = y + _swarm(x) * step * 0.42, self._shades(feature)
+            ys = y + _swarm(x) * step * 0.42
+            shades = self._shades(feature)
             # In layers, so that no colour is always on top.
             for layer, shade in product(range(_LAYERS), np.unique(shades).tolist()):
                 colour = theme.muted if shade < 0 else mix(_LOW, _HIGH, shade / (_SHADES - 1))
@@ -101,10 +105,8 @@ class ShapPlots:
 
     def dependence(self, feature: int) -> Picture:
         def table() -> list[list[object]]:
-            labels, column = (
-                self.ensemble.features[feature].labels,
-                self._user_values(feature, slice(None)).tolist(),
-            )
+            labels = self.ensemble.features[feature].labels
+            column = self._user_values(feature, slice(None)).tolist()
             cells = ["" if value != value else labels[int(value)] if labels else value for value in column]
             return [
                 [self.names[feature], "shap"],
@@ -132,12 +134,11 @@ class ShapPlots:
     def _draw_dependence(
         self, feature: int, surface: Surface, width: float, height: float, theme: Theme
     ) -> None:
-        column, values, floor = (
-            self._user_values(feature, self._drawn),
-            self.values[self._drawn, feature],
-            height - AXIS_HEIGHT,
-        )
-        spec, known = self.ensemble.features[feature], np.isfinite(column)
+        column = self._user_values(feature, self._drawn)
+        values = self.values[self._drawn, feature]
+        floor = height - AXIS_HEIGHT
+        spec = self.ensemble.features[feature]
+        known = np.isfinite(column)
         up = Axis(min(0, float(values.min())), max(0, float(values.max())), floor - 6, 10)
         left, right = 74, width - (24 if known.all() else 84)
         up.draw_upright(surface, left - 10, width - 10, theme)
@@ -160,7 +161,8 @@ class ShapPlots:
             names = [spec.labels[int(codes[k])] for k in leaders] + ["other"] * bool(
                 len(leaders) < (codes >= 0).sum()
             )
-            slots, step = np.full(len(codes), len(leaders)), (right - left) / max(1, len(names))
+            slots = np.full(len(codes), len(leaders))
+            step = (right - left) / max(1, len(names))
             slots[leaders] = np.arange(len(leaders))
             x = left + (slots[places] + 0.5 + 0.6 * jitter) * step
             for slot, name in enumerate(names):

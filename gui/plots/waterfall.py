@@ -50,11 +50,10 @@ class Waterfall:
             ("Prediction", levels[-1], levels[-1]),
         ]
         for row, (name, start, stop) in enumerate(ends):
-            y, is_total = (row + 0.5) * pitch, row in (0, len(ends) - 1)
-            style, (low, high) = (
-                SMALL_BOLD if is_total else SMALL,
-                sorted((axis(float(start)), axis(float(stop)))),
-            )
+            y = (row + 0.5) * pitch
+            is_total = row in (0, len(ends) - 1)
+            style = SMALL_BOLD if is_total else SMALL
+            low, high = sorted((axis(float(start)), axis(float(stop))))
             surface.text(left - 12, y, elide(name, style, left - 13), style, theme.text, "end")
             surface.box(
                 low - is_total,

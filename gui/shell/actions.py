@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolBu
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.editing import CRITERIA
 from sapwood.gui.shell.style import icon
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import Field, Segmented, allow, holder, label, menu_text, row
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.gui.widgets.drawing.theme import Theme
@@ -32,9 +32,13 @@ def commit_typing(window: QMainWindow) -> None:
 
 
 class Actions(QObject):
-    def __init__(self, session: Session, window: QMainWindow, menus: Mapping[str, Sequence[Entry]]) -> None:
+    def __init__(
+        self, workspace: Workspace, window: QMainWindow, menus: Mapping[str, Sequence[Entry]]
+    ) -> None:
         super().__init__(window)
-        self._session, self._window = session, window
+        self._document = workspace.document
+        self._messages = workspace.messages
+        self._window = window
         self._commands: dict[str, tuple[Command, QAction]] = {}
         for title, entries in menus.items():
             menu = window.menuBar().addMenu(title)
@@ -50,8 +54,8 @@ class Actions(QObject):
         self._criteria = Segmented(*(self[name].text() for name in CRITERIA))
         self._criteria.chosen.connect(lambda position: self[CRITERIA[position]].trigger())
         window.addToolBar(self._toolbar())
-        session.selection_changed.connect(self.refresh)
-        session.history_changed.connect(self.refresh)
+        workspace.on_change_or_selection(self.refresh)
+        self._document.history_changed.connect(self.refresh)
 
     def __getitem__(self, name: str) -> QAction:
         return self._commands[name][1]
@@ -102,7 +106,7 @@ class Actions(QObject):
                 raise SapwoodError(reason)
             command.run()
         except SapwoodError as error:
-            self._session.jobs.refused.emit(str(error))
+            self._messages.refuse(error)
         self.refresh()
 
     def refresh(self) -> None:

@@ -9,7 +9,9 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QLockFile, QObject, QTimer
 
 from sapwood.gui.shell.banner import Banner
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.jobs import Jobs
+from sapwood.gui.state.messages import words_for
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.folders import user_folder
 from sapwood.model.common.progress import Progress
@@ -26,28 +28,40 @@ def _lock_of(draft: Path) -> QLockFile:
 
 
 class Recovery(QObject):
-    def __init__(self, session: Session, banner: Banner, reopen: Callable[[Model], bool]) -> None:
-        super().__init__(session)
-        self._session, self._banner, self._reopen = session, banner, reopen
+    def __init__(
+        self, document: Document, jobs: Jobs, banner: Banner, reopen: Callable[[Model], bool]
+    ) -> None:
+        super().__init__(document)
+        self._document = document
+        self._jobs = jobs
+        self._banner = banner
+        self._reopen = reopen
         self.draft = user_folder("state") / "recovery" / f"{uuid.uuid4().hex}.sapwood"
-        self._lock, self._writing = _lock_of(self.draft), threading.Lock()
+        self._lock = _lock_of(self.draft)
+        self._writing = threading.Lock()
         self._claimed: list[QLockFile] = []
         self._timer = QTimer(self, singleShot=True, interval=_DELAY)
         self._timer.timeout.connect(self.keep)
-        session.history_changed.connect(self._schedule)
+        self._document.history_changed.connect(self._schedule)
 
     def _schedule(self) -> None:
-        if self._session.undo_stack.isClean():
+        if self._document.is_clean:
             self.discard()
         elif not self._timer.isActive():
             self._timer.start()
 
-    def keep(self, then: Callable[[], object] = str) -> None:
-        if self._session.jobs.is_running("recovery"):
+    def keep(self, replaces: Path | None = None) -> None:
+        """Write the copy. An older copy that it `replaces` goes only once this one is safe."""
+
+        def written(_: None) -> None:
+            if replaces:
+                replaces.unlink(missing_ok=True)
+
+        if self._jobs.is_running("recovery"):
             self._timer.start()
-        elif not self._session.undo_stack.isClean():
-            write = partial(self._write, self._session.model)
-            self._session.jobs.start("recovery", "", write, lambda _: then(), self._warn)
+        elif not self._document.is_clean:
+            write = partial(self._write, self._document.model)
+            self._jobs.start("recovery", "", write, written, self._warn)
 
     def _write(self, model: Model, progress: Progress) -> None:
         with self._writing:
@@ -58,16 +72,16 @@ class Recovery(QObject):
             self._lock.tryLock(0)
             model.save(self.draft, progress)
 
-    def _warn(self, problem: str) -> None:
+    def _warn(self, error: Exception) -> None:
         self._banner.tell(
             "recovery",
-            f"Your work is not protected against a crash, so save it soon. {problem}",
+            f"Your work is not protected against a crash, so save it soon. {words_for(error)}",
             role="refusal",
         )
 
     def discard(self) -> None:
         self._timer.stop()
-        self._session.jobs.cancel("recovery")
+        self._jobs.cancel("recovery")
         with self._writing:
             if self._lock.isLocked():
                 self.draft.unlink(missing_ok=True)
@@ -94,6 +108,6 @@ class Recovery(QObject):
     def _recover(self, draft: Path) -> None:
         def loaded(model: Model) -> None:
             if self._reopen(Model(model.ensemble)):
-                self.keep(then=partial(draft.unlink, missing_ok=True))
+                self.keep(replaces=draft)
 
-        self._session.jobs.start("open", "Recovering", partial(load, draft), loaded)
+        self._jobs.start("open", "Recovering", partial(load, draft), loaded)

@@ -3,33 +3,38 @@
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
-from sapwood.gui.state.busy import Busy
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.busy import Busy
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, holder, row
 from sapwood.model.common.numerals import amount, counted
 from sapwood.model.tree.wording import weight_name
 
 
 class Status(QStatusBar):
-    def __init__(self, session: Session) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         super().__init__(sizeGripEnabled=False)
-        self._session = session
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._jobs = workspace.jobs
+        self._messages = workspace.messages
         self.words = OneLine()
         self.addWidget(holder(row(self.words, margins=(14, 0, 0, 0))), 1)
-        self.addPermanentWidget(Busy(session.jobs))
+        self.addPermanentWidget(Busy(self._jobs))
         self.setMinimumHeight(30)
         self._remark = QTimer(self, singleShot=True, interval=5000)
         self._remark.timeout.connect(self._describe)
-        session.changed.connect(self._describe)
-        session.said.connect(self._say)
+        workspace.on_change(self._describe)
+        self._messages.said.connect(self._say)
 
     def _say(self, text: str) -> None:
         self.words.setText(text)
         self._remark.start()
 
     def _describe(self) -> None:
-        ensemble, tree = self._session.ensemble, self._session.tree
-        name, origin = weight_name(ensemble, tree), ensemble.origin
+        ensemble = self._document.ensemble
+        tree = self._selection.tree
+        name = weight_name(ensemble, tree)
+        origin = ensemble.origin
         parts = [
             f"{origin.library} {origin.version} {origin.estimator}"
             if origin and origin.library != "Sapwood"

@@ -46,7 +46,8 @@ def style_sheet(theme: Theme) -> str:
 
 
 def icon(name: str, theme: Theme = LIGHT, size: int = 54) -> QIcon:
-    source, result = (FOLDER / "icons" / f"{name}.svg").read_text("utf-8"), QIcon()
+    source = (FOLDER / "icons" / f"{name}.svg").read_text("utf-8")
+    result = QIcon()
     for mode, colour in ((QIcon.Mode.Normal, theme.text), (QIcon.Mode.Disabled, _faint(theme))):
         pixmap = QPixmap(size, size)
         pixmap.fill(Qt.GlobalColor.transparent)

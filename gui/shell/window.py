@@ -8,7 +8,6 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplicat
 from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from sapwood.gui.canvas.panel import CanvasPanel
-from sapwood.gui.chart.measures import Measures
 from sapwood.gui.chart.panel import ChartPanel
 from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.pages.tree.side_charts import SideCharts
@@ -28,10 +27,10 @@ from sapwood.gui.shell.recovery import Recovery
 from sapwood.gui.shell.status import Status
 from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
 from sapwood.gui.state.growth import Growth
-from sapwood.gui.state.session import Session
-from sapwood.gui.state.settings import settings
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
 from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.gui.widgets.settings import settings
 from sapwood.model.model import Model
 
 _SIZE, _FRAME = QSize(1440, 900), QSize(16, 48)
@@ -52,36 +51,44 @@ class Window(QMainWindow):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        self.session = session = Session(model, self)
-        session.theme = system_theme()
-        self.setStyleSheet(style_sheet(session.theme))
-        self.banner, self.status = Banner(), Status(session)
-        measures, growth = Measures(session), Growth(session)
-        self.canvas_panel, self.inspector = CanvasPanel(session), Inspector(session, growth)
+        theme = system_theme()
+        self.setStyleSheet(style_sheet(theme))
+        self.workspace = workspace = Workspace.of(model, theme, self)
+        self._document = workspace.document
+        self._view_options = workspace.view_options
+        self._jobs = workspace.jobs
+        growth = Growth(workspace.document, workspace.selection, workspace.jobs, workspace.messages)
+        self.banner = Banner()
+        self.status = Status(workspace)
+        self.canvas_panel = CanvasPanel(workspace)
         self.canvas = self.canvas_panel.canvas
-        self.chart, self.side_charts = ChartPanel(session, measures), SideCharts(session)
-        self.tree_list = TreeList(session, lambda: self.commands["stop_early"].trigger())
-        self.documents = Documents(session, self)
-        self.recovery = Recovery(session, self.banner, partial(self.documents.replace_with, unsaved=True))
-        self.data = Data(session, self, self.banner, self.documents, self.inspector)
-        self.commands = Actions(session, self, self._menus(growth))
+        self.inspector = Inspector(workspace, growth)
+        self.chart = ChartPanel(workspace)
+        self.side_charts = SideCharts(workspace)
+        self.tree_list = TreeList(workspace, lambda: self.commands["stop_early"].trigger())
+        self.documents = Documents(workspace, self)
+        reopen = partial(self.documents.replace_with, unsaved=True)
+        self.recovery = Recovery(workspace.document, workspace.jobs, self.banner, reopen)
+        self.data = Data(workspace, self, self.banner, self.documents, self.inspector)
+        self.commands = Actions(workspace, self, self._menus(growth))
         self._arrange()
         self._connect()
-        self.set_theme(session.theme)
+        self._paint_with(theme)
+        self._document.announce()
         self.data.greet()
         self.canvas.setFocus()
 
     def _menus(self, growth: Growth) -> dict[str, list[Entry]]:
-        viewing = Viewing(self.session, self.canvas_panel, self.chart, self.inspector)
+        viewing = Viewing(self.workspace, self.canvas_panel, self.chart, self.inspector)
         close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
         return {
             "&File": [*self.documents.entries(), None, *viewing.export_entries(), None, close],
-            "&Edit": Editing(self.session, self.inspector.calculation, growth).edit_entries(),
+            "&Edit": Editing(self.workspace, self.inspector.calculation, growth).edit_entries(),
             "&View": viewing.view_entries(),
             "&Data": self.data.entries(),
-            "&Trust": trust_entries(self.session, self, self.inspector),
+            "&Trust": trust_entries(self.workspace, self, self.inspector),
             "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
-            "&Practice": Practice(self.session, self, self.documents, self.inspector).entries(),
+            "&Practice": Practice(self.workspace, self, self.documents, self.inspector).entries(),
             "&Help": help_entries(self),
         }
 
@@ -98,18 +105,19 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         has_screen = QGuiApplication.platformName() != "offscreen"
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME if has_screen else _SIZE))
-        for part in (self, *self.findChildren(QSplitter)):
-            if isinstance(stored := settings().value(f"layout/{part.objectName() or 'window'}"), QByteArray):
-                (part.restoreState if isinstance(part, QSplitter) else self.restoreGeometry)(stored)
+        if isinstance(stored := settings().value("layout/window"), QByteArray):
+            self.restoreGeometry(stored)
+        for part in self.findChildren(QSplitter):
+            if isinstance(stored := settings().value(f"layout/{part.objectName()}"), QByteArray):
+                part.restoreState(stored)
 
     def _connect(self) -> None:
-        session = self.session
-        session.jobs.refused.connect(self.banner.refuse)
-        session.changed.connect(self._show_title)
-        session.history_changed.connect(self._show_title)
-        session.history_changed.connect(self._forget_refusal)
-        session.opened.connect(self._forget_refusal)
-        session.opened.connect(self.canvas.setFocus)
+        self.workspace.messages.refused.connect(self.banner.refuse)
+        self._document.changed.connect(self._show_title)
+        self._document.history_changed.connect(self._show_title)
+        self._document.history_changed.connect(self._forget_refusal)
+        self._document.opened.connect(self._forget_refusal)
+        self._document.opened.connect(self.canvas.setFocus)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._node_menu = self.commands.context_menu(
             "split", "prune", "fold", "rows", "add_branch", "remove_branch", "copy", "paste"
@@ -118,17 +126,19 @@ class Window(QMainWindow):
         self.canvas.customContextMenuRequested.connect(self._show_node_menu)
 
     def set_theme(self, theme: Theme) -> None:
-        if theme != self.session.theme:
+        if theme != self._view_options.theme:
             self.setStyleSheet(style_sheet(theme))
-        self.session.theme = theme
+            self._paint_with(theme)
+            self._view_options.set_theme(theme)
+
+    def _paint_with(self, theme: Theme) -> None:
         self.setPalette(palette_of(theme))
         self.commands.paint_icons(theme)
-        self.session.announce()
 
     @property
     def settled(self) -> bool:
         """Whether everything that was asked for is on screen."""
-        return self.session.jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
+        return self._jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
 
     def _follow_system(self) -> None:
         self.set_theme(system_theme())
@@ -140,10 +150,11 @@ class Window(QMainWindow):
         self._node_menu.popup(self.canvas.mapToGlobal(point))
 
     def _show_title(self) -> None:
-        session = self.session
-        name = session.path.name if session.path else session.ensemble.title or "Untitled"
+        name = (
+            self._document.path.name if self._document.path else self._document.ensemble.title or "Untitled"
+        )
         self.setWindowTitle(f"{name.replace('[*]', '[*][*]')}[*] – Sapwood")
-        self.setWindowModified(not session.undo_stack.isClean())
+        self.setWindowModified(not self._document.is_clean)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
@@ -158,7 +169,7 @@ class Window(QMainWindow):
         if not self.documents.may_discard():
             event.ignore()
             return
-        self.session.jobs.wind_up()
+        self._jobs.wind_up()
         self.recovery.close()
         settings().setValue("layout/window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):

@@ -2,7 +2,10 @@
 
 from collections.abc import Callable
 
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.jobs import Jobs
+from sapwood.gui.state.messages import Messages
+from sapwood.gui.state.selection import Selection
 from sapwood.model.analyses.pruning import weakest_split
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.rows import Rows
@@ -16,16 +19,21 @@ _PATIENCE = 0.03
 
 
 class Growth:
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(self, document: Document, selection: Selection, jobs: Jobs, messages: Messages) -> None:
+        self._document = document
+        self._selection = selection
+        self._jobs = jobs
+        self._messages = messages
 
     def why_not(self) -> str:
-        return why_not_grow(self._session.ensemble, self._session.training)
+        return why_not_grow(self._document.ensemble, self._document.training)
 
     def why_no_splits(self) -> str:
-        return "" if len(self._session.tree) > 1 else "This tree has no splits."
+        return "" if len(self._selection.tree) > 1 else "This tree has no splits."
 
-    def grow(self, depth: int, least_rows: int = 1, failed: Callable[[str], object] | None = None) -> None:
+    def grow(
+        self, depth: int, least_rows: int = 1, failed: Callable[[Exception], object] | None = None
+    ) -> None:
         text = "Split" if depth == 1 else "Grow"
         self._edit(
             text,
@@ -34,43 +42,45 @@ class Growth:
             failed,
         )
 
-    def split(self, split: Split, failed: Callable[[str], object] | None = None) -> None:
+    def split(self, split: Split, failed: Callable[[Exception], object] | None = None) -> None:
         self._edit(
             "Split", "", lambda ensemble, place, rows, _: apply_split(ensemble, place, split, rows), failed
         )
 
     def prune_weakest(self) -> None:
-        session = self._session
-        place = Place(session.tree_index, weakest_split(session.ensemble, session.tree))
-        session.edit("Prune the weakest split", prune(session.ensemble, place), place)
+        place = Place(
+            self._selection.tree_index, weakest_split(self._document.ensemble, self._selection.tree)
+        )
+        self._document.edit("Prune the weakest split", prune(self._document.ensemble, place), place)
 
     @property
     def busy(self) -> bool:
-        return self._session.jobs.is_running("grow")
+        return self._jobs.is_running("grow")
 
     def finish(self) -> None:
-        self._session.jobs.finish("grow")
+        self._jobs.finish("grow")
 
     def _edit(
         self,
         text: str,
         label: str,
         work: Callable[[Ensemble, Place, Rows, Progress], Ensemble],
-        failed: Callable[[str], object] | None,
+        failed: Callable[[Exception], object] | None,
     ) -> None:
-        session = self._session
-        ensemble, place, rows = session.ensemble, session.place, session.training
-        index = session.tree_index
+        ensemble = self._document.ensemble
+        place = self._selection.place
+        rows = self._document.training
+        index = self._selection.tree_index
 
         def done(edited: Ensemble) -> None:
-            if session.ensemble is ensemble:
-                session.edit(text, edited)
+            if self._document.ensemble is ensemble:
+                self._document.edit(text, edited)
                 if len(edited.trees[index]) < len(ensemble.trees[index]):
-                    session.said.emit("That replaced the branches below. Undo brings them back.")
+                    self._messages.say("That replaced the branches below. Undo brings them back.")
             else:
-                session.said.emit("The tree was edited meanwhile, so that result was dropped.")
+                self._messages.say("The tree was edited meanwhile, so that result was dropped.")
 
         if place and rows:
-            session.jobs.start(
+            self._jobs.start(
                 "grow", label, lambda progress: work(ensemble, place, rows, progress), done, failed, _PATIENCE
             )

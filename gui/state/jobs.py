@@ -8,12 +8,13 @@ from typing import Any, TypeVar
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from sapwood.gui.state.messages import Messages
 from sapwood.model.common.errors import Cancelled, SapwoodError
 from sapwood.model.common.progress import Progress
 
 Result = TypeVar("Result")
-CANCELLED = "Cancelled."
-_USUAL_SWITCH, _QUICK_SWITCH = sys.getswitchinterval(), 0.0001
+_USUAL_SWITCH = sys.getswitchinterval()
+_QUICK_SWITCH = 0.0001
 
 
 @dataclass(eq=False)
@@ -21,7 +22,7 @@ class Job:
     label: str  # empty for work that the user need not see
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
-    failed: Callable[[str], object] | None
+    failed: Callable[[Exception], object] | None
     progress: float = 0
     cancelled: bool = False
     result: Any = None
@@ -44,10 +45,10 @@ class Job:
 
 class Jobs(QObject):
     changed = Signal()
-    refused = Signal(str)
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, messages: Messages, parent: QObject) -> None:
         super().__init__(parent)
+        self._messages = messages
         self._running: dict[str, Job] = {}
         self._timer = QTimer(self, interval=15)
         self._timer.timeout.connect(self._collect)
@@ -69,11 +70,12 @@ class Jobs(QObject):
         label: str,
         work: Callable[[Progress], Result],
         done: Callable[[Result], object] = lambda _: None,
-        failed: Callable[[str], object] | None = None,
+        failed: Callable[[Exception], object] | None = None,
         patience: float = 0,
     ) -> None:
         """Run `work`, in place of any earlier job with this key, whose result is then dropped.
 
+        `failed` is given the exception; without it, a refusal goes to the banner.
         Waiting `patience` seconds lets quick work finish before anything is painted without it.
         """
         self.cancel(key)
@@ -95,13 +97,16 @@ class Jobs(QObject):
             if job is self.shown:
                 self.cancel(key)
                 if job.failed:
-                    job.failed(CANCELLED)
+                    job.failed(Cancelled())
         self.changed.emit()
 
     def wind_up(self) -> None:
         """Let files that are being written finish, and cancel the rest."""
         for key in list(self._running):
-            (self.finish if key.startswith("write ") else self.cancel)(key)
+            if key.startswith("write "):
+                self.finish(key)
+            else:
+                self.cancel(key)
 
     def finish(self, key: str) -> None:
         """Wait for a job that must not be lost, such as a save."""
@@ -123,8 +128,8 @@ class Jobs(QObject):
         if job.error is None:
             job.done(job.result)
         elif isinstance(job.error, SapwoodError):
-            (job.failed or self.refused.emit)(str(job.error))
+            (job.failed or self._messages.refuse)(job.error)
         else:
             if job.failed:
-                job.failed("Something went wrong.")
+                job.failed(job.error)
             raise job.error

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.common.progress import Progress
 from sapwood.model.compute.prediction import packed_trees
@@ -21,14 +21,8 @@ def prepared(ensemble: Ensemble, dataset: Dataset, progress: Progress) -> Datase
     return replace(dataset, notes=(*warnings, *dataset.notes))
 
 
-def attach_to(session: Session, ensemble: Ensemble, dataset: Dataset) -> None:
+def attach_to(document: Document, ensemble: Ensemble, dataset: Dataset) -> None:
     """Give the open model, as it is by now, the link that `ensemble` was given."""
-    session.supply(ensemble.attachment, dataset)
-    session.edit(
-        "Attach table",
-        replace(
-            session.ensemble,
-            attachment=ensemble.attachment,
-            origin=session.ensemble.origin or ensemble.origin,
-        ),
-    )
+    document.supply(ensemble.attachment, dataset)
+    origin = document.ensemble.origin or ensemble.origin
+    document.edit("Attach table", replace(document.ensemble, attachment=ensemble.attachment, origin=origin))

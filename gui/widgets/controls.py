@@ -216,7 +216,9 @@ class Field(QLineEdit):
         self.setMaxLength(2**24)
         self.setMinimumWidth(44)
         self.setProperty("role", role)
-        self._read, self._write, self._role = read, write, role
+        self._read = read
+        self._write = write
+        self._role = role
         self.editingFinished.connect(self.commit)
         self.refresh()
 

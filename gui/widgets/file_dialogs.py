@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from sapwood.gui.state.settings import settings
+from sapwood.gui.widgets.settings import settings
 
 
 def _folder() -> Path:

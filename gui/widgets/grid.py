@@ -96,7 +96,8 @@ class Grid(QTableView):
         return int(self._cells.order[rows[0].row()]) if rows else None
 
     def fill(self, columns: Sequence[GridColumn], count: int) -> None:
-        cells, header = self._cells, self.horizontalHeader()
+        cells = self._cells
+        header = self.horizontalHeader()
         same_columns = [c.title for c in columns] == [c.title for c in cells.columns]
         order = np.arange(count)
         if not same_columns:
@@ -105,12 +106,14 @@ class Grid(QTableView):
         elif self._sorted_by and (keys := columns[self._sorted_by[0]].keys):
             order = np.argsort(keys(), kind="stable")[:: -1 if self._sorted_by[1] else 1]
         if same_columns and count == len(cells.order):
-            cells.columns, cells.order = columns, order
+            cells.columns = columns
+            cells.order = order
             self.viewport().update()
             self._fit_rows()
             return
         cells.beginResetModel()
-        cells.columns, cells.order = columns, order
+        cells.columns = columns
+        cells.order = order
         cells.endResetModel()
         for position, column in enumerate(columns):
             header.setSectionResizeMode(
@@ -138,7 +141,8 @@ class Grid(QTableView):
     def sort_by(self, position: int) -> None:
         """Largest first, then smallest first on a second click."""
         if self._cells.columns[position].keys:
-            current, descending = self.current, self._sorted_by != (position, True)
+            current = self.current
+            descending = self._sorted_by != (position, True)
             self._sorted_by = (position, descending)
             self.horizontalHeader().setSortIndicatorShown(True)
             self.horizontalHeader().setSortIndicator(position, Qt.SortOrder(int(descending)))

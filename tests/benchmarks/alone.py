@@ -66,9 +66,11 @@ def _blank():
 def _edits(model):
     stage, times = Stage(model()), []
     stage.run(stage.do("unfold_all"))
-    twigs = np.flatnonzero(stage.session.tree.shape.end - np.arange(len(stage.session.tree)) == 3)
+    twigs = np.flatnonzero(
+        stage.workspace.selection.tree.shape.end - np.arange(len(stage.workspace.selection.tree)) == 3
+    )
     for node in twigs[:: len(twigs) // 9][::-1]:
-        stage.run(partial(stage.session.select_node, int(node)))
+        stage.run(partial(stage.workspace.selection.select_node, int(node)))
         times.append(stage.repainted(stage.do("prune")))
     return {"seconds": np.median(times), "stall": max(times)}
 
@@ -96,7 +98,7 @@ def _grow_a_million():
     stage = _growing(1_000_000)[0]
     return stage.run(
         stage.widget("Grow").click,
-        partial(stage.session.select_node, 1),
+        partial(stage.workspace.selection.select_node, 1),
         stage.widget("Grow").click,
         stage.do("prune_weakest"),
     )
@@ -121,7 +123,9 @@ def _switch():
 def _with_rows(model, action, count=5000, **shape):
     stage = Stage(model(), *workloads.rows(count, seed=1, **shape))
     if action in ("shap", "permutation"):
-        return stage.run(partial(stage.session.measure_by, action, stage.session.options))
+        return stage.run(
+            partial(stage.workspace.view_options.measure_by, action, stage.workspace.measures.options)
+        )
     return stage.run(stage.do(action))
 
 

@@ -35,7 +35,7 @@ class Stage:
         import sapwood
 
         self.window = sapwood.show(source, *rows, block=False)
-        self.session = self.window.session
+        self.workspace = self.window.workspace
         self.run(lambda: None)
 
     def run(self, *steps):
@@ -73,7 +73,7 @@ class Stage:
         """Seconds from a change until its result is worked out and canvas and chart are repainted."""
         start = time.perf_counter()
         change()
-        self.session.jobs.finish("grow")
+        self.workspace.jobs.finish("grow")
         self.window.canvas.repaint()
         self.window.chart.view.viewport().repaint()
         return time.perf_counter() - start

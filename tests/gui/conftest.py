@@ -47,7 +47,7 @@ def start(no_leaks, qtbot, monkeypatch):
 
     yield open_window
     for driver in drivers:
-        driver.window.session.undo_stack.setClean()
+        driver.window.workspace.document.undo_stack.setClean()
         driver.window.close()
         driver.window.deleteLater()
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage
 
 from sapwood.gui.canvas.layout import CARD_WIDTH, LEVEL, SPLIT_HEIGHT
-from sapwood.gui.drawing.theme import LIGHT
+from sapwood.gui.widgets.drawing.theme import LIGHT
 
 BLUE, ORANGE = "#0072b2", "#e69f00"
 EDGES = [(0, 1), (1, 2), (1, 3), (0, 4)]  # of the two-levels example

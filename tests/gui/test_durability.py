@@ -21,7 +21,8 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 import sapwood
 from helpers.trees import chain, models, stump
 from sapwood.gui.shell.faults import FaultDialog
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.selection import Selection
 from sapwood.model.compute.impurity import contributions, impurities
 from sapwood.model.formats.document import document_bytes, parse_document
 from sapwood.model.tree.edits import figures, names, structure
@@ -52,33 +53,34 @@ EDITS = [
 class Editing(RuleBasedStateMachine):
     @initialize(model=models)
     def start(self, model):
-        self.session, self.original = Session(model), document_bytes(model.ensemble)
+        self.document = Document(model, Selection(model.ensemble))
+        self.original = document_bytes(model.ensemble)
 
     @rule(edit=st.sampled_from(EDITS), where=st.integers(0, 999), number=st.integers(0, 12))
     def edit(self, edit, where, number):
-        ensemble = self.session.ensemble
+        ensemble = self.document.ensemble
         tree = where % len(ensemble.trees)
         before = document_bytes(ensemble)
         with contextlib.suppress(sapwood.SapwoodError):
-            self.session.edit("edit", edit(ensemble, Place(tree, where % len(ensemble.trees[tree])), number))
+            self.document.edit("edit", edit(ensemble, Place(tree, where % len(ensemble.trees[tree])), number))
         assert document_bytes(ensemble) == before
 
     @rule(forward=st.booleans())
     def undo_or_redo(self, forward):
-        self.session.undo_stack.redo() if forward else self.session.undo_stack.undo()
+        self.document.undo_stack.redo() if forward else self.document.undo_stack.undo()
 
     @rule()
     def save_and_reopen(self):
-        reopened = parse_document(document_bytes(self.session.ensemble))
+        reopened = parse_document(document_bytes(self.document.ensemble))
         assert sapwood.Model(reopened).importance().raw == pytest.approx(
-            self.session.importance.raw, abs=1e-12
+            self.document.model.importance().raw, abs=1e-12
         )
-        self.session.edit("reopen", reopened)
+        self.document.edit("reopen", reopened)
 
     @invariant()
     def every_tree_adds_up(self):
-        criterion = self.session.ensemble.criterion
-        for tree in self.session.ensemble.trees:
+        criterion = self.document.ensemble.criterion
+        for tree in self.document.ensemble.trees:
             for split in tree.shape.splits:
                 np.testing.assert_allclose(
                     tree.counts[split], tree.counts[tree.shape.children(split)].sum(axis=0)
@@ -90,9 +92,9 @@ class Editing(RuleBasedStateMachine):
             )
 
     def teardown(self):
-        if hasattr(self, "session"):
-            self.session.undo_stack.setIndex(0)
-            assert document_bytes(self.session.ensemble) == self.original
+        if hasattr(self, "document"):
+            self.document.undo_stack.setIndex(0)
+            assert document_bytes(self.document.ensemble) == self.original
 
 
 def test_random_edits_keep_the_numbers_sound_and_all_undo(qapp):
@@ -103,12 +105,12 @@ def test_a_chain_three_thousand_deep_opens_draws_and_exports(start, tmp_path):
     chain(3000).save(tmp_path / "chain.sapwood")
     app = start(tmp_path / "chain.sapwood")
     app.do("unfold_all")
-    app.session.select_node(5998)
+    app.selection.select_node(5998)
     app.window.grab()
     assert app.export(tmp_path / "tree.svg", "export_tree").read_text("utf-8").count(">yes<") == 3000
     assert app.export(tmp_path / "tree.pdf", "export_tree").read_bytes().startswith(b"%PDF")
     app.do("prune")
-    assert len(app.session.tree) == 5999
+    assert len(app.selection.tree) == 5999
 
 
 def child(code, *arguments):
@@ -130,7 +132,7 @@ def test_work_is_recovered_after_the_process_is_killed(start):
     app = start()
     app.window.recovery.offer()
     app.click("Recover")
-    assert (list(app.raw), app.session.ensemble.criterion) == (["X1"], "entropy")
+    assert (list(app.raw), app.document.ensemble.criterion) == (["X1"], "entropy")
     assert app.window.isWindowModified()
     other = start()
     other.window.recovery.offer()
@@ -173,7 +175,7 @@ def test_closing_the_window_stops_long_work(app):
         finally:
             stopped.set()
 
-    app.session.jobs.start("endless", "Working", endless)
+    app.jobs.start("endless", "Working", endless)
     assert app.window.close()
     assert stopped.wait(20)
 
@@ -187,7 +189,7 @@ def test_an_unexpected_error_is_shown_with_its_details_and_loses_no_work(app, mo
     assert app.window.findChild(FaultDialog).isVisible()
     app.click("Copy details")
     assert "ZeroDivisionError" in QGuiApplication.clipboard().text()
-    assert app.session.ensemble.criterion == "entropy"
+    assert app.document.ensemble.criterion == "entropy"
 
 
 @pytest.mark.parametrize("name", ["=1+1", "<b>x</b>", "a_b^{", 'it\'s "q" & co'])

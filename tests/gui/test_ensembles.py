@@ -26,10 +26,10 @@ def test_the_tree_list_sorts_and_opens_trees(start):
     header = table.horizontalHeader()
     app.qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionPosition(1) + 20, 8))
     click_row(app, table, 0)
-    assert len(app.session.tree) == max(map(len, app.session.ensemble.trees))
+    assert len(app.selection.tree) == max(map(len, app.document.ensemble.trees))
     click_row(app, table, 5)
-    assert len(app.session.tree) == min(map(len, app.session.ensemble.trees))
-    assert app.widget("tree_chart").bars.first_tree == app.session.tree_index
+    assert len(app.selection.tree) == min(map(len, app.document.ensemble.trees))
+    assert app.widget("tree_chart").bars.first_tree == app.selection.tree_index
 
 
 def test_the_heat_map_opens_a_tree_and_exports(start, tmp_path):
@@ -37,7 +37,7 @@ def test_the_heat_map_opens_a_tree_and_exports(start, tmp_path):
     app.window.side_charts.setCurrentIndex(1)
     heat_map = app.widget("heat_map")
     app.qtbot.mouseClick(heat_map, LEFT, pos=QPoint(heat_map.width() - 20, 5))
-    assert app.session.tree_index == 5
+    assert app.selection.tree_index == 5
     app.click("Export this chart")
     assert len(app.save_export(tmp_path / "map.csv").read_text("utf-8").splitlines()) == 7
 
@@ -95,16 +95,16 @@ def test_every_corpus_model_can_be_explored_and_pruned(start, name):
     app = start(
         path, path.with_name("data.csv"), ["target", "target_2"] if "multioutput" in name else "target"
     )
-    for key in available_methods(app.session.ensemble):
+    for key in available_methods(app.document.ensemble):
         app.choose_method(METHODS[key].name)
         assert app.window.chart.view.bars.importance.method == key
-        app.session.select_bar(next(iter(app.raw)))
+        app.selection.select_bar(next(iter(app.raw)))
         app.window.chart.grab()
-    for node in (len(app.session.tree) - 1, 0):
-        app.session.select_node(node)
+    for node in (len(app.selection.tree) - 1, 0):
+        app.selection.select_node(node)
         app.window.grab()
     if app.action("prune").isEnabled():
         app.do("explain")
-        assert app.session.route[0] == 0
+        assert app.selection.route[0] == 0
         app.do("prune")
-        assert len(app.session.tree) == 1
+        assert len(app.selection.tree) == 1

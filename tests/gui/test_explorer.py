@@ -65,7 +65,7 @@ def test_a_textbook_problem_is_typed_from_stated_figures(start):
 def test_an_impossible_entry_is_explained_in_place_and_changes_nothing(app):
     app.type("no: class 0", "-3")
     assert "cannot be negative" in app.widget("problem").text()
-    assert app.session.undo_stack.count() == 0
+    assert app.document.undo_stack.count() == 0
     app.keys(Key.Key_Escape)
     assert app.widget("no: class 0").text() == "1"
 
@@ -75,8 +75,8 @@ def test_a_whole_drag_of_the_slider_is_one_step(app):
     slider = app.widget("move_samples")
     middle = slider.height() // 2
     app.drag(slider, *(QPoint(round(slider.width() * share), middle) for share in (3 / 7, 0.6, 0.8, 1)))
-    assert app.session.tree.counts[1:4].tolist() == [[7, 1], [0, 0], [7, 1]]
-    assert (app.raw["F2"], app.session.undo_stack.count()) == (0, 1)
+    assert app.selection.tree.counts[1:4].tolist() == [[7, 1], [0, 0], [7, 1]]
+    assert (app.raw["F2"], app.document.undo_stack.count()) == (0, 1)
     app.do("undo")
     assert app.raw["F2"] == 1 / 64
 
@@ -88,7 +88,7 @@ def test_names_can_be_changed(app):
     assert app.raw == {"F2": 19 / 64}
     app.click_bar("F2")
     app.type("Feature name", "size")
-    assert (list(app.raw), app.session.ensemble.classes[0]) == (["size"], "cat")
+    assert (list(app.raw), app.document.ensemble.classes[0]) == (["size"], "cat")
     assert app.window.canvas.scene.card(0).branches == ("yes", "large")
 
 
@@ -138,7 +138,7 @@ def test_the_working_is_copied(app):
 
 def test_the_keyboard_walks_and_folds_the_tree(app):
     app.keys(Key.Key_Down, Key.Key_Down, Key.Key_Right)
-    assert app.session.node == 3
+    assert app.selection.node == 3
     assert "F2: no" in app.widget("breadcrumb").text()
     app.keys(Key.Key_Up, "f")
     assert app.window.canvas.scene.card(1).hides == "+2 leaves"
@@ -174,8 +174,8 @@ def test_find_reaches_a_split_that_was_folded_away(start):
     app = start(chain(40))
     assert len(app.window.canvas.scene.layout.nodes) < 20
     app.type("Find a feature", "X4")
-    node = app.session.node
-    assert app.session.ensemble.feature_names[app.session.tree.feature[node]] == "x4"
+    node = app.selection.node
+    assert app.document.ensemble.feature_names[app.selection.tree.feature[node]] == "x4"
     assert app.window.canvas.slot_at(app.window.canvas.position_of(node)) == app.window.canvas.marks.selected
     assert node in app.window.canvas.scene.layout.nodes
 
@@ -183,11 +183,11 @@ def test_find_reaches_a_split_that_was_folded_away(start):
 def test_the_tree_stays_in_view_when_pruning_takes_the_selection_away(start):
     X, y = numeric()
     app = start(DecisionTreeRegressor(max_depth=7).fit(X, y))
-    app.session.select_node(int(app.session.tree.shape.leaves[0]))
+    app.selection.select_node(int(app.selection.tree.shape.leaves[0]))
     app.window.canvas.zoom_by(3)
-    app.session.edit("Prune", prune(app.session.ensemble, Place(0, 1)))
+    app.document.edit("Prune", prune(app.document.ensemble, Place(0, 1)))
     canvas = app.window.canvas
-    assert app.session.node is None
+    assert app.selection.node is None
     assert canvas.rect().contains(canvas.position_of(0).toPoint())
 
 

@@ -62,7 +62,7 @@ def test_two_thousand_features_scroll_and_the_export_counts_the_rest(start, tmp_
     app = start(many_features([f"f{k}" for k in range(2000)]))
     view = app.window.chart.view
     assert view.arrangement().row_height >= 20
-    app.session.select_bar(view.bars.importance.names[view.bars.importance.ranking[-1]])
+    app.selection.select_bar(view.bars.importance.names[view.bars.importance.ranking[-1]])
     assert view.verticalScrollBar().value() == view.verticalScrollBar().maximum() > 0
     assert "1,975 more features" in " ".join(texts_inside(app.export(tmp_path / "chart.svg")))
 

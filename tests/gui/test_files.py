@@ -68,7 +68,7 @@ def test_every_example_opens_from_its_menu_and_is_typeset(app, name):
     app.do(f"example {name}")
     app.window.grab()
     app.qtbot.waitUntil(lambda: app.window.settled, timeout=20_000)
-    assert app.session.path is None
+    assert app.document.path is None
     assert "Contribution to" in app.working
 
 

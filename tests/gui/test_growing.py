@@ -36,14 +36,14 @@ def test_a_table_becomes_a_hand_pruned_tree_and_a_chart(app, tmp_path):
     grow_from(app, SAMPLES_FOLDER / "customers.csv")
     assert "customer_id" not in app.raw
     app.click("Grow")
-    assert len(app.session.tree) == 15
+    assert len(app.selection.tree) == 15
     app.do("prune_weakest")
     app.click_node(1)
     app.click("Prune below")
-    assert len(app.session.tree) in (7, 9)
+    assert len(app.selection.tree) in (7, 9)
 
-    held = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.session.heldout.index]
-    predicted = [app.session.model.classes[k] for k in app.session.model.predict_raw(held).argmax(axis=1)]
+    held = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.document.heldout.index]
+    predicted = [app.document.model.classes[k] for k in app.document.model.predict_raw(held).argmax(axis=1)]
     assert app.widget("score").text() == f"Held-out accuracy {100 * accuracy_score(held.churn, predicted):g}%"
     assert "contract" in app.export(tmp_path / "chart.svg").read_text("utf-8")
     app.window.inspector.setCurrentIndex(0)
@@ -53,17 +53,17 @@ def test_a_table_becomes_a_hand_pruned_tree_and_a_chart(app, tmp_path):
 
 def test_a_threshold_is_typed_and_dragged_as_one_step_with_ghosts(app):
     grow_from(app, SAMPLES_FOLDER / "houses.csv")
-    training = pd.read_csv(SAMPLES_FOLDER / "houses.csv").iloc[app.session.training.index]
+    training = pd.read_csv(SAMPLES_FOLDER / "houses.csv").iloc[app.document.training.index]
     choose_feature(app, "age")
     app.type("Split at", "30")
-    assert app.session.tree.weight[1] == (training.age <= 30).sum()
+    assert app.selection.tree.weight[1] == (training.age <= 30).sum()
     before, histogram = app.raw, app.widget("histogram")
     app.qtbot.mousePress(histogram, LEFT, pos=QPoint(200, 40))
     app.qtbot.mouseMove(histogram, QPoint(300, 40))
     app.settle()
     assert app.window.chart.view.bars.ghost.raw == before != app.raw
     app.qtbot.mouseRelease(histogram, LEFT, pos=QPoint(300, 40))
-    assert app.session.tree.weight[1] == (training.age <= app.session.tree.threshold[0]).sum() > 500
+    assert app.selection.tree.weight[1] == (training.age <= app.selection.tree.threshold[0]).sum() > 500
     app.do("undo")
     assert app.raw == before
     app.type("Split at", "500")
@@ -72,7 +72,7 @@ def test_a_threshold_is_typed_and_dragged_as_one_step_with_ghosts(app):
 
 def test_categories_and_the_side_for_missing_values_are_chosen(app):
     grow_from(app, SAMPLES_FOLDER / "customers.csv")
-    training = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.session.training.index]
+    training = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.document.training.index]
     choose_feature(app, "region")
     app.click("Split on this")
     ticks = app.widget("Categories that go left")
@@ -81,7 +81,7 @@ def test_categories_and_the_side_for_missing_values_are_chosen(app):
     extra.setCheckState(Qt.CheckState.Checked)
     app.settle()
     assert (
-        app.session.tree.weight[1]
+        app.selection.tree.weight[1]
         == training.region.isin(
             [name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked]
         ).sum()
@@ -90,20 +90,20 @@ def test_categories_and_the_side_for_missing_values_are_chosen(app):
     app.type("Split at", "1")
     for side, left in (("Left", ~(training.devices > 1)), ("Right", training.devices <= 1)):
         app.click(side)
-        assert app.session.tree.weight[1] == left.sum()
+        assert app.selection.tree.weight[1] == left.sum()
 
 
 def test_the_pruning_slider_shrinks_and_regrows_the_tree(start):
     app = start()
     app.do("example identifier")
-    whole, slider = len(app.session.tree), app.widget("Size of the pruned tree")
+    whole, slider = len(app.selection.tree), app.widget("Size of the pruned tree")
     app.click("Prune to the best held-out score")
-    assert len(app.session.tree) < whole / 10
+    assert len(app.selection.tree) < whole / 10
     slider.setFocus()
     app.keys(Qt.Key.Key_Home)
-    assert len(app.session.tree) == 1
+    assert len(app.selection.tree) == 1
     app.keys(Qt.Key.Key_End)
-    assert len(app.session.tree) == whole
+    assert len(app.selection.tree) == whole
 
 
 def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
@@ -111,7 +111,7 @@ def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
     app.do("split")
     app.click_node(1)
     app.do("rows")
-    assert app.widget("node_rows").model().rowCount() == app.session.tree.rows[1]
+    assert app.widget("node_rows").model().rowCount() == app.selection.tree.rows[1]
     app.do("leaves")
     for kind, name, word in (
         ("Text", "r.txt", "Leaf 2: if"),
@@ -126,7 +126,7 @@ def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
 @pytest.mark.parametrize(("kind", "trees"), [("Random forest", 100), ("Boosting", 300)])
 def test_ensembles_train_from_the_preview(app, kind, trees):
     grow_from(app, SAMPLES_FOLDER / "wine.csv", kind)
-    assert len(app.session.ensemble.trees) == trees
+    assert len(app.document.ensemble.trees) == trees
     assert app.window.isWindowModified()
 
 
@@ -140,7 +140,7 @@ def test_a_stray_cell_in_pasted_numbers_must_be_decided(app):
     app.window.findChild(PreviewDialog).cell(0, 1).setText("Number, text is missing ▾")
     app.settle()
     app.click("Start")
-    assert app.session.ensemble.features[0].labels is None
+    assert app.document.ensemble.features[0].labels is None
     assert "Pasted rows" in app.window.banner.text
 
 
@@ -152,10 +152,10 @@ def test_a_moved_table_is_noticed_and_can_be_located(app, tmp_path):
     table.rename(tmp_path / "moved.csv")
     app.do("open", tmp_path / "tree.sapwood")
     assert "no longer in" in app.window.banner.text
-    assert (app.raw, app.session.dataset) == (before, None)
+    assert (app.raw, app.document.dataset) == (before, None)
     app.answers["path"].append(tmp_path / "moved.csv")
     app.click("Locate")
-    assert len(app.session.training) == 133
+    assert len(app.document.training) == 133
 
 
 def test_an_imported_tree_takes_a_table_and_names_missing_columns(start):
@@ -170,11 +170,11 @@ def test_an_imported_tree_takes_a_table_and_names_missing_columns(start):
     app.window.inspector.setCurrentIndex(1)
     app.settle()
     app.click("Split best")
-    assert app.session.tree.weight[0] == 100
+    assert app.selection.tree.weight[0] == 100
     assert "rows of data.csv" in app.window.chart.footer.text()
     app.do("undo")
     app.do("undo")
-    assert (app.session.tree.weight[0], app.session.dataset) == (400, None)
+    assert (app.selection.tree.weight[0], app.document.dataset) == (400, None)
 
 
 def test_a_changed_table_keeps_its_role_weight_and_held_out_file(start, tmp_path):
@@ -188,4 +188,4 @@ def test_a_changed_table_keeps_its_role_weight_and_held_out_file(start, tmp_path
     app = start(tmp_path / "d.sapwood")
     app.answers["path"].append(tmp_path / "training.csv")
     app.click("Use a changed table")
-    assert (app.session.training.weight.sum(), len(app.session.heldout)) == (56, 15)
+    assert (app.document.training.weight.sum(), len(app.document.heldout)) == (56, 15)

@@ -4,8 +4,8 @@ import threading
 
 import pytest
 
-from sapwood.gui.live import Live
-from sapwood.model.errors import SapwoodError
+from sapwood.gui.state.live import Live
+from sapwood.model.common.errors import SapwoodError
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def live(app, arrivals):
     def arrived():
         arrivals.append(live.result)
 
-    live = Live(app.session, "Counting", arrived)
+    live = Live(app.document, app.jobs, "Counting", arrived)
     return live
 
 
@@ -81,7 +81,7 @@ def test_the_same_inputs_are_worked_out_once(app, live):
 
 def test_cancelled_work_leaves_no_result(app, live, gate):
     live.get((1,), held_back(gate, "first"))
-    app.session.jobs.cancel_shown()
+    app.jobs.cancel_shown()
     gate.set()
     app.settle()
     assert live.is_cancelled

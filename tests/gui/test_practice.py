@@ -56,10 +56,10 @@ def test_a_live_data_lesson_switches_the_chart(app):
 
 def test_a_new_problem_opens_and_an_edit_ends_practice(app):
     app.do("problem 3")
-    assert app.session.conceal and "level 3" in app.session.ensemble.title
+    assert app.view_options.conceal and "level 3" in app.document.ensemble.title
     assert not app.action("prune").isEnabled()
     app.do("add_tree")
-    assert not app.session.conceal
+    assert not app.view_options.conceal
 
 
 def test_the_open_trees_solution_and_a_worksheet_export(app, tmp_path, pdf_text):

@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 import sapwood
 from helpers.tables import mixed
 from helpers.trees import CORPUS
-from sapwood.gui.chart import measures
+from sapwood.gui.state import measures
 from sapwood.resources import SAMPLES_FOLDER, example_path
 
 
@@ -52,7 +52,7 @@ def test_a_result_for_an_earlier_tree_is_never_shown_and_work_can_be_cancelled(t
     monkeypatch.setattr(
         measures, "permutation_importance", lambda *a, **k: gate.wait(20) and measure(*a, **k)
     )
-    twin.session.measure_by("permutation", twin.session.options)
+    twin.view_options.measure_by("permutation", twin.measures.options)
     assert twin.window.chart.view.bars is None
     twin.qtbot.wait(40)
     twin.click("Cancel the work in progress")
@@ -74,16 +74,16 @@ def test_a_sample_is_named_and_the_full_run_offered(twin, monkeypatch):
 def test_a_rows_path_and_waterfall_follow_a_changed_value(twin, tmp_path):
     twin.do("explain")
     route, row = (
-        twin.session.route,
-        pd.read_csv(SAMPLES_FOLDER / "houses.csv").iloc[twin.session.heldout.index[:1]],
+        twin.selection.route,
+        pd.read_csv(SAMPLES_FOLDER / "houses.csv").iloc[twin.document.heldout.index[:1]],
     )
     twin.widget("Values of the row").item(0, 1).setText("240")
     twin.settle()
-    assert twin.session.route != route
-    assert twin.window.canvas.marks.route.sum() == len(twin.session.route)
+    assert twin.selection.route != route
+    assert twin.window.canvas.marks.route.sum() == len(twin.selection.route)
     twin.click("Export waterfall")
     steps = pd.read_csv(twin.save_export(tmp_path / "row.csv"))
-    assert steps.shap.sum() == pytest.approx(twin.session.model.predict_raw(row.assign(area_m2=240))[0, 0])
+    assert steps.shap.sum() == pytest.approx(twin.document.model.predict_raw(row.assign(area_m2=240))[0, 0])
     twin.widget("Values of the row").item(0, 1).setText("big")
     twin.settle()
     assert "“big” is not a number" in twin.widget("waterfall").notice
@@ -100,7 +100,7 @@ def test_shap_plots_export(twin, tmp_path, feature):
     twin.do("shap_plots")
     if feature:
         twin.click("Dependence")
-        twin.session.select_bar(feature)
+        twin.selection.select_bar(feature)
     twin.click("Export SHAP plot")
     assert (f"Dependence on {feature}" if feature else "low value") in twin.save_export(
         tmp_path / "plot.svg"
@@ -150,7 +150,7 @@ def test_refitting_hands_a_twins_work_over_and_can_be_undone(twin):
     assert twin.raw["area_sqft"] == pytest.approx(before["area_m2"])
     twin.do("undo")
     assert twin.raw == before
-    assert twin.session.heldout.columns.shape == (5, 300)
+    assert twin.document.heldout.columns.shape == (5, 300)
 
 
 def test_classes_known_by_number_can_be_named_when_a_table_is_attached(start, tmp_path):
@@ -162,8 +162,8 @@ def test_classes_known_by_number_can_be_named_when_a_table_is_attached(start, tm
     assert "0 is apple, 1 is pear" in app.widget("Name the classes").text()
     app.click("Name the classes")
     app.click("Attach")
-    assert app.session.ensemble.classes == ("apple", "pear")
-    assert app.session.heldout.classes.tolist() == [1] * 15 + [0] * 15
+    assert app.document.ensemble.classes == ("apple", "pear")
+    assert app.document.heldout.classes.tolist() == [1] * 15 + [0] * 15
 
 
 def test_a_typed_label_that_the_trees_do_not_know_is_pointed_out(start):

@@ -4,14 +4,20 @@ from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.chart.export_dialog import ExportDialog
+from sapwood.gui.panels.export_dialog import ExportDialog
 
 LEFT = Qt.MouseButton.LeftButton
 
 
 class Driver:
     def __init__(self, qtbot, window):
-        self.qtbot, self.window, self.session = qtbot, window, window.session
+        self.qtbot = qtbot
+        self.window = window
+        self.document = window.workspace.document
+        self.selection = window.workspace.selection
+        self.view_options = window.workspace.view_options
+        self.measures = window.workspace.measures
+        self.jobs = window.workspace.jobs
         self.answers = {"path": [], "question": []}
         qtbot.waitExposed(window)
         self.activate(window)
@@ -23,7 +29,7 @@ class Driver:
 
     def settle(self):
         self.qtbot.wait(1)
-        self.qtbot.waitUntil(lambda: self.session.jobs.idle, timeout=120_000)
+        self.qtbot.waitUntil(lambda: self.jobs.idle, timeout=120_000)
         # A result can show widgets, which have no size until each layout above them has run in turn.
         for _ in range(10):
             QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)

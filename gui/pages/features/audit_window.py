@@ -6,14 +6,14 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter
 
-from sapwood.gui.chart.export_dialog import export_buttons, save_bytes
-from sapwood.gui.chart.plot_view import PlotView
-from sapwood.gui.pages.features.audit_report import audit_report, summary_of
+from sapwood.gui.panels.busy import Busy
+from sapwood.gui.panels.export_dialog import export_buttons, save_bytes
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.panels.plot_view import PlotView
+from sapwood.gui.plots.audit_report import audit_report, summary_of
 from sapwood.gui.plots.matrices import measures_picture, verdict_colour
 from sapwood.gui.plots.report import report_bytes
-from sapwood.gui.state.busy import Busy
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, row, say
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.analyses.audit import leakage
@@ -27,20 +27,25 @@ _QUESTION = (
 
 
 class AuditWindow(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._measures = workspace.measures
         self._audit = self.live("Auditing")
         self._confirmed: object = None
         self._vouched: object = None  # rows that look like the training rows, but are new
-        self.summary, self.notes = label("", "strong", wraps=True), label("", "note", wraps=True)
+        self.summary = label("", "strong", wraps=True)
+        self.notes = label("", "note", wraps=True)
         self.summary.setObjectName("audit_summary")
         self._yes = push_button("Yes, they are held out", self._confirm, primary=True)
         self._anyway = push_button("They are new rows of the same design", self._vouch)
         self._again = push_button("Run again", self._rerun)
         self.table = Grid("verdicts", "Verdicts", wraps=True)
         self.table.chosen.connect(self._select)
-        self.plot = PlotView(session, "measures", "The measures side by side")
-        self._exports = [
+        self.plot = PlotView(workspace.view_options, "measures", "The measures side by side")
+        self._exports = workspace.exports
+        self._reports = [
             push_button(f"Report as {kind.upper()}…", partial(self._export, kind)) for kind in ("html", "pdf")
         ]
         parts = QSplitter(Qt.Orientation.Vertical, handleWidth=10, childrenCollapsible=False)
@@ -49,10 +54,10 @@ class AuditWindow(LivePanel):
         parts.addWidget(self.plot)
         parts.setSizes([100, 100])
         footer = row(
-            *export_buttons(session, self, lambda _: self.plot.picture(), "measures"),
-            Busy(session.jobs),
+            *export_buttons(self._exports, self, lambda _: self.plot.picture(), "measures"),
+            Busy(self._jobs),
             None,
-            *self._exports,
+            *self._reports,
         )
         self.setLayout(
             column(
@@ -71,18 +76,16 @@ class AuditWindow(LivePanel):
         return result
 
     def refresh(self) -> None:
-        session, ensemble, rows, dataset = (
-            self.session,
-            self.session.ensemble,
-            self.session.heldout,
-            self.session.dataset,
-        )
-        reason = session.why_not_method("permutation")
+        ensemble = self._document.ensemble
+        rows = self._document.heldout
+        dataset = self._document.dataset
+        reason = self._measures.why_not_method("permutation")
         must_ask = not reason and not leakage.can_check(ensemble) and self._confirmed is not rows
         if rows is None or dataset is None or reason or must_ask:
             self._audit.drop()
         else:
-            seed, metric = ensemble.attachment.seed if ensemble.attachment else 0, session.sampling.metric
+            seed = ensemble.attachment.seed if ensemble.attachment else 0
+            metric = self._view_options.sampling.metric
             is_sure = self._vouched is rows
             notes = tuple(note for note in dataset.notes if note not in leakage.WARNINGS)
             self._audit.get(
@@ -97,7 +100,7 @@ class AuditWindow(LivePanel):
             summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
         )
         say(self.notes, " ".join([*result.notes, *result.group_sentences[:3]]) if result else "")
-        for export in self._exports:
+        for export in self._reports:
             export.setEnabled(result is not None)
         self.plot.show_picture(measures_picture(result) if result else None)
         findings = result.features if result else ()
@@ -110,18 +113,18 @@ class AuditWindow(LivePanel):
                 lambda k: findings[k].verdict.replace("_", " "),
                 96,
                 keys=lambda: np.array([-list(VERDICTS).index(f.verdict) for f in findings]),
-                colour=lambda k: verdict_colour(findings[k].verdict, session.theme),
+                colour=lambda k: verdict_colour(findings[k].verdict, self._view_options.theme),
             ),
             GridColumn("Why", lambda k: findings[k].reason),
         ]
         self.table.fill(columns, len(findings))
 
     def _confirm(self) -> None:
-        self._confirmed = self.session.heldout
+        self._confirmed = self._document.heldout
         self.follow()
 
     def _vouch(self) -> None:
-        self._vouched = self.session.heldout
+        self._vouched = self._document.heldout
         self.follow()
 
     def _rerun(self) -> None:
@@ -130,10 +133,10 @@ class AuditWindow(LivePanel):
 
     def _select(self, rank: int) -> None:
         if self.result:
-            self.session.select_bar(self.result.features[rank].name)
+            self._selection.select_bar(self.result.features[rank].name)
 
     def _export(self, suffix: str) -> None:
         if result := self.result:
             save_bytes(
-                self.session, self, "audit", suffix, lambda _: report_bytes(audit_report(result), suffix)
+                self._exports, self, "audit", suffix, lambda _: report_bytes(audit_report(result), suffix)
             )

@@ -5,21 +5,22 @@ from dataclasses import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from sapwood.gui.chart.export_dialog import export_buttons
-from sapwood.gui.chart.plot_view import PlotView
+from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.plots.matrices import groups_picture
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import allow, column, label, push_button, row
 from sapwood.model.analyses.audit.groups import Groups, associations
 
 
 class GroupsWindow(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._exports = workspace.exports
         self._related = self.live("Comparing columns")
         self._marks: dict[str, str] = {}  # what the user typed beside each column
-        self.plot = PlotView(session, "groups_plot", "Related columns")
+        self.plot = PlotView(workspace.view_options, "groups_plot", "Related columns")
         self.members = QTableWidget(0, 2)
         self.members.setAccessibleName("Group of each column")
         self.members.setHorizontalHeaderLabels(["Column", "Group"])
@@ -37,7 +38,7 @@ class GroupsWindow(LivePanel):
         self._caption = label("", "muted", wraps=True)
         footer = row(
             self._caption,
-            *export_buttons(session, self, lambda _: self.plot.picture(), "related columns"),
+            *export_buttons(self._exports, self, lambda _: self.plot.picture(), "related columns"),
             stretch=0,
         )
         self.setLayout(
@@ -57,7 +58,8 @@ class GroupsWindow(LivePanel):
         return tuple(tuple(members) for mark, members in groups.items() if mark and len(members) > 1)
 
     def refresh(self) -> None:
-        ensemble, dataset = self.session.ensemble, self.session.dataset
+        ensemble = self._document.ensemble
+        dataset = self._document.dataset
         related = (
             self._related.get((dataset,), lambda progress: associations(ensemble, dataset.any_rows, progress))
             if dataset
@@ -101,4 +103,4 @@ class GroupsWindow(LivePanel):
             self._set(self._typed_groups())
 
     def _set(self, groups: Groups | None) -> None:
-        self.session.edit("Change groups", replace(self.session.ensemble, groups=groups))
+        self._document.edit("Change groups", replace(self._document.ensemble, groups=groups))

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from sapwood.gui.chart.bars import Bars, importance_picture
-from sapwood.gui.chart.export_dialog import export_buttons
-from sapwood.gui.chart.plot_view import PlotView
-from sapwood.gui.state.busy import Busy
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.busy import Busy
+from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.panels.plot_view import PlotView
+from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, row
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.refit import Refit, refit_without, why_not_refit
@@ -32,8 +32,11 @@ def _comparison(refit: Refit) -> Bars:
 
 
 class RefitWindow(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
+        self._measures = workspace.measures
+        self._exports = workspace.exports
         self._refit = self.live("Refitting")
         self._listed: list[str] = []
         self.columns = QListWidget()
@@ -42,11 +45,11 @@ class RefitWindow(LivePanel):
         self.columns.itemChanged.connect(self.follow)
         self.summary = label("", "strong", wraps=True)
         self.summary.setObjectName("refit_summary")
-        self.plot = PlotView(session, "refit_plot", "Importance before and after")
+        self.plot = PlotView(workspace.view_options, "refit_plot", "Importance before and after")
         self._keep = push_button("Replace the open model", self._adopt, primary=True)
         footer = row(
-            *export_buttons(session, self, lambda _: self.plot.picture(), "comparison"),
-            Busy(session.jobs),
+            *export_buttons(self._exports, self, lambda _: self.plot.picture(), "comparison"),
+            Busy(self._jobs),
             None,
             self._keep,
         )
@@ -68,7 +71,7 @@ class RefitWindow(LivePanel):
         )
 
     def _list(self, ticked: set[str]) -> None:
-        self._listed = self.session.ensemble.input_names
+        self._listed = self._document.ensemble.input_names
         self.columns.blockSignals(True)
         self.columns.clear()
         for name in self._listed:
@@ -78,14 +81,14 @@ class RefitWindow(LivePanel):
         self.columns.blockSignals(False)
 
     def showEvent(self, event: QShowEvent) -> None:
-        session = self.session
         if not event.spontaneous():
-            chosen = np.flatnonzero(session.features_of_bar(session.bar or ""))
-            self._list({session.ensemble.features[feature].input_name for feature in chosen})
+            chosen = np.flatnonzero(self._measures.features_of_bar(self._selection.bar or ""))
+            self._list({self._document.ensemble.features[feature].input_name for feature in chosen})
         super().showEvent(event)
 
     def refresh(self) -> None:
-        ensemble, dataset = self.session.ensemble, self.session.dataset
+        ensemble = self._document.ensemble
+        dataset = self._document.dataset
         if self._listed != ensemble.input_names:
             self._list(set())
         names = [
@@ -116,6 +119,6 @@ class RefitWindow(LivePanel):
         if (refit := self._refit.result) is not None:
             # A link of its own, since the rows are now encoded for fewer columns.
             ensemble = replace(refit.ensemble, attachment=replace(refit.ensemble.attachment))
-            self.session.supply(ensemble.attachment, refit.dataset)
+            self._document.supply(ensemble.attachment, refit.dataset)
             self.close()
-            self.session.edit("Refit", ensemble, Place(0, 0))
+            self._document.edit("Refit", ensemble, Place(0, 0))

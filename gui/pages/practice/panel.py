@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton, QScrollArea, QWidget
 
 from sapwood.gui.inspector.working_view import WorkingView
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import (
     allow,
     button,
@@ -45,7 +45,9 @@ class BlankRow(QWidget):
 
     def __init__(self, blank: Blank, answers: dict[float, float]) -> None:
         super().__init__()
-        self.blank, self._answers, self.done = blank, answers, blank.is_given
+        self.blank = blank
+        self._answers = answers
+        self.done = blank.is_given
         self.entry = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
         self.entry.setAccessibleName(blank.prompt)
         self.entry.setFixedWidth(96)
@@ -54,7 +56,8 @@ class BlankRow(QWidget):
         self.feedback.hide()
         self._reveal = button("Reveal", self.reveal, f"Reveal {blank.prompt}")
         self._reveal.setProperty("role", "quiet")
-        words, formula = label(blank.title, wraps=True), label("", "muted", wraps=True)
+        words = label(blank.title, wraps=True)
+        formula = label("", "muted", wraps=True)
         formula.setTextFormat(Qt.TextFormat.RichText)
         shown = f" = {blank.line.formula.text}" if blank.line.formula and not blank.is_given else ""
         if not shown and blank.step.key in ("raw", "total", "ensemble") and not blank.line.label:
@@ -74,7 +77,9 @@ class BlankRow(QWidget):
         try:
             right, words, value = mark(self.blank, self.entry.text(), self._answers)
         except SapwoodError as error:
-            right, words, value = False, str(error), 0
+            right = False
+            words = str(error)
+            value = 0
         restyle(self.entry, "right" if right else "invalid")
         restyle(self.feedback, "good" if right else "problem")
         say(self.feedback, words)
@@ -93,7 +98,8 @@ class BlankRow(QWidget):
         self._finish(float(shown.value))
 
     def _finish(self, value: float) -> None:
-        self.done, self._answers[self.blank.line.result] = True, value
+        self.done = True
+        self._answers[self.blank.line.result] = value
         self.entry.setReadOnly(True)
         self.finished.emit()
         self._reveal.setEnabled(False)
@@ -102,29 +108,32 @@ class BlankRow(QWidget):
 class PracticePanel(QScrollArea):
     completed = Signal()
 
-    def __init__(self, session: Session, leave: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, leave: Callable[[], object]) -> None:
         super().__init__(widgetResizable=True)
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._measures = workspace.measures
         self.setObjectName("practice")
         self.setFrameShape(QFrame.Shape.NoFrame)
-        self._session = session
         self.exercise: Exercise | None = None
-        self.position, self._moving = 0, False
+        self.position = 0
+        self._moving = False
         self._awaited = ""  # the method that the task wants on the chart
         self._answers: dict[float, float] = {}
         self._finished: set[int] = set()
         self._found: dict[int, str] = {}
         self.rows: list[BlankRow] = []
-        self._title, self._count, self._say = (
-            label("", "title", wraps=True),
-            label("", "muted", wraps=True),
-            label("", "note", wraps=True),
-        )
-        self._givens, self.verdict = label("", "muted", wraps=True), label("", "good", wraps=True)
-        self._slot, self._body, self._solution = column(), QWidget(), WorkingView(session)
-        self._back, self._next = (
-            push_button("Back", lambda: self.go_to(self.position - 1)),
-            push_button("Next", lambda: self.go_to(self.position + 1), True),
-        )
+        self._title = label("", "title", wraps=True)
+        self._count = label("", "muted", wraps=True)
+        self._say = label("", "note", wraps=True)
+        self._givens = label("", "muted", wraps=True)
+        self.verdict = label("", "good", wraps=True)
+        self._slot = column()
+        self._body = QWidget()
+        self._solution = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
+        self._back = push_button("Back", lambda: self.go_to(self.position - 1))
+        self._next = push_button("Next", lambda: self.go_to(self.position + 1), True)
         self._next.setAutoDefault(True)  # Enter, which submits each answer, also moves on
         buttons = row(push_button("Leave practice", leave), None, self._back, self._next)
         parts = (
@@ -139,42 +148,54 @@ class PracticePanel(QScrollArea):
             None,
         )
         self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=8)))
-        session.selection_changed.connect(self._follow)
+        workspace.on_change_or_selection(self._follow)
 
     def begin(self, exercise: Exercise | None, position: int = 0) -> None:
-        self.exercise, self._answers, self._finished, self._found = exercise, {}, set(), {}
+        self.exercise = exercise
+        self._answers = {}
+        self._finished = set()
+        self._found = {}
         if exercise:
             self.go_to(position)
 
     def _follow(self) -> None:
         """A click on a split goes to its task, and a lesson's chart waits for the rows that it needs."""
-        session, exercise = self._session, self.exercise
+        exercise = self.exercise
         if exercise is None or self._moving:
             return
         task = exercise.tasks[self.position]
         if (
             task.method
-            and task.method != session.method
+            and task.method != self._measures.method
             and self._awaited == task.method
-            and not session.why_not_method(task.method)
+            and not self._measures.why_not_method(task.method)
         ):
             self._awaited = ""
-            session.measure_by(task.method, session.options)
-        elif not exercise.lesson and session.place and session.place != place_of(session.ensemble, task):
-            wanted = (session.tree_index, session.state.node_id)
+            self._view_options.measure_by(task.method, self._measures.options)
+        elif (
+            not exercise.lesson
+            and self._selection.place
+            and self._selection.place != place_of(self._document.ensemble, task)
+        ):
+            wanted = (self._selection.tree_index, self._selection.bookmark.node_id)
             self.go_to(
                 next((k for k, each in enumerate(exercise.tasks) if (each.tree, each.node) == wanted), -1)
             )
 
     def go_to(self, position: int) -> None:
-        session, exercise = self._session, self.exercise
+        exercise = self.exercise
         if exercise is None or not 0 <= position < len(exercise.tasks):
             return
-        self.position, task, self._moving = position, exercise.tasks[position], True
-        place = place_of(session.ensemble, task)
-        session.select_node(place.node if place else None, place.tree if place else None, task.feature)
-        self._moving, self._awaited = False, task.method * (task.method != session.method)
-        working = working_of(session.attribution, task)
+        self.position = position
+        task = exercise.tasks[position]
+        self._moving = True
+        place = place_of(self._document.ensemble, task)
+        self._selection.select_node(
+            place.node if place else None, place.tree if place else None, task.feature
+        )
+        self._moving = False
+        self._awaited = task.method * (task.method != self._measures.method)
+        working = working_of(self._measures.attribution, task)
         self._title.setText(exercise.title)
         subject = (
             "" if task.question else f": {'a leaf' if working.title.startswith('Leaf') else working.title}"
@@ -183,7 +204,7 @@ class PracticePanel(QScrollArea):
         say(self._say, task.say)
         say(
             self._givens,
-            givens_of(session.ensemble, place) if place and not task.question else self._so_far(task),
+            givens_of(self._document.ensemble, place) if place and not task.question else self._so_far(task),
         )
         say(self.verdict, "")
         self._build(task)
@@ -197,7 +218,7 @@ class PracticePanel(QScrollArea):
         return f"Found so far: {found}." if found and task.feature else ""
 
     def _build(self, task: Task) -> None:
-        blanks = [] if task.question else blanks_of(self._session.attribution, task)[:_MOST_BLANKS]
+        blanks = [] if task.question else blanks_of(self._measures.attribution, task)[:_MOST_BLANKS]
         self.rows = [BlankRow(blank, self._answers) for blank in blanks]
         options = [QRadioButton("\n".join(wrap(menu_text(text), BODY, 270))) for text in task.options]
         for position, option in enumerate(options):
@@ -231,7 +252,7 @@ class PracticePanel(QScrollArea):
         for each in self.rows:
             if each.blank.step.key in ("contribution", "raw") and self.exercise:
                 task = self.exercise.tasks[self.position]
-                tree = f" in tree {task.tree + 1}" * (len(self._session.ensemble.trees) > 1)
+                tree = f" in tree {task.tree + 1}" * (len(self._document.ensemble.trees) > 1)
                 what = f"Raw importance of {task.feature}" if task.feature else each.blank.step.title + tree
                 self._found[self.position] = f"{what} {Number(each.blank.line.result).written().text}"
         restyle(self.verdict, "note")

@@ -91,7 +91,8 @@ class Worksheet:
             )
 
     def _working(self, pages: Pages, attribution: Attribution, task: Task, formulas: Typeset) -> None:
-        working, place = working_of(attribution, task), place_of(attribution.ensemble, task)
+        working = working_of(attribution, task)
+        place = place_of(attribution.ensemble, task)
         where = f"Tree {task.tree + 1}. " * (place is not None and len(attribution.ensemble.trees) > 1)
         pages.paragraph(
             where + (working.title if place else f"Importance of {working.title}"), STRONG, before=8, keep=120

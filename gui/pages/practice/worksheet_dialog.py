@@ -7,24 +7,24 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
-from sapwood.gui.chart.export_dialog import save_bytes
 from sapwood.gui.pages.practice.worksheet import Worksheet
+from sapwood.gui.panels.export_dialog import save_bytes
 from sapwood.gui.plots.pages import print_on
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.exports import Exports
+from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.widgets.controls import Segmented, chooser, column, label, push_button, row, spinner
 from sapwood.model.teaching.practice.problems import LEVELS, MOST_PROBLEMS
 
 
 class WorksheetDialog(QDialog):
-    def __init__(self, session: Session, parent: QWidget) -> None:
+    def __init__(self, exports: Exports, jobs: Jobs, parent: QWidget) -> None:
         super().__init__(parent)
+        self._jobs = jobs
+        self._exports = exports
         self.setWindowTitle("Worksheet")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session = session
-        self.count, self.seed = (
-            spinner("Problems", 1, MOST_PROBLEMS, 5),
-            spinner("Seed", 0, 2**31 - 1, random.randrange(1000)),
-        )
+        self.count = spinner("Problems", 1, MOST_PROBLEMS, 5)
+        self.seed = spinner("Seed", 0, 2**31 - 1, random.randrange(1000))
         self.level = chooser(
             "Level", ["Each level in turn", *(f"{n}. {name}" for n, name in LEVELS.items())], 24
         )
@@ -63,7 +63,7 @@ class WorksheetDialog(QDialog):
     def _save(self) -> None:
         stem = f"{'solutions' if self.kind.current else 'worksheet'}-{self.seed.value()}"
         sheet = self._sheet()
-        save_bytes(self._session, self, stem, "pdf", lambda progress: sheet().pdf(progress))
+        save_bytes(self._exports, self, stem, "pdf", lambda progress: sheet().pdf(progress))
 
     def _print(self) -> None:
         from PySide6.QtPrintSupport import QPrintDialog, QPrinter
@@ -71,7 +71,7 @@ class WorksheetDialog(QDialog):
         printer = QPrinter()
         if QPrintDialog(printer, self).exec():
             sheet = self._sheet()
-            self._session.jobs.start(
+            self._jobs.start(
                 "write to the printer",
                 "Printing",
                 lambda progress: print_on(printer, lambda pages: sheet().write(pages, progress)),

@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
-from sapwood.gui.chart.export_dialog import export_buttons
-from sapwood.gui.chart.plot_view import PlotView
+from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.plots.waterfall import Waterfall
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, chooser, column, holder, label, refill, row, say, spinner
 from sapwood.model.analyses.explanation import (
     Explanation,
@@ -23,15 +23,18 @@ from sapwood.model.common.numerals import figure, percent
 
 
 class ExplainPanel(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
+        self._exports = workspace.exports
         self._explanation = self.live("Explaining the row", quiet=True)
         self._source: object = None
         self._texts: dict[str, str] = {}
         self._typed: dict[str, str] = {}
         self._chosen_output: int | None = None
         self.number = spinner("Row to explain", 1, 1, 1)
-        self.number.valueChanged.connect(self.follow)
+        self.number.valueChanged.connect(self._choose_row)
+        self._selection.row_changed.connect(self.follow)
         self._which = OneLine()
         self._picker = holder(row(label("Row"), self.number, self._which, stretch=2))
         self.values = QTableWidget(0, 2)
@@ -46,11 +49,12 @@ class ExplainPanel(LivePanel):
         self.prediction.setObjectName("prediction")
         self.output = chooser("Class to explain")
         self.output.activated.connect(self._choose_output)
-        self.plot = PlotView(session, "waterfall", "Waterfall")
-        self._units, self._remark = OneLine(), label("", "note", wraps=True)
+        self.plot = PlotView(workspace.view_options, "waterfall", "Waterfall")
+        self._units = OneLine()
+        self._remark = label("", "note", wraps=True)
         footer = row(
             self._units,
-            *export_buttons(session, self, lambda _: self.plot.picture(), "waterfall"),
+            *export_buttons(self._exports, self, lambda _: self.plot.picture(), "waterfall"),
             stretch=0,
             spacing=0,
         )
@@ -69,22 +73,26 @@ class ExplainPanel(LivePanel):
         self.setLayout(layout)
 
     def refresh(self) -> None:
-        session, ensemble, tree = self.session, self.session.ensemble, self.session.tree_index
-        rows = session.dataset.any_rows if session.dataset else None
+        ensemble = self._document.ensemble
+        tree = self._selection.tree_index
+        rows = self._document.dataset.any_rows if self._document.dataset else None
         self._picker.setVisible(rows is not None)
         self.number.blockSignals(True)
         self.number.setMaximum(len(rows) if rows else 1)
+        self.number.setValue(self._selection.row + 1)
         self.number.blockSignals(False)
         source = (rows.inputs, int(rows.index[self.number.value() - 1])) if rows else None
         if self._source != (source, used_inputs(ensemble)):
-            self._source, self._chosen_output = (source, used_inputs(ensemble)), None
+            self._source = (source, used_inputs(ensemble))
+            self._chosen_output = None
             self._texts = row_texts(*source) if source else starting_texts(ensemble)
             self._typed = {} if source else dict(self._texts)
             self._list_values()
         if rows and source:
-            truth, table = rows.target[self.number.value() - 1, 0], rows.inputs.table
+            truth = rows.target[self.number.value() - 1, 0]
+            table = rows.inputs.table
             line = f", line {table.lines[source[1]]:,}" if table else ""
-            kind = "held out" if session.heldout else "training rows"
+            kind = "held out" if self._document.heldout else "training rows"
             self._which.setText(
                 f"of {len(rows):,} {kind}{line}. Its target: "
                 f"{ensemble.classes[int(truth)] if ensemble.classes else figure(truth)}"
@@ -93,11 +101,11 @@ class ExplainPanel(LivePanel):
         explanation = self._explanation.get(
             (ensemble, tree, source, typed), lambda _: explain_row(ensemble, tree, typed, source)
         )
-        session.light_route(explanation.route if explanation else None)
+        self._selection.light_route(explanation.route if explanation else None)
         self._show(explanation)
 
     def _show(self, explanation: Explanation | None) -> None:
-        ensemble = self.session.ensemble
+        ensemble = self._document.ensemble
         self.output.setVisible(ensemble.outputs > 1)
         say(self._remark, explanation.remark if explanation else "")
         if explanation is None:
@@ -126,7 +134,7 @@ class ExplainPanel(LivePanel):
         self.plot.show_picture(waterfall.picture(f"Why the model predicts {said}", self._units.text()))
 
     def _list_values(self) -> None:
-        names = used_inputs(self.session.ensemble)
+        names = used_inputs(self._document.ensemble)
         self.values.blockSignals(True)
         self.values.setRowCount(len(names))
         for line, name in enumerate(names):
@@ -137,8 +145,11 @@ class ExplainPanel(LivePanel):
         self.values.blockSignals(False)
 
     def _edited(self, item: QTableWidgetItem) -> None:
-        self._typed[used_inputs(self.session.ensemble)[item.row()]] = item.text()
+        self._typed[used_inputs(self._document.ensemble)[item.row()]] = item.text()
         self.follow()
+
+    def _choose_row(self, number: int) -> None:
+        self._selection.select_row(number - 1)
 
     def _choose_output(self, output: int) -> None:
         self._chosen_output = output
@@ -146,4 +157,4 @@ class ExplainPanel(LivePanel):
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
-        self.session.light_route(None)
+        self._selection.light_route(None)

@@ -1,7 +1,7 @@
 """The rows in the selected node."""
 
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, Segmented, allow, column, row
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.common.arrays import Ints
@@ -12,10 +12,12 @@ from sapwood.model.tree.questions import arrival
 
 
 class RowsWindow(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
         self._members = self.live("Finding rows", quiet=True)
-        self._words, self.side = OneLine("strong"), Segmented("Training", "Held out")
+        self._words = OneLine("strong")
+        self.side = Segmented("Training", "Held out")
         self.side.chosen.connect(self.follow)
         self.table = Grid("node_rows", "Rows in the node")
         self.setLayout(
@@ -23,8 +25,9 @@ class RowsWindow(LivePanel):
         )
 
     def refresh(self) -> None:
-        session, tree, node = self.session, self.session.tree, self.session.node or 0
-        sides = (session.training, session.heldout)
+        tree = self._selection.tree
+        node = self._selection.node or 0
+        sides = (self._document.training, self._document.heldout)
         for choice, rows in zip(self.side.buttons, sides, strict=True):
             allow(choice, "" if rows else "No such rows are attached.")
         if sides[self.side.current] is None:
@@ -35,13 +38,13 @@ class RowsWindow(LivePanel):
             self._words.setText(self._members.note if rows else "No table is attached.")
             self.table.fill([], 0)
             return
-        where = f"reach {arrival(session.ensemble, tree, node)}" if node else "reach the root"
+        where = f"reach {arrival(self._document.ensemble, tree, node)}" if node else "reach the root"
         self._words.setText(f"{counted(len(members), 'row')} {where}")
         self.table.fill(
             _columns(
                 rows,
                 rows.index[members],
-                session.ensemble.attachment.targets if session.ensemble.attachment else (),
+                self._document.ensemble.attachment.targets if self._document.ensemble.attachment else (),
             ),
             len(members),
         )

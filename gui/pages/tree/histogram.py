@@ -7,8 +7,9 @@ import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
-from sapwood.gui.chart.plot_view import PlotView
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.plot_view import PlotView
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
@@ -39,7 +40,8 @@ class Profile:
         cls, ensemble: Ensemble, search: Search, order: Ints, position: int, missing_left: bool
     ) -> "Profile":
         values = search.rows.columns[position, order]
-        order_present, values = order[np.isfinite(values)], values[np.isfinite(values)]
+        order_present = order[np.isfinite(values)]
+        values = values[np.isfinite(values)]
         low, high = (values[0], values[-1]) if len(values) else (0.0, 0.0)
         is_whole = high - low < _BINS and (values % 1 == 0).all()
         edges = (
@@ -73,14 +75,16 @@ class Profile:
         )
 
     def draw(self, threshold: float, surface: Surface, width: float, height: float, theme: Theme) -> None:
-        axis, floor = self.axis(width), height - AXIS_HEIGHT
+        axis = self.axis(width)
+        floor = height - AXIS_HEIGHT
         ground = floor * 0.6
         low, high = (in_user_units(self.feature, float(edge)) for edge in self.edges[[0, -1]])
         words = (lambda days: value_text(round(days), date=True)) if self.feature.date else tick_text
         Axis(low, high, axis.start, axis.stop, words).draw_across(
             surface, 0, floor, theme, 110 if self.feature.date else 64
         )
-        scale, edges = (ground - 6) / (self.counts.sum(axis=1).max() or 1), axis(self.edges).tolist()
+        scale = (ground - 6) / (self.counts.sum(axis=1).max() or 1)
+        edges = axis(self.edges).tolist()
         for left, right, counts in zip(edges, edges[1:], self.counts.tolist(), strict=False):
             y = ground
             for position, count in enumerate(counts):
@@ -94,7 +98,8 @@ class Profile:
             surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), theme.accent, 1.6)
             peak = [self.gains[self.curve].argmax()]
             surface.dots(points[peak, 0], points[peak, 1], 3, theme.accent)
-            note, on_left = f"decrease, at best {brief(self.gains.max())}", axis(threshold) > width / 2
+            note = f"decrease, at best {brief(self.gains.max())}"
+            on_left = axis(threshold) > width / 2
             surface.text(
                 axis.start if on_left else axis.stop,
                 ground + 10,
@@ -114,8 +119,9 @@ class Histogram(PlotView):
     moved = Signal(float)
     released = Signal()
 
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "histogram", "Threshold")
+    def __init__(self, document: Document, view_options: ViewOptions) -> None:
+        super().__init__(view_options, "histogram", "Threshold")
+        self._document = document
         self.setMinimumHeight(130)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -123,7 +129,8 @@ class Histogram(PlotView):
         self._threshold = np.nan
 
     def show_profile(self, profile: Profile | None, threshold: float, notice: str) -> None:
-        self.profile, self._threshold = profile, threshold
+        self.profile = profile
+        self._threshold = threshold
         caption = (
             "The rows at this node, and below them the impurity decrease of each threshold. Drag, "
             "or use the arrow keys."
@@ -144,7 +151,7 @@ class Histogram(PlotView):
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self.profile and len(self.profile.thresholds) and self.session.dragging:
+        if self.profile and len(self.profile.thresholds) and self._document.dragging:
             self._choose(self.profile.nearest(self.profile.axis(self.width()).value_at(event.position().x())))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:

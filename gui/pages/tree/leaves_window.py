@@ -7,9 +7,9 @@ from functools import partial
 
 import numpy as np
 
-from sapwood.gui.chart.export_dialog import save_bytes
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.export_dialog import save_bytes
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, column, push_button, row
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.analyses.rules import rule_text, rules_sql
@@ -31,7 +31,8 @@ class Leaves:
 
     @classmethod
     def of(cls, ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> "Leaves":
-        leaves, gaps = tree.shape.leaves, None
+        leaves = tree.shape.leaves
+        gaps = None
         if dataset:
             sides = [rows.columns for rows in (dataset.training, dataset.heldout) if rows]
             has_gaps = np.any([np.isnan(columns).any(axis=1) for columns in sides], axis=0)
@@ -122,12 +123,16 @@ def _number_or_text(cell: str, shown_as: GridColumn, position: int) -> object:
 
 
 class LeavesWindow(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
+        self._exports = workspace.exports
         self._leaves = self.live("Listing leaves", quiet=True)
         self._words = OneLine("strong")
         self.table = Grid("leaves", "Leaves", wraps=True)
-        self.table.chosen.connect(lambda leaf: session.select_node(int(session.tree.shape.leaves[leaf])))
+        self.table.chosen.connect(
+            lambda leaf: self._selection.select_node(int(self._selection.tree.shape.leaves[leaf]))
+        )
         kinds = (
             ("Text…", "txt", Leaves.as_text),
             ("CSV…", "csv", Leaves.as_csv),
@@ -139,21 +144,22 @@ class LeavesWindow(LivePanel):
         )
 
     def refresh(self) -> None:
-        session, ensemble, tree, dataset = (
-            self.session,
-            self.session.ensemble,
-            self.session.tree,
-            self.session.dataset,
-        )
+        ensemble = self._document.ensemble
+        tree = self._selection.tree
+        dataset = self._document.dataset
         leaves = self._leaves.get((ensemble, tree, dataset), lambda _: Leaves.of(ensemble, tree, dataset))
-        which = f" in tree {session.tree_index + 1}" * (len(ensemble.trees) > 1)
+        which = f" in tree {self._selection.tree_index + 1}" * (len(ensemble.trees) > 1)
         self._words.setText(
             counted(len(tree.shape.leaves), "leaf", "leaves") + which if leaves else self._leaves.note
         )
         self.table.fill(leaves.columns if leaves else [], len(tree.shape.leaves) if leaves else 0)
-        is_leaf = leaves and session.node is not None and not tree.shape.is_split[session.node]
-        self.table.mark(int(np.searchsorted(tree.shape.leaves, session.node or 0)) if is_leaf else None)
+        is_leaf = (
+            leaves and self._selection.node is not None and not tree.shape.is_split[self._selection.node]
+        )
+        self.table.mark(
+            int(np.searchsorted(tree.shape.leaves, self._selection.node or 0)) if is_leaf else None
+        )
 
     def _export(self, suffix: str, write: Callable[[Leaves, Progress], bytes]) -> None:
         if self._leaves.result:
-            save_bytes(self.session, self, "rules", suffix, partial(write, self._leaves.result))
+            save_bytes(self._exports, self, "rules", suffix, partial(write, self._leaves.result))

@@ -7,11 +7,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from sapwood.gui.chart.plot_view import PlotView
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.live_panel import LivePanel
+from sapwood.gui.panels.plot_view import PlotView
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, button, column, row
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text
+from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text, whole_tick_text
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import width_of
@@ -40,8 +40,9 @@ def _draw(
         *([("held out", path.heldout, theme.accent)] if path.heldout is not None else []),
     ]
     scores = np.concatenate([curve for _, curve, _ in curves])
-    pad, floor = max(0.01, float(np.ptp(scores)) * 0.06), height - AXIS_HEIGHT
-    across = Axis(1, float(path.leaves[-1]), 46, width - 44, lambda n: tick_text(n) * (n == round(n)))
+    pad = max(0.01, float(np.ptp(scores)) * 0.06)
+    floor = height - AXIS_HEIGHT
+    across = Axis(1, float(path.leaves[-1]), 46, width - 44, whole_tick_text)
     up = Axis(
         float(scores.min()) - pad, float(scores.max()) + pad, floor, 16, percent if as_percent else tick_text
     )
@@ -49,10 +50,8 @@ def _draw(
     across.label_across(surface, floor, theme, 50)
     surface.text(width - 2, floor - 7, "leaves", TICKS, theme.muted, "end")
     surface.box(across(float(path.leaves[step])) - 0.5, 16, 1, floor - 16, theme.text)
-    shown, x = (
-        np.unique(np.geomspace(1, len(path.leaves), _MOST_POINTS).round().astype(int) - 1),
-        across.start,
-    )
+    shown = np.unique(np.geomspace(1, len(path.leaves), _MOST_POINTS).round().astype(int) - 1)
+    x = across.start
     for name, curve, colour in curves:
         points = np.column_stack([across(path.leaves[shown]), up(curve[shown])])
         surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), colour, 2)
@@ -88,17 +87,18 @@ def pruning_picture(ensemble: Ensemble, path: PruningPath, step: int) -> Picture
 
 
 class PruningPanel(LivePanel):
-    def __init__(self, session: Session) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
         self._path = self.live("Finding the pruning path", quiet=True)
         self._whole: Tree | None = None  # the tree that the slider prunes
         self._steps: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()  # the trees that it has made
-        self.plot = PlotView(session, "pruning_curve", "Pruning curve")
+        self.plot = PlotView(workspace.view_options, "pruning_curve", "Pruning curve")
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Size of the pruned tree")
         self.slider.valueChanged.connect(self._prune_to)
-        self.slider.sliderPressed.connect(session.begin_drag)
-        self.slider.sliderReleased.connect(session.end_drag)
+        self.slider.sliderPressed.connect(self._document.begin_drag)
+        self.slider.sliderReleased.connect(self._document.end_drag)
         self._best = button("Best", self._choose_best, "Prune to the best held-out score")
         self._words = OneLine()
         self.setLayout(
@@ -113,19 +113,17 @@ class PruningPanel(LivePanel):
         )
 
     def applies(self) -> bool:
-        return not why_not_grow(self.session.ensemble, self.session.training)
+        return not why_not_grow(self._document.ensemble, self._document.training)
 
     def refresh(self) -> None:
-        session, ensemble, training, heldout = (
-            self.session,
-            self.session.ensemble,
-            self.session.training,
-            self.session.heldout,
-        )
-        if session.tree is not self._whole and session.tree not in self._steps:
-            self._whole = session.tree
+        ensemble = self._document.ensemble
+        training = self._document.training
+        heldout = self._document.heldout
+        if self._selection.tree is not self._whole and self._selection.tree not in self._steps:
+            self._whole = self._selection.tree
             self._steps.clear()
-        whole, path = self._whole, None
+        whole = self._whole
+        path = None
         if training and whole and self.applies() and len(whole) > 1:
             path = self._path.get(
                 (whole, ensemble.criterion, training, heldout),
@@ -137,12 +135,12 @@ class PruningPanel(LivePanel):
             self.plot.show_picture(
                 None,
                 "Split the root, or grow below it, to see how the score changes with size."
-                if len(session.tree) == 1
+                if len(self._selection.tree) == 1
                 else self._path.note,
             )
             self._words.setText("")
             return
-        step = min(self._steps.get(session.tree, len(path.costs)), len(path.costs) - 1)
+        step = min(self._steps.get(self._selection.tree, len(path.costs)), len(path.costs) - 1)
         self.slider.blockSignals(True)
         self.slider.setRange(0, len(path.costs) - 1)
         self.slider.setValue(step)
@@ -158,7 +156,9 @@ class PruningPanel(LivePanel):
         if (path := self._path.result) is not None:
             tree = path.at(step)
             self._steps[tree] = step
-            self.session.edit("Prune by cost", self.session.ensemble.with_tree(self.session.tree_index, tree))
+            self._document.edit(
+                "Prune by cost", self._document.ensemble.with_tree(self._selection.tree_index, tree)
+            )
 
     def _choose_best(self) -> None:
         if (path := self._path.result) is not None:

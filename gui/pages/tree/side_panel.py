@@ -5,7 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.state.growth import Growth
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
 from sapwood.model.compute.prediction import why_not_route
 
@@ -13,21 +13,24 @@ CALCULATION, SPLIT, EXPLAIN, PRACTICE = range(4)
 
 
 class Inspector(QTabWidget):
-    def __init__(self, session: Session, growth: Growth) -> None:
+    def __init__(self, workspace: Workspace, growth: Growth) -> None:
         super().__init__()
+        self._document = workspace.document
+        self._view_options = workspace.view_options
         self.setObjectName("inspector")
         self.setAccessibleName("Inspector")
         self.tabBar().setAccessibleName("Inspector pages")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._session, self._growth = session, growth
-        self.calculation = Calculation(session)
+        self._workspace = workspace
+        self._growth = growth
+        self.calculation = Calculation(workspace)
         self.addTab(self.calculation, "Calculation")
         self._slots = {SPLIT: column(), EXPLAIN: column()}
         self.addTab(holder(self._slots[SPLIT]), "Split")
         self.addTab(holder(self._slots[EXPLAIN]), "Explain a row")
         self.currentChanged.connect(self._build)
-        session.opened.connect(self._start_over)
-        session.changed.connect(self._offer_pages)
+        self._document.opened.connect(self._start_over)
+        workspace.on_change(self._offer_pages)
 
     def show_practice(self, panel: QWidget | None) -> None:
         self.setTabVisible(CALCULATION, True)
@@ -39,19 +42,22 @@ class Inspector(QTabWidget):
     def _start_over(self) -> None:
         self.setCurrentIndex(CALCULATION)
 
+    def why_not_explain(self) -> str:
+        ensemble = self._document.ensemble
+        if self._view_options.conceal:
+            return "Leave Practice to explain a row."
+        if reason := why_not_route(ensemble):
+            return reason
+        return "" if ensemble.node_count > len(ensemble.trees) else "There is no split to explain."
+
     def _offer_pages(self) -> None:
-        session = self._session
-        offered = {
-            SPLIT: not session.conceal and not self._growth.why_not(),
-            EXPLAIN: not session.conceal
-            and session.ensemble.node_count > len(session.ensemble.trees)
-            and not why_not_route(session.ensemble),
-        }
+        conceal = self._view_options.conceal
+        offered = {SPLIT: not conceal and not self._growth.why_not(), EXPLAIN: not self.why_not_explain()}
         for page, applies in offered.items():
             if not applies and self.currentIndex() == page:
                 self.setCurrentIndex(CALCULATION)
             self.setTabVisible(page, applies)
-        self.setTabVisible(CALCULATION, not session.conceal)
+        self.setTabVisible(CALCULATION, not conceal)
         self.tabBar().setVisible(any(offered.values()))
 
     def _build(self, page: int) -> None:
@@ -61,7 +67,7 @@ class Inspector(QTabWidget):
             from sapwood.gui.pages.tree.split_panel import SplitPanel
 
             built: QWidget = (
-                SplitPanel(self._session, self._growth) if page == SPLIT else ExplainPanel(self._session)
+                SplitPanel(self._workspace, self._growth) if page == SPLIT else ExplainPanel(self._workspace)
             )
             self._slots[page].addWidget(built)
             built.show()

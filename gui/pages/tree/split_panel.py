@@ -9,9 +9,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from sapwood.gui.pages.tree.histogram import Histogram, Profile
+from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.state.growth import Growth
-from sapwood.gui.state.live import LivePanel
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.messages import words_for
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import (
     Field,
     OneLine,
@@ -54,10 +55,13 @@ class NodeSplits:
 
 
 class SplitPanel(LivePanel):
-    def __init__(self, session: Session, growth: Growth) -> None:
-        super().__init__(session)
+    def __init__(self, workspace: Workspace, growth: Growth) -> None:
+        super().__init__(workspace)
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
         self._growth = growth
-        self._splits, self._profile = self.live("Ranking splits"), self.live("Reading the column", quiet=True)
+        self._splits = self.live("Ranking splits")
+        self._profile = self.live("Reading the column", quiet=True)
         self._chosen: tuple[object, int] | None = (
             None  # the node for which the user chose a feature, and that feature
         )
@@ -67,20 +71,19 @@ class SplitPanel(LivePanel):
         )
         self._listed: object = None
         self._refused_in: object = None
-        self._heading, self._problem = OneLine("strong"), label("", "problem", wraps=True)
+        self._heading = OneLine("strong")
+        self._problem = label("", "problem", wraps=True)
         self._problem.setObjectName("split_problem")
         self.ranking = Grid("ranked_splits", "Best split of each feature")
         self.ranking.chosen.connect(self._choose)
         self.ranking.activated.connect(self._apply_chosen)
         self._use = push_button("Split on this", self._apply_chosen)
-        self._best = push_button("Split best", lambda: growth.grow(1, failed=self._explain), primary=True)
+        self._best = push_button("Split best", lambda: growth.grow(1, failed=self._failed), primary=True)
         self._prune = push_button("Prune below", self._prune_below)
         self._editor = self._build_editor()
-        self.levels, self.leaf = (
-            spinner("Levels to grow", 1, 999, 3),
-            spinner("Least rows in a leaf", 1, 10**7, 5),
-        )
-        grow = push_button("Grow", lambda: growth.grow(self.levels.value(), self.leaf.value(), self._explain))
+        self.levels = spinner("Levels to grow", 1, 999, 3)
+        self.leaf = spinner("Least rows in a leaf", 1, 10**7, 5)
+        grow = push_button("Grow", lambda: growth.grow(self.levels.value(), self.leaf.value(), self._failed))
         self._growing = holder(
             row(grow, self.levels, label("levels, leaves of at least", "muted"), self.leaf, None)
         )
@@ -100,8 +103,8 @@ class SplitPanel(LivePanel):
         self.setLayout(layout)
 
     def _build_editor(self) -> QWidget:
-        self.histogram = Histogram(self.session)
-        self.histogram.grabbed.connect(self.session.begin_drag)
+        self.histogram = Histogram(self._document, self._view_options)
+        self.histogram.grabbed.connect(self._document.begin_drag)
         self.histogram.moved.connect(self._drag_to)
         self.histogram.released.connect(self._end_drag)
         self.categories = QListWidget()
@@ -127,21 +130,18 @@ class SplitPanel(LivePanel):
 
     def _node_key(self) -> tuple[object, ...]:
         """What decides the rows at the node. Its own split does not, so a drag keeps the study."""
-        session, tree = self.session, self.session.tree
-        path = tree.shape.path(session.node or 0)
+        tree = self._selection.tree
+        path = tree.shape.path(self._selection.node or 0)
         turns = tuple((repr(split_at(tree, above)), below == above + 1) for above, below in pairwise(path))
-        return session.training, session.ensemble.criterion, turns
+        return self._document.training, self._document.ensemble.criterion, turns
 
     def refresh(self) -> None:
-        session, ensemble, tree, node, rows = (
-            self.session,
-            self.session.ensemble,
-            self.session.tree,
-            self.session.node,
-            self.session.training,
-        )
+        ensemble = self._document.ensemble
+        tree = self._selection.tree
+        node = self._selection.node
+        rows = self._document.training
         splits: NodeSplits | None = None
-        if session.state != self._refused_in:
+        if self._document.revision != self._refused_in:
             say(self._problem, "")
         if node is None or rows is None or self._growth.why_not():
             self._splits.drop()
@@ -166,7 +166,10 @@ class SplitPanel(LivePanel):
         for control in (self._best, self._use, self._growing):
             allow(control, why_not)
         allow(
-            self._prune, why_not_prune(ensemble, session.place) if session.place else "Select a node first."
+            self._prune,
+            why_not_prune(ensemble, self._selection.place)
+            if self._selection.place
+            else "Select a node first.",
         )
         self._editor.setEnabled(self._split is not None)
         if splits and self._split:
@@ -180,7 +183,7 @@ class SplitPanel(LivePanel):
             self._drag_to(self._wanted)
 
     def _list(self, candidates: list[Candidate]) -> None:
-        ensemble = self.session.ensemble
+        ensemble = self._document.ensemble
         columns = [
             GridColumn(
                 "Best split of each feature",
@@ -191,7 +194,7 @@ class SplitPanel(LivePanel):
         self.ranking.fill(columns, len(candidates))
 
     def _current_split(self, candidates: list[Candidate]) -> Split | None:
-        own = split_at(self.session.tree, self.session.node or 0)
+        own = split_at(self._selection.tree, self._selection.node or 0)
         feature = (
             self._chosen[1]
             if self._chosen and self._chosen[0] == (self._node_key(), own and own.feature)
@@ -202,7 +205,8 @@ class SplitPanel(LivePanel):
         return next((each.split for each in candidates if feature in (None, each.split.feature)), None)
 
     def _show_editor(self, splits: NodeSplits, split: Split) -> None:
-        ensemble, is_numeric = self.session.ensemble, split.categories is None
+        ensemble = self._document.ensemble
+        is_numeric = split.categories is None
         name = ensemble.features[split.feature].name
         self._pages.setCurrentIndex(0 if is_numeric else 1)
         self._subject.setText(f"Left: {name} ≤" if is_numeric else f"Left: the ticked values of {name}")
@@ -223,10 +227,8 @@ class SplitPanel(LivePanel):
         if self._listed != (splits, split.feature):
             self._listed = (splits, split.feature)
             values = splits.search.rows.columns[split.feature, splits.orders[split.feature]]
-            counts, labels = (
-                np.bincount(values[~np.isnan(values)].astype(int)),
-                self.session.ensemble.features[split.feature].labels or (),
-            )
+            counts = np.bincount(values[~np.isnan(values)].astype(int))
+            labels = self._document.ensemble.features[split.feature].labels or ()
             self.categories.clear()
             for code in np.sort(
                 np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LISTED_CATEGORIES)]
@@ -242,26 +244,30 @@ class SplitPanel(LivePanel):
             )
         self.categories.blockSignals(False)
 
+    def _failed(self, error: Exception) -> None:
+        self._explain(words_for(error))
+
     def _explain(self, problem: str) -> None:
         if problem:
-            self._refused_in, self._wanted = self.session.state, None
+            self._refused_in = self._document.revision
+            self._wanted = None
             say(self._problem, problem)
             if self._split and self._split.categories is not None:
                 self.refresh()  # takes the refused tick back
 
     def _choose(self, rank: int) -> None:
-        own = split_at(self.session.tree, self.session.node or 0)
+        own = split_at(self._selection.tree, self._selection.node or 0)
         if splits := self._splits.result:
             self._chosen = ((self._node_key(), own and own.feature), splits.candidates[rank].split.feature)
             self.refresh()
 
     def _apply_chosen(self) -> None:
         if self._splits.result and (rank := self.ranking.current) is not None:
-            self._growth.split(self._splits.result.candidates[rank].split, self._explain)
+            self._growth.split(self._splits.result.candidates[rank].split, self._failed)
 
     def _change(self, **changes: object) -> None:
         if self._split:
-            self._growth.split(replace(self._split, **changes), self._explain)  # type: ignore[arg-type]
+            self._growth.split(replace(self._split, **changes), self._failed)  # type: ignore[arg-type]
 
     def _tick(self, item: QListWidgetItem) -> None:
         if self._split:
@@ -274,12 +280,12 @@ class SplitPanel(LivePanel):
     def _threshold_text(self) -> str:
         if not self._split or self._split.categories is not None:
             return ""
-        feature = self.session.ensemble.features[self._split.feature]
+        feature = self._document.ensemble.features[self._split.feature]
         return value_text(in_user_units(feature, self._split.threshold), feature.date)
 
     def _type_threshold(self, text: str) -> None:
         if self._split:
-            feature = self.session.ensemble.features[self._split.feature]
+            feature = self._document.ensemble.features[self._split.feature]
             self._change(threshold=in_tree_units(feature, parse_value(text, feature.date)))
 
     def _drag_to(self, threshold: float) -> None:
@@ -292,8 +298,8 @@ class SplitPanel(LivePanel):
         while self._growth.busy:
             self._growth.finish()
         self._wanted = None
-        self.session.end_drag()
+        self._document.end_drag()
 
     def _prune_below(self) -> None:
-        if place := self.session.place:
-            self.session.edit("Prune", prune(self.session.ensemble, place))
+        if place := self._selection.place:
+            self._document.edit("Prune", prune(self._document.ensemble, place))

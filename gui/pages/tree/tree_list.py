@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, say
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.analyses.importance.attribution import has_class_trees
@@ -15,23 +15,27 @@ from sapwood.model.tree.edits.structure import why_not_stop_early
 
 
 class TreeList(QWidget):
-    def __init__(self, session: Session, stop_early: Callable[[], object]) -> None:
+    def __init__(self, workspace: Workspace, stop_early: Callable[[], object]) -> None:
         super().__init__()
-        self._session = session
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._measures = workspace.measures
         self.table = Grid("tree_list", "Trees")
         self.table.setFrameShape(Grid.Shape.NoFrame)
         self.table.chosen.connect(self._open)
         self._stopping = label("", "note", wraps=True)
         self.stop_button = push_button("Apply early stopping", stop_early)
         self.setLayout(column(self.table, self._stopping, self.stop_button, margins=(6, 6, 6, 6), stretch=0))
-        session.changed.connect(self._refresh)
+        workspace.on_change(self._refresh)
 
     def _open(self, tree: int) -> None:
-        self._session.select_node(0, tree)
+        self._selection.select_node(0, tree)
 
     def _refresh(self) -> None:
-        session, ensemble = self._session, self._session.ensemble
-        trees, attribution = ensemble.trees, session.attribution
+        ensemble = self._document.ensemble
+        trees = ensemble.trees
+        attribution = self._measures.attribution
         self.setVisible(len(trees) > 1)
         best = ensemble.origin.best_trees if ensemble.origin and not why_not_stop_early(ensemble) else 0
         say(
@@ -44,7 +48,11 @@ class TreeList(QWidget):
         def leader(tree: int) -> str:
             splits = trees[tree].shape.splits
             totals = np.bincount(trees[tree].feature[splits], attribution.scores[tree][splits])
-            return ensemble.features[totals.argmax()].name if totals.any() and not session.conceal else ""
+            return (
+                ensemble.features[totals.argmax()].name
+                if totals.any() and not self._view_options.conceal
+                else ""
+            )
 
         def measured(title: str, width: int, value: Callable[[int], float]) -> GridColumn:
             return GridColumn(
@@ -66,11 +74,11 @@ class TreeList(QWidget):
         if has_class_trees(ensemble):
             columns.append(named("Class", 52, lambda t: ensemble.output_names[trees[t].first_output]))
         columns.append(measured("Nodes", 50, lambda t: len(trees[t])))
-        if not session.conceal:
+        if not self._view_options.conceal:
             columns += [
                 measured("Total", 64, lambda t: attribution.tree_totals[t]),
                 named("Top feature", 0, leader),
             ]
         self.setMinimumWidth(sum(each.width or 84 for each in columns) + 28)
         self.table.fill(columns, len(trees))
-        self.table.mark(session.tree_index)
+        self.table.mark(self._selection.tree_index)

@@ -13,14 +13,15 @@ from PySide6.QtWidgets import QWidget
 from sapwood.gui.pages.rows.rows_window import RowsWindow
 from sapwood.gui.pages.tree.leaves_window import LeavesWindow
 from sapwood.gui.pages.tree.side_panel import SPLIT, Inspector
+from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.banner import Banner
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.shell.tables.attach_dialog import AttachDialog
 from sapwood.gui.shell.tables.table_form import TABLE_KINDS
 from sapwood.gui.state.linking import attach_to, prepared
-from sapwood.gui.state.live import Windows
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.messages import words_for
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.file_dialogs import ask_open_path, ask_save_path
 from sapwood.model.common.files import write_file
 from sapwood.model.common.progress import Progress, part
@@ -53,22 +54,31 @@ def _read(source: Path | str, sheet: str, progress: Progress) -> "Table":
 
 class Data(QObject):
     def __init__(
-        self, session: Session, window: QWidget, banner: Banner, documents: Documents, inspector: Inspector
+        self,
+        workspace: Workspace,
+        window: QWidget,
+        banner: Banner,
+        documents: Documents,
+        inspector: Inspector,
     ) -> None:
-        super().__init__(session)
-        self._session, self._window, self._banner = session, window, banner
-        self._documents, self._inspector = documents, inspector
-        self._windows = Windows(session, window)
+        super().__init__(window)
+        self._document = workspace.document
+        self._jobs = workspace.jobs
+        self._view_options = workspace.view_options
+        self._window = window
+        self._banner = banner
+        self._documents = documents
+        self._inspector = inspector
+        self._windows = Windows(workspace, window)
         self._described: Dataset | None = None
-        documents.open_table = self.preview
-        session.opened.connect(self.greet)
-        session.changed.connect(self._describe)
+        documents.table_chosen.connect(self.preview)
+        self._document.opened.connect(self.greet)
+        self._document.changed.connect(self._describe)
 
     def entries(self) -> list[Entry]:
-        session = self._session
 
         def why_no_rows() -> str:
-            return "" if session.dataset else "No table is attached."
+            return "" if self._document.dataset else "No table is attached."
 
         return [
             Command("table", "Grow from a table…", self._choose, ("Ctrl+T",)),
@@ -83,7 +93,7 @@ class Data(QObject):
                 "Attach a table to this model…",
                 self._attach,
                 ("Ctrl+Shift+T",),
-                lambda: why_not_route(session.ensemble),
+                lambda: why_not_route(self._document.ensemble),
             ),
             None,
             Command(
@@ -118,7 +128,8 @@ class Data(QObject):
 
             table, summaries = result
             PreviewDialog(
-                self._session,
+                self._view_options,
+                self._jobs,
                 self._window,
                 table,
                 summaries,
@@ -127,38 +138,36 @@ class Data(QObject):
                 partial(self.preview, source),
             ).open()
 
-        self._session.jobs.start("table", "Reading the table", read, show)
+        self._jobs.start("table", "Reading the table", read, show)
 
     def attach_in_background(self, work: Callable[[Ensemble, Progress], tuple[Ensemble, Dataset]]) -> None:
         """For rows that come with the launch. They are no edit, so closing does not ask about them."""
-        session, before = self._session, self._session.ensemble
+        before = self._document.ensemble
 
         def match(progress: Progress) -> tuple[Ensemble, Dataset]:
             ensemble, dataset = work(before, progress)
             return ensemble, prepared(ensemble, dataset, progress)
 
         def done(result: tuple[Ensemble, Dataset]) -> None:
-            if session.undo_stack.count():
-                attach_to(session, *result)
+            if self._document.undo_stack.count():
+                attach_to(self._document, *result)
             else:
-                session.supply(result[0].attachment, result[1])
-                session.restore(replace(session.state, ensemble=result[0]))
+                self._document.supply(result[0].attachment, result[1])
+                self._document.amend(result[0])
 
-        session.jobs.start("link", "Matching columns", match, done)
+        self._jobs.start("link", "Matching columns", match, done)
 
     def greet(self) -> None:
         """Show a new document's guide, and fetch the rows that it links to."""
-        session = self._session
-        session.jobs.cancel("link")
+        self._jobs.cancel("link")
         for topic in ("guide", "link"):
             self._banner.drop(topic)
-        if session.ensemble.guide:
-            self._banner.tell("guide", session.ensemble.guide)
-        if session.ensemble.attachment and not session.dataset:
-            self._fetch(session.ensemble)
+        if self._document.ensemble.guide:
+            self._banner.tell("guide", self._document.ensemble.guide)
+        if self._document.ensemble.attachment and not self._document.dataset:
+            self._fetch(self._document.ensemble)
 
     def _fetch(self, ensemble: Ensemble, table: "Table | None" = None, notes: tuple[str, ...] = ()) -> None:
-        session = self._session
 
         def read(progress: Progress) -> Dataset | TableLost:
             try:
@@ -185,13 +194,13 @@ class Data(QObject):
                     ),
                     choices,
                 )
-            elif ensemble.attachment is session.ensemble.attachment:
-                session.supply(ensemble.attachment, result)
-                session.restore(session.state)
+            elif ensemble.attachment is self._document.ensemble.attachment:
+                self._document.supply(ensemble.attachment, result)
+                self._document.amend(self._document.ensemble)
             else:
-                attach_to(session, ensemble, result)
+                attach_to(self._document, ensemble, result)
 
-        session.jobs.start("link", "Reading the linked table", read, done)
+        self._jobs.start("link", "Reading the linked table", read, done)
 
     def _locate(self, ensemble: Ensemble, source: Source) -> None:
         if not source.path:
@@ -217,16 +226,16 @@ class Data(QObject):
                 with_source(ensemble, source, table.source), table, (_DIVIDED_ANEW,) * bool(is_divided_anew)
             )
 
-        def failed(problem: str) -> None:
-            self._banner.refuse(problem)
+        def failed(error: Exception) -> None:
+            self._banner.refuse(words_for(error))
             self._fetch(ensemble)
 
-        self._session.jobs.start(
+        self._jobs.start(
             "link", "Reading the table", partial(_read, new, attachment.reading.sheet), done, failed
         )
 
     def _describe(self) -> None:
-        dataset = self._session.dataset
+        dataset = self._document.dataset
         if dataset is self._described:
             return
         self._described = dataset
@@ -244,14 +253,14 @@ class Data(QObject):
             )
 
     def _save_pasted(self, table: "Table") -> None:
-        session, dataset = self._session, self._session.dataset
+        dataset = self._document.dataset
         if dataset and (path := ask_save_path(self._window, "Save the table", Path("table"), "tsv")):
-            saved = moved(session.ensemble, table.source, path)
-            session.jobs.start(
+            saved = moved(self._document.ensemble, table.source, path)
+            self._jobs.start(
                 f"write {path}",
                 "Saving",
                 lambda _: write_file(path, table.pasted),
-                lambda _: attach_to(session, saved, dataset),
+                lambda _: attach_to(self._document, saved, dataset),
             )
 
     def _choose(self) -> None:
@@ -260,11 +269,11 @@ class Data(QObject):
 
     def _attach(self) -> None:
         if path := ask_open_path(self._window, "Attach a table", TABLE_KINDS):
-            self._session.jobs.start(
+            self._jobs.start(
                 "table",
                 "Reading the table",
                 partial(_read, path, ""),
-                lambda table: AttachDialog(self._session, self._window, table).open(),
+                lambda table: AttachDialog(self._document, self._jobs, self._window, table).open(),
             )
 
     def _start(self, model: Model, dataset: Dataset) -> bool:

@@ -5,14 +5,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
 
-from sapwood.gui.chart.export_dialog import file_stem
+from sapwood.gui.panels.export_dialog import file_stem
 from sapwood.gui.shell.commands.command import Command, Entry
-from sapwood.gui.state.session import Session
-from sapwood.gui.state.settings import remembered_list, settings
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import menu_text
 from sapwood.gui.widgets.file_dialogs import ask_open_path, ask_save_path
+from sapwood.gui.widgets.settings import remembered_list, settings
 from sapwood.model.common.errors import NotAModel
 from sapwood.model.common.progress import Progress
 from sapwood.model.loading import load
@@ -30,10 +31,16 @@ _MOST_RECENT = 10
 _Answer = QMessageBox.StandardButton
 
 
-class Documents:
-    def __init__(self, session: Session, window: QWidget) -> None:
-        self._session, self._window = session, window
-        self.open_table: Callable[[Path], object] = str  # for a file that turns out to hold no model
+class Documents(QObject):
+    table_chosen = Signal(object)  # a file that turned out to hold no model
+
+    def __init__(self, workspace: Workspace, window: QWidget) -> None:
+        super().__init__(window)
+        self._document = workspace.document
+        self._jobs = workspace.jobs
+        self._messages = workspace.messages
+        self._window = window
+        self._workspace = workspace
 
     def entries(self) -> list[Entry]:
         recent = QMenu("Open recent", self._window)
@@ -67,9 +74,8 @@ class Documents:
 
     def may_discard(self) -> bool:
         """Ask about unsaved work, and save it if the user wants that."""
-        session = self._session
-        session.jobs.finish("save")
-        if session.undo_stack.isClean():
+        self._jobs.finish("save")
+        if self._document.is_clean:
             return True
         choices = _Answer.Save | _Answer.Discard | _Answer.Cancel
         answer = QMessageBox.question(
@@ -77,25 +83,24 @@ class Documents:
         )
         if answer == _Answer.Save:
             self.save()
-            session.jobs.finish("save")
-        return answer == _Answer.Discard or session.undo_stack.isClean()
+            self._jobs.finish("save")
+        return answer == _Answer.Discard or self._document.is_clean
 
     def replace_with(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> bool:
         if not self.may_discard():
             return False
-        self._session.jobs.cancel("open")
-        self._session.open(model, dataset)
-        if unsaved:
-            self._session.undo_stack.resetClean()
+        self._jobs.cancel("open")
+        self._workspace.open(model, dataset, unsaved)
         return True
 
-    def open_path(self, path: Path, then: Callable[[], object] = str) -> None:
+    def open_path(self, path: Path, then: Callable[[], object] | None = None) -> None:
         def opened(model: Model | None) -> None:
             if model is None:
-                self.open_table(path)
+                self.table_chosen.emit(path)
             elif self.replace_with(model):
                 self.remember(path)
-                then()
+                if then:
+                    then()
 
         def read(progress: Progress) -> Model | None:
             try:
@@ -103,12 +108,12 @@ class Documents:
             except NotAModel:
                 return None
 
-        self._session.jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
+        self._jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
 
     def save(self, ask: bool = False) -> None:
-        session = self._session
-        session.jobs.finish("save")
-        path, model = session.path, session.model
+        self._jobs.finish("save")
+        path = self._document.path
+        model = self._document.model
         if ask or path is None:
             title = model.ensemble.title
             suggested = (
@@ -121,16 +126,11 @@ class Documents:
             return
 
         def saved(_: None) -> None:
-            session.path = path
-            if session.ensemble is model.ensemble:
-                session.undo_stack.setClean()
-            else:
-                session.undo_stack.resetClean()
+            self._document.mark_saved(path, model)
             self.remember(path)
-            session.said.emit(f"Saved {path.name}.")
-            session.announce()
+            self._messages.say(f"Saved {path.name}.")
 
-        session.jobs.start("save", "Saving", partial(model.save, path), saved, patience=0.03)
+        self._jobs.start("save", "Saving", partial(model.save, path), saved, patience=0.03)
 
     def _new(self, statistics: Statistics) -> None:
         self.replace_with(Model(new_document(statistics)))

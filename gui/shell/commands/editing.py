@@ -9,8 +9,10 @@ from PySide6.QtGui import QGuiApplication
 
 from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.state.document import Document
 from sapwood.gui.state.growth import Growth
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.selection import Selection
+from sapwood.gui.state.workspace import Workspace
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.formats.document import document_bytes, parse_document
 from sapwood.model.tree.edits import figures, structure
@@ -20,23 +22,36 @@ from sapwood.model.tree.ensemble import CRITERION_NAMES, Criterion, Ensemble
 CRITERIA: tuple[Criterion, ...] = ("gini", "entropy", "variance")
 
 
-def on_node(session: Session, why_not: Callable[[Ensemble, Place], str] = lambda *_: "") -> Callable[[], str]:
-    return lambda: (
-        "Select a node first." if session.place is None else why_not(session.ensemble, session.place)
-    )
+def on_node(
+    document: Document, selection: Selection, why_not: Callable[[Ensemble, Place], str] | None = None
+) -> Callable[[], str]:
+    """The reason that a command for the selected node does not apply."""
+
+    def reason() -> str:
+        if selection.place is None:
+            return "Select a node first."
+        return why_not(document.ensemble, selection.place) if why_not else ""
+
+    return reason
 
 
 class Editing:
-    def __init__(self, session: Session, inspector: Calculation, growth: Growth) -> None:
-        self._session, self._inspector, self._growth = session, inspector, growth
-        QTimer.singleShot(100, session, self._prepare)
+    def __init__(self, workspace: Workspace, inspector: Calculation, growth: Growth) -> None:
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._jobs = workspace.jobs
+        self._messages = workspace.messages
+        self._inspector = inspector
+        self._growth = growth
+        QTimer.singleShot(100, self._jobs, self._prepare)
 
     def _prepare(self) -> None:
         """Loading networkx would delay the first window, or else stall the first edit."""
-        self._session.jobs.start("graph library", "", lambda _: import_module("sapwood.model.tree.graph"))
+        self._jobs.start("graph library", "", lambda _: import_module("sapwood.model.tree.graph"))
 
     def edit_entries(self) -> list[Entry]:
-        session, stack = self._session, self._session.undo_stack
+        stack = self._document.undo_stack
         return [
             Command(
                 "undo", "Undo", stack.undo, ("Ctrl+Z",), lambda: "" if stack.canUndo() else "Nothing to undo."
@@ -54,7 +69,7 @@ class Editing:
                 "Split",
                 self.split,
                 ("S",),
-                self._outside_practice(on_node(session, self._why_not_split)),
+                self._outside_practice(on_node(self._document, self._selection, self._why_not_split)),
             ),
             self._on_node("prune", "Prune", structure.prune, structure.why_not_prune, "Del", "Backspace"),
             Command(
@@ -70,9 +85,13 @@ class Editing:
             ),
             Command("type", "Type in the inspector", self._inspector.focus_first_field, ("F2",)),
             None,
-            Command("copy", "Copy branch", self._copy, ("Ctrl+C",), on_node(session)),
+            Command("copy", "Copy branch", self._copy, ("Ctrl+C",), on_node(self._document, self._selection)),
             Command(
-                "paste", "Paste branch", self._paste, ("Ctrl+V",), on_node(session, structure.why_not_paste)
+                "paste",
+                "Paste branch",
+                self._paste,
+                ("Ctrl+V",),
+                on_node(self._document, self._selection, structure.why_not_paste),
             ),
             Command(
                 "copy_working", "Copy working as text", self._inspector.copy_text, (), self._why_no_working
@@ -86,28 +105,28 @@ class Editing:
                 "Add tree",
                 self._add_tree,
                 (),
-                lambda: structure.why_not_add_tree(session.ensemble),
+                lambda: structure.why_not_add_tree(self._document.ensemble),
             ),
             Command(
                 "remove_tree",
                 "Remove tree",
                 self._remove_tree,
                 (),
-                lambda: structure.why_not_remove_tree(session.ensemble),
+                lambda: structure.why_not_remove_tree(self._document.ensemble),
             ),
             Command(
                 "stop_early",
                 "Apply early stopping",
                 self._stop_early,
                 (),
-                lambda: structure.why_not_stop_early(session.ensemble),
+                lambda: structure.why_not_stop_early(self._document.ensemble),
             ),
             None,
             *map(self._criterion_command, CRITERIA),
         ]
 
     def _outside_practice(self, why_not: Callable[[], str]) -> Callable[[], str]:
-        return lambda: "Leave Practice to edit the tree." if self._session.conceal else why_not()
+        return lambda: "Leave Practice to edit the tree." if self._view_options.conceal else why_not()
 
     def _on_node(
         self,
@@ -122,38 +141,37 @@ class Editing:
             text,
             partial(self._apply, text, edit),
             shortcuts,
-            self._outside_practice(on_node(self._session, why_not)),
+            self._outside_practice(on_node(self._document, self._selection, why_not)),
         )
 
     def _apply(self, text: str, edit: Callable[[Ensemble, Place], Ensemble]) -> None:
-        if place := self._session.place:
-            self._session.edit(text, edit(self._session.ensemble, place))
+        if place := self._selection.place:
+            self._document.edit(text, edit(self._document.ensemble, place))
 
     def _criterion_command(self, criterion: Criterion) -> Command:
-        session = self._session
 
         def choose() -> None:
-            if criterion != session.ensemble.criterion:
+            if criterion != self._document.ensemble.criterion:
                 switch = (
                     figures.name_criterion
-                    if figures.can_name_criterion(session.ensemble)
+                    if figures.can_name_criterion(self._document.ensemble)
                     else figures.set_criterion
                 )
-                session.edit("Switch criterion", switch(session.ensemble, criterion))
+                self._document.edit("Switch criterion", switch(self._document.ensemble, criterion))
 
         def why_not() -> str:
-            if session.conceal and criterion != session.ensemble.criterion:
+            if self._view_options.conceal and criterion != self._document.ensemble.criterion:
                 return "Leave Practice to switch the criterion."
-            if figures.can_name_criterion(session.ensemble):
+            if figures.can_name_criterion(self._document.ensemble):
                 return ""
-            return figures.why_not_criterion(session.ensemble, criterion)
+            return figures.why_not_criterion(self._document.ensemble, criterion)
 
         return Command(
             criterion,
             CRITERION_NAMES[criterion],
             choose,
             why_not=why_not,
-            checked=lambda: session.ensemble.criterion == criterion,
+            checked=lambda: self._document.ensemble.criterion == criterion,
         )
 
     def _why_not_split(self, ensemble: Ensemble, place: Place) -> str:
@@ -161,24 +179,26 @@ class Editing:
         return self._growth.why_not() if reason == structure.FITTED else reason
 
     def split(self) -> None:
-        if self._session.ensemble.typed:
+        if self._document.ensemble.typed:
             self._apply("Split", structure.split_leaf)
             self._inspector.focus_first_field()
         else:
             self._growth.grow(1)
 
     def _why_no_working(self) -> str:
-        if self._session.conceal:
+        if self._view_options.conceal:
             return "Practice hides the working."
         return (
-            "" if self._session.node is not None or self._session.bar else "Select a node or a feature first."
+            ""
+            if self._selection.node is not None or self._selection.bar
+            else "Select a node or a feature first."
         )
 
     def _copy(self) -> None:
-        if place := self._session.place:
-            branch = structure.copy_branch(self._session.ensemble, place)
+        if place := self._selection.place:
+            branch = structure.copy_branch(self._document.ensemble, place)
             QGuiApplication.clipboard().setText(document_bytes(branch).decode())
-            self._session.said.emit("Copied the branch. Select a node and paste to replace it.")
+            self._messages.say("Copied the branch. Select a node and paste to replace it.")
 
     def _paste(self) -> None:
         try:
@@ -188,12 +208,12 @@ class Editing:
         self._apply("Paste branch", partial(structure.paste_branch, copied=copied))
 
     def _add_tree(self) -> None:
-        ensemble = structure.add_tree(self._session.ensemble)
-        self._session.edit("Add tree", ensemble, Place(len(ensemble.trees) - 1, 0))
+        ensemble = structure.add_tree(self._document.ensemble)
+        self._document.edit("Add tree", ensemble, Place(len(ensemble.trees) - 1, 0))
 
     def _remove_tree(self) -> None:
-        ensemble = structure.remove_tree(self._session.ensemble, self._session.tree_index)
-        self._session.edit("Remove tree", ensemble, Place(max(0, self._session.tree_index - 1), 0))
+        ensemble = structure.remove_tree(self._document.ensemble, self._selection.tree_index)
+        self._document.edit("Remove tree", ensemble, Place(max(0, self._selection.tree_index - 1), 0))
 
     def _stop_early(self) -> None:
-        self._session.edit("Apply early stopping", structure.stop_early(self._session.ensemble))
+        self._document.edit("Apply early stopping", structure.stop_early(self._document.ensemble))

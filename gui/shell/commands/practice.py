@@ -7,14 +7,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QMenu, QWidget
 
-from sapwood.gui.chart.export_dialog import file_stem, save_bytes
 from sapwood.gui.pages.tree.side_panel import Inspector
+from sapwood.gui.panels.export_dialog import file_stem, save_bytes
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
-from sapwood.gui.state.session import Session
-from sapwood.gui.state.settings import remembered_list, settings
+from sapwood.gui.state.workspace import Workspace
+from sapwood.gui.widgets.settings import remembered_list, settings
 from sapwood.model.analyses.importance.attribution import Options
-from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.model import Model
 from sapwood.model.teaching.practice.exercises import Exercise, whole_tree
 from sapwood.model.teaching.practice.lessons import lesson_exercise, lessons
@@ -27,19 +26,31 @@ _MOST_SOLVED_SPLITS = 300
 
 
 class Practice(QObject):
-    def __init__(self, session: Session, window: QWidget, documents: Documents, inspector: Inspector) -> None:
-        super().__init__(session)
-        self._session, self._window, self._documents, self._inspector = session, window, documents, inspector
+    def __init__(
+        self, workspace: Workspace, window: QWidget, documents: Documents, inspector: Inspector
+    ) -> None:
+        super().__init__(window)
+        self._workspace = workspace
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._messages = workspace.messages
+        self._exports = workspace.exports
+        self._jobs = workspace.jobs
+        self._window = window
+        self._documents = documents
+        self._inspector = inspector
         self._panel: PracticePanel | None = None
-        session.opened.connect(self._stop)
-        session.history_changed.connect(self._after_edit)
+        self._document.opened.connect(self._stop)
+        self._document.history_changed.connect(self._after_edit)
 
     @property
     def _exercise(self) -> Exercise | None:
         return self._panel.exercise if self._panel else None
 
     def entries(self) -> list[Entry]:
-        course, problems = QMenu("Course", self._window), QMenu("New problem", self._window)
+        course = QMenu("Course", self._window)
+        problems = QMenu("New problem", self._window)
         course.setObjectName("course")
         course.aboutToShow.connect(partial(self._list_lessons, course))
         for level, name in LEVELS.items():
@@ -65,10 +76,12 @@ class Practice(QObject):
         ]
 
     def _why_no_splits(self) -> str:
-        return "" if len(self._session.tree) > 1 or self._exercise else "This tree has no split to work out."
+        return (
+            "" if len(self._selection.tree) > 1 or self._exercise else "This tree has no split to work out."
+        )
 
     def _why_no_solution(self) -> str:
-        too_long = len(self._session.tree.shape.splits) > _MOST_SOLVED_SPLITS
+        too_long = len(self._selection.tree.shape.splits) > _MOST_SOLVED_SPLITS
         return (
             f"A worked solution holds up to {_MOST_SOLVED_SPLITS} splits. Prune the tree first."
             if too_long
@@ -79,14 +92,16 @@ class Practice(QObject):
         menu.clear()
         done = remembered_list("lessons")
         for name, lesson in lessons().items():
+            tick = "  ✓" if name in done else ""
             action = menu.addAction(
-                f"Level {lesson.level}: {lesson.title}{'  ✓' * (name in done)}", partial(self._lesson, name)
+                f"Level {lesson.level}: {lesson.title}{tick}", partial(self._lesson, name)
             )
             action.setObjectName(f"lesson {name}")
 
     def _open_tree(self) -> Exercise:
         """Every tree of a small ensemble, since its features' values need them all."""
-        ensemble, index = self._session.ensemble, self._session.tree_index
+        ensemble = self._document.ensemble
+        index = self._selection.tree_index
         trees = (
             range(len(ensemble.trees))
             if ensemble.node_count <= 2 * _MOST_SOLVED_SPLITS
@@ -98,9 +113,9 @@ class Practice(QObject):
         if self._exercise:
             self._leave()
             return
-        session, exercise = self._session, self._open_tree()
-        session.measure_by(default_method(session.ensemble), Options())
-        selected = (session.tree_index, session.state.node_id)
+        exercise = self._open_tree()
+        self._view_options.measure_by(None, Options())
+        selected = (self._selection.tree_index, self._selection.bookmark.node_id)
         self._begin(
             exercise,
             next((k for k, task in enumerate(exercise.tasks) if (task.tree, task.node) == selected), 0),
@@ -120,12 +135,11 @@ class Practice(QObject):
         from sapwood.gui.pages.practice.panel import PracticePanel
 
         if self._panel is None:
-            self._panel = PracticePanel(self._session, self._leave)
+            self._panel = PracticePanel(self._workspace, self._leave)
             self._panel.completed.connect(self._remember)
-        self._session.conceal = exercise.conceals
         self._inspector.show_practice(self._panel)
+        self._view_options.set_conceal(exercise.conceals)
         self._panel.begin(exercise, position)
-        self._session.announce()
 
     def _remember(self) -> None:
         if self._exercise and self._exercise.lesson:
@@ -134,29 +148,26 @@ class Practice(QObject):
     def _stop(self) -> None:
         if self._panel and self._exercise:
             self._panel.begin(None)
-            self._session.conceal = False
             self._inspector.show_practice(None)
 
     def _leave(self) -> None:
         self._stop()
-        self._session.announce()
+        self._view_options.set_conceal(False)
 
     def _after_edit(self) -> None:
         """The questions were about the tree as it was."""
-        if self._exercise and self._exercise.ensemble is not self._session.ensemble:
+        if self._exercise and self._exercise.ensemble is not self._document.ensemble:
             self._leave()
-            self._session.said.emit(
-                "The tree was edited, so Practice has ended. Start it again from its menu."
-            )
+            self._messages.say("The tree was edited, so Practice has ended. Start it again from its menu.")
 
     def _worksheet(self) -> None:
         from sapwood.gui.pages.practice.worksheet_dialog import WorksheetDialog
 
-        WorksheetDialog(self._session, self._window).open()
+        WorksheetDialog(self._exports, self._jobs, self._window).open()
 
     def _solution(self) -> None:
         from sapwood.gui.pages.practice.worksheet import Worksheet
 
         exercise = self._open_tree()
         sheet = Worksheet("Worked solution", [exercise], solved=True)
-        save_bytes(self._session, self._window, f"{file_stem(exercise.title)}-solution", "pdf", sheet.pdf)
+        save_bytes(self._exports, self._window, f"{file_stem(exercise.title)}-solution", "pdf", sheet.pdf)

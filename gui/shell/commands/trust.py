@@ -9,22 +9,14 @@ from sapwood.gui.pages.features.groups_window import GroupsWindow
 from sapwood.gui.pages.features.refit_window import RefitWindow
 from sapwood.gui.pages.features.shap_window import ShapWindow
 from sapwood.gui.pages.tree.side_panel import EXPLAIN, Inspector
+from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.commands.command import Command, Entry
-from sapwood.gui.state.live import Windows
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.model.analyses.refit import why_not_refit
-from sapwood.model.compute.prediction import why_not_route
 
 
-def trust_entries(session: Session, window: QWidget, inspector: Inspector) -> list[Entry]:
-    show = Windows(session, window).show
-
-    def why_not_explain() -> str:
-        return (
-            ""
-            if inspector.isTabVisible(EXPLAIN)
-            else why_not_route(session.ensemble) or "There is no split to explain."
-        )
+def trust_entries(workspace: Workspace, window: QWidget, inspector: Inspector) -> list[Entry]:
+    show = Windows(workspace, window).show
 
     return [
         Command(
@@ -32,30 +24,34 @@ def trust_entries(session: Session, window: QWidget, inspector: Inspector) -> li
             "Audit",
             partial(show, AuditWindow, "Audit", 1100, 700),
             ("Ctrl+Shift+A",),
-            partial(session.why_not_method, "permutation"),
+            partial(workspace.measures.why_not_method, "permutation"),
         ),
         Command(
-            "explain", "Explain a row", partial(inspector.setCurrentIndex, EXPLAIN), ("E",), why_not_explain
+            "explain",
+            "Explain a row",
+            partial(inspector.setCurrentIndex, EXPLAIN),
+            ("E",),
+            inspector.why_not_explain,
         ),
         Command(
             "shap_plots",
             "SHAP beeswarm and dependence",
             partial(show, ShapWindow, "SHAP values", 860, 560),
             (),
-            partial(session.why_not_method, "shap"),
+            partial(workspace.measures.why_not_method, "shap"),
         ),
         Command(
             "groups",
             "Related columns",
             partial(show, GroupsWindow, "Related columns", 980, 620),
             (),
-            lambda: "" if session.dataset else "No table is attached.",
+            lambda: "" if workspace.document.dataset else "No table is attached.",
         ),
         Command(
             "refit",
             "Refit without…",
             partial(show, RefitWindow, "Refit without some columns", 980, 520),
             (),
-            lambda: why_not_refit(session.ensemble, session.dataset),
+            lambda: why_not_refit(workspace.document.ensemble, workspace.document.dataset),
         ),
     ]

@@ -7,58 +7,61 @@ from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.canvas.export import tree_picture
 from sapwood.gui.canvas.panel import CanvasPanel
-from sapwood.gui.chart.export_dialog import copy_picture, open_export
 from sapwood.gui.chart.panel import ChartPanel
+from sapwood.gui.panels.export_dialog import open_export
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.editing import on_node
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.model.tree.edits.structure import why_not_prune
 
 
 class Viewing:
     def __init__(
-        self, session: Session, canvas_panel: CanvasPanel, chart: ChartPanel, inspector: QWidget
+        self, workspace: Workspace, canvas_panel: CanvasPanel, chart: ChartPanel, inspector: QWidget
     ) -> None:
-        self._session, self._chart = session, chart
-        self._canvas, self._finder = canvas_panel.canvas, canvas_panel.finder
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._measures = workspace.measures
+        self._exports = workspace.exports
+        self._chart = chart
+        self._canvas = canvas_panel.canvas
+        self._finder = canvas_panel.finder
         self._panels = (self._canvas, inspector, chart.view)
 
     def export_entries(self) -> list[Entry]:
-        session, chart = self._session, self._chart
-
-        def why_no_chart() -> str:
-            return "" if chart.view.bars else chart.view.notice
+        chart = self._chart
 
         return [
             Command(
                 "export_chart",
                 "Export chart…",
-                partial(open_export, session, chart, chart.picture, True),
+                partial(open_export, self._exports, chart, chart.picture, True),
                 ("Ctrl+E",),
-                why_no_chart,
+                chart.why_no_bars,
             ),
             Command(
                 "export_tree",
                 "Export tree…",
-                partial(open_export, session, chart, self._tree_picture),
+                partial(open_export, self._exports, chart, self._tree_picture),
                 ("Ctrl+Shift+E",),
             ),
             Command(
                 "copy_chart",
                 "Copy chart",
-                lambda: copy_picture(session, chart.picture()),
+                lambda: self._exports.copy(chart.picture()),
                 ("Ctrl+Shift+C",),
-                why_no_chart,
+                chart.why_no_bars,
             ),
-            Command("copy_tree", "Copy tree", lambda: copy_picture(session, self._tree_picture())),
+            Command("copy_tree", "Copy tree", lambda: self._exports.copy(self._tree_picture())),
         ]
 
     def view_entries(self) -> list[Entry]:
-        session, canvas = self._session, self._canvas
+        canvas = self._canvas
 
         def why_one_tree() -> str:
-            return "" if len(session.ensemble.trees) > 1 else "There is only one tree."
+            return "" if len(self._document.ensemble.trees) > 1 else "There is only one tree."
 
         return [
             Command("zoom_in", "Zoom in", partial(canvas.zoom_by, 1.25), ("Ctrl++", "Ctrl+=")),
@@ -68,9 +71,9 @@ class Viewing:
             Command(
                 "fold",
                 "Fold or unfold",
-                lambda: canvas.toggle_fold(session.node or 0),
+                lambda: canvas.toggle_fold(self._selection.node or 0),
                 ("F",),
-                on_node(session, why_not_prune),
+                on_node(self._document, self._selection, why_not_prune),
             ),
             Command("unfold_all", "Unfold all", partial(canvas.fold_all, False), ("Ctrl+Shift+U",)),
             Command("fold_all", "Fold to a readable depth", partial(canvas.fold_all, True), ("Ctrl+U",)),
@@ -83,15 +86,21 @@ class Viewing:
         ]
 
     def _tree_picture(self, _: int = 0) -> Picture:
-        session = self._session
-        return tree_picture(session.attribution, session.tree_index, self._canvas.folding, session.conceal)
+        return tree_picture(
+            self._measures.attribution,
+            self._selection.tree_index,
+            self._canvas.folding,
+            self._view_options.conceal,
+        )
 
     def _find(self) -> None:
         self._finder.setFocus()
         self._finder.selectAll()
 
     def _turn(self, step: int) -> None:
-        self._session.select_node(0, (self._session.tree_index + step) % len(self._session.ensemble.trees))
+        self._selection.select_node(
+            0, (self._selection.tree_index + step) % len(self._document.ensemble.trees)
+        )
 
     def _next_panel(self) -> None:
         focus = self._canvas.window().focusWidget()

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sapwood.gui.shell.tables.table_form import TableForm
+from sapwood.gui.state.document import Document
+from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.linking import attach_to, prepared
-from sapwood.gui.state.session import Session
 from sapwood.gui.widgets.controls import Segmented, column, label, menu_text
 from sapwood.gui.widgets.drawing.text import BODY, elide
 from sapwood.model.common.numerals import counted
@@ -29,16 +30,15 @@ _ROLES = (
 
 
 class AttachDialog(TableForm):
-    def __init__(self, session: Session, parent: QWidget, table: "Table") -> None:
-        super().__init__(session, parent, table, f"Attach {table.name}", "Attach")
-        ensemble = session.ensemble
+    def __init__(self, document: Document, jobs: Jobs, parent: QWidget, table: "Table") -> None:
+        super().__init__(jobs, parent, table, f"Attach {table.name}", "Attach")
+        self._document = document
+        ensemble = self._document.ensemble
         inputs = set(match_names(ensemble.input_names, table.columns).values())
         spare = [name for name in table.columns if name not in inputs] or list(table.columns)
         known = (*(ensemble.attachment.targets if ensemble.attachment else ()), *[""] * ensemble.targets)
-        self.role, self._meaning = (
-            Segmented("Held-out rows", "Training rows"),
-            label(_ROLES[0], "muted", wraps=True),
-        )
+        self.role = Segmented("Held-out rows", "Training rows")
+        self._meaning = label(_ROLES[0], "muted", wraps=True)
         self.role.chosen.connect(lambda role: self._meaning.setText(_ROLES[role]))
         self.targets = [
             self.target_chooser("Target" + f" {k + 1}" * (k > 0), spare, known[k])
@@ -50,7 +50,8 @@ class AttachDialog(TableForm):
             self.form.addRow(target.accessibleName(), target)
         self.form.addRow("Weight", self.weight)
         self.add_reading_rows()
-        self._codes, self._labels = QCheckBox(), list[str]()
+        self._codes = QCheckBox()
+        self._labels = list[str]()
         self._codes.setAccessibleName("Name the classes")
         self.form.addRow(self._codes)
         self._codes.hide()
@@ -80,7 +81,7 @@ class AttachDialog(TableForm):
 
         super().explain(problem)
         if "give the classes their names" in problem:
-            classes = self.session.ensemble.classes
+            classes = self._document.ensemble.classes
             self._labels = sorted(categories_of(self.table.columns[self.targets[0].currentText()]))
             pairs = ", ".join(
                 f"{code} is {elide(name, BODY, 130)}"
@@ -92,8 +93,9 @@ class AttachDialog(TableForm):
         self.resize(width, self.heightForWidth(width))  # the message would squeeze the rows above it
 
     def submit(self) -> None:
-        session, table = self.session, self.table.read_as(self.reading())
-        before, known = session.ensemble, session.dataset
+        table = self.table.read_as(self.reading())
+        before = self._document.ensemble
+        known = self._document.dataset
         if names_classes := self._codes.isVisible() and self._codes.isChecked():
             before = name_classes(before, self._labels)
         choices = (
@@ -108,8 +110,8 @@ class AttachDialog(TableForm):
 
         def done(result: tuple[Ensemble, Dataset]) -> None:
             if names_classes:
-                session.edit("Name classes", name_classes(session.ensemble, self._labels))
-            attach_to(session, *result)
+                self._document.edit("Name classes", name_classes(self._document.ensemble, self._labels))
+            attach_to(self._document, *result)
             self.accept()
 
         self.run("Matching columns", work, done)

@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from sapwood.gui.shell.tables.table_form import TABLE_KINDS, TableForm
+from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.linking import prepared
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import (
     Segmented,
     chooser,
@@ -97,7 +98,8 @@ class _TypeChooser(QStyledItemDelegate):
 class PreviewDialog(TableForm):
     def __init__(
         self,
-        session: Session,
+        view_options: ViewOptions,
+        jobs: Jobs,
         parent: QWidget,
         table: Table,
         summaries: list[Summary],
@@ -105,17 +107,21 @@ class PreviewDialog(TableForm):
         start: Callable[[Model, Dataset], bool],
         reread: Callable[[str], object],
     ) -> None:
-        super().__init__(session, parent, table, f"Grow from {table.name}", "Start")
-        self._summaries, self._start = summaries, start
+        super().__init__(jobs, parent, table, f"Grow from {table.name}", "Start")
+        self._view_options = view_options
+        self._summaries = summaries
+        self._start = start
         self._kinds: dict[str, Kind] = {}
         self._heldout_path: Path | None = None
         self.target = self.target_chooser("Target", list(table.columns), target)
         self._task = label("", "muted")
-        self.share, self.seed = spinner("Held-out share", 0, 90, 25, "%"), spinner("Seed", 0, 2**31 - 1, 0)
+        self.share = spinner("Held-out share", 0, 90, 25, "%")
+        self.seed = spinner("Seed", 0, 2**31 - 1, 0)
         self.seed.setFixedWidth(64)
         self._file = push_button("Use a file…", self._choose_heldout)
         self.kind = Segmented("One tree", "Random forest", "Boosting")
-        self.trees, self.levels = spinner("Trees", 1, 5000, TREES), spinner("Most depth", 0, 999, 0)
+        self.trees = spinner("Trees", 1, 5000, TREES)
+        self.levels = spinner("Most depth", 0, 999, 0)
         self.levels.setSpecialValueText("any")
         self.grid = self._build_grid()
         self.form.addRow("Predict", row(self.target, self._task, stretch=0))
@@ -201,7 +207,9 @@ class PreviewDialog(TableForm):
         ]
 
     def _refresh(self) -> None:
-        theme, left_out, doubts = self.session.theme, set(self._left_out()), []
+        theme = self._view_options.theme
+        left_out = set(self._left_out())
+        doubts = []
         self.grid.blockSignals(True)
         for line, (name, summary) in enumerate(zip(self.table.columns, self._summaries, strict=True)):
             is_target = line == self.target.currentIndex()
@@ -248,8 +256,13 @@ class PreviewDialog(TableForm):
         self.share.setHidden(self._heldout_path is not None)
 
     def submit(self) -> None:
-        table, path, seed, share = self.table, self._heldout_path, self.seed.value(), self.share.value() / 100
-        kind, target, weight = _MODELS[self.kind.current], self.target.currentText(), self.weight_name
+        table = self.table
+        path = self._heldout_path
+        seed = self.seed.value()
+        share = self.share.value() / 100
+        kind = _MODELS[self.kind.current]
+        target = self.target.currentText()
+        weight = self.weight_name
         recipe = Recipe(kind) if kind == "tree" else Recipe(kind, self.trees.value(), self.levels.value())
         left_out = self._left_out()
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QDialog, QFormLayout, QWidget
 
-from sapwood.gui.state.busy import Busy
-from sapwood.gui.state.session import Session
+from sapwood.gui.panels.busy import Busy
+from sapwood.gui.state.jobs import Jobs
+from sapwood.gui.state.messages import words_for
 from sapwood.gui.widgets.controls import chooser, label, push_button, row, say
 from sapwood.model.common.progress import Progress
 from sapwood.model.tree.attachment import Reading
@@ -21,11 +22,12 @@ _LIKELY_TARGETS = ("target", "label", "class", "y", "outcome", "survived", "spec
 
 
 class TableForm(QDialog):
-    def __init__(self, session: Session, parent: QWidget, table: "Table", title: str, action: str) -> None:
+    def __init__(self, jobs: Jobs, parent: QWidget, table: "Table", title: str, action: str) -> None:
         super().__init__(parent)
+        self._jobs = jobs
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.session, self.table = session, table
+        self.table = table
         self.form = QFormLayout()
         self.weight = chooser("Weight", ["None", *table.columns], 14)
         self.decimal = chooser("Decimal mark", ["As the cells show", "Point: 1,234.5", "Comma: 1.234,5"], 14)
@@ -35,14 +37,15 @@ class TableForm(QDialog):
         self.problem.hide()
         self.confirm = push_button(action, self.submit, primary=True)
         self.confirm.setDefault(True)
-        self.buttons = row(Busy(session.jobs), None, push_button("Cancel", self.reject), self.confirm)
+        self.buttons = row(Busy(self._jobs), None, push_button("Cancel", self.reject), self.confirm)
         self.finished.connect(self._stop)
 
     def submit(self) -> None:
         raise NotImplementedError
 
     def target_chooser(self, name: str, names: list[str], preferred: str = "") -> QComboBox:
-        target, lowered = chooser(name, names, 14), [each.lower() for each in names]
+        target = chooser(name, names, 14)
+        lowered = [each.lower() for each in names]
         likely = (lowered.index(each) for each in (preferred.lower(), *_LIKELY_TARGETS) if each in lowered)
         target.setCurrentIndex(next(likely, len(names) - 1))
         return target
@@ -71,13 +74,16 @@ class TableForm(QDialog):
             if words in problem:
                 self.form.setRowVisible(widget, True)
 
+    def refuse(self, error: Exception) -> None:
+        self.explain(words_for(error))
+
     def run(self, what: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         def finished(result: Any) -> None:
             self.explain("")
             done(result)
 
         self.confirm.setEnabled(False)
-        self.session.jobs.start("table form", what, work, finished, self.explain)
+        self._jobs.start("table form", what, work, finished, self.refuse)
 
     def _stop(self) -> None:
-        self.session.jobs.cancel("table form")
+        self._jobs.cancel("table form")

@@ -22,6 +22,11 @@ def tick_text(value: float) -> str:
     return (f"{value:,.13g}" if 1e-4 <= abs(value) < 1e13 else f"{value + 0.0:.3g}").replace("-", "−")
 
 
+def whole_tick_text(value: float) -> str:
+    """For an axis of things that are counted."""
+    return tick_text(value) if value == round(value) else ""
+
+
 @dataclass(frozen=True)
 class Axis:
     """Maps `low` to the pixel `start` and `high` to `stop`."""

@@ -74,7 +74,8 @@ def pdf_pages(buffer: QBuffer, page: QPageSize, title: str) -> Iterator[tuple[QP
 def pdf_bytes(picture: Picture, theme: Theme = LIGHT) -> bytes:
     points = min(72 / DPI, _MOST_PDF_POINTS / max(picture.width, picture.height))
     size = QSizeF(math.ceil(picture.width * points), math.ceil(picture.height * points))
-    buffer, page = QBuffer(), QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    buffer = QBuffer()
+    page = QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
     with pdf_pages(buffer, page, picture.title) as (_, surface), surface.moved(0, 0, points * DPI / 72):
         picture.draw(surface, theme)
     return bytes(buffer.data().data())

@@ -80,7 +80,8 @@ def elide(text: str, style: Style, width: float) -> str:
 
 @lru_cache(maxsize=2048)
 def wrap(text: str, style: Style, width: float) -> tuple[str, ...]:
-    lines, rest = [], " ".join(text.split())
+    lines = []
+    rest = " ".join(text.split())
     while rest:
         cut = max(1, _fitting(rest, style, width))
         if cut < len(rest):

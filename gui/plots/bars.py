@@ -120,7 +120,8 @@ class BarLayout:
 
     @classmethod
     def on_screen(cls, bars: Bars, width: float, height: float, scroll: float) -> "BarLayout":
-        order, names = bars.importance.ranking, bars.importance.titles
+        order = bars.importance.ranking
+        names = bars.importance.titles
         row_height = min(_MOST_ROW, max(LEAST_ROW, (height - AXIS_HEIGHT) / max(1, len(order))))
         widest = max((width_of(names[bar][:80], STRONG) for bar in order[:60].tolist()), default=0)
         return cls(
@@ -143,7 +144,8 @@ class BarLayout:
 
     @cached_property
     def axis(self) -> Axis:
-        left, room = self.label_width + 14, 128 if self.shows_both else 66
+        left = self.label_width + 14
+        room = 128 if self.shows_both else 66
         words = (lambda share: percent(share, 2)) if self.bars.in_shares else tick_text
         return Axis(*self.bars.extent, left, max(left + 10, self.width - room), words)
 
@@ -155,7 +157,9 @@ class BarLayout:
         return int(self.order[row]) if 0 <= row < len(self.order) and y < self.bottom else None
 
     def segments(self, bar: int) -> list[Segment]:
-        splits, axis, unit = self.bars.splits(bar), self.axis, self.bars.unit
+        splits = self.bars.splits(bar)
+        axis = self.axis
+        unit = self.bars.unit
         whole = sorted((axis(0.0), axis(float(self.bars.lengths[bar]))))
         if splits is None or self.bars.importance.signed:
             return [Segment(None, *whole)]
@@ -196,9 +200,14 @@ class BarLayout:
             self.axis.label_across(surface, self.bottom, theme)
 
     def _draw_row(self, surface: Surface, theme: Theme, row: int, emphasis: Emphasis) -> None:
-        bars, axis, bar, y = self.bars, self.axis, int(self.order[row]), self.middle_of(row)
-        name, thickness = bars.importance.titles[bar], min(36, self.row_height * 0.66)
-        top, chosen = y - thickness / 2, emphasis.place and self.segment_of(bar, emphasis.place)
+        bars = self.bars
+        axis = self.axis
+        bar = int(self.order[row])
+        y = self.middle_of(row)
+        name = bars.importance.titles[bar]
+        thickness = min(36, self.row_height * 0.66)
+        top = y - thickness / 2
+        chosen = emphasis.place and self.segment_of(bar, emphasis.place)
         style = STRONG if chosen or bar == emphasis.bar else BODY
         lines = (
             wrap(name, style, self.label_width * 0.9)
@@ -248,7 +257,8 @@ def importance_picture(
     bars: Bars, subject: str, most_bars: int = 25, heading: str = "Feature importance"
 ) -> Picture:
     importance = bars.importance
-    order, rest = importance.ranking[:most_bars], importance.ranking[most_bars:]
+    order = importance.ranking[:most_bars]
+    rest = importance.ranking[most_bars:]
     names = [importance.titles[bar] for bar in order]
     label_width = min(380, max((width_of(name, BODY) for name in names), default=0) / 0.9 + 2)
     lines = max((len(wrap(name, BODY, label_width * 0.9)) for name in names), default=1)

@@ -4,7 +4,7 @@ from PySide6.QtCore import QEvent, QPointF
 from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import draw_notice
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import QtSurface, Surface
@@ -15,19 +15,20 @@ from sapwood.gui.widgets.drawing.theme import Theme
 class PlotView(QWidget):
     """Shows a picture's body at the widget's size, or a notice. Subclasses can draw more and take clicks."""
 
-    def __init__(self, session: Session, name: str, accessible_name: str) -> None:
+    def __init__(self, view_options: ViewOptions, name: str, accessible_name: str) -> None:
         super().__init__()
+        self._view_options = view_options
         self.setObjectName(name)
         self.setAccessibleName(accessible_name)
         self.setMinimumSize(160, 80)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.session = session
         self.notice = ""
         self._picture: Picture | None = None
-        session.changed.connect(self.update)
+        view_options.changed.connect(self.update)
 
     def show_picture(self, picture: Picture | None, notice: str = "") -> None:
-        self._picture, self.notice = picture, notice
+        self._picture = picture
+        self.notice = notice
         self.setAccessibleDescription(picture.caption if picture else notice)
         self.update()
 
@@ -48,7 +49,7 @@ class PlotView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            self.draw(QtSurface(painter), self.session.theme)
+            self.draw(QtSurface(painter), self._view_options.theme)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.pressed(event.position())

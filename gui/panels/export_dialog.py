@@ -5,16 +5,15 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QGuiApplication, QImage, QPixmap
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QToolButton, QWidget
 
-from sapwood.gui.state.session import Session
+from sapwood.gui.state.exports import Exports
 from sapwood.gui.widgets.controls import Segmented, allow, button, column, label, push_button, row, spinner
 from sapwood.gui.widgets.drawing.output import default_png_width, image_of, largest_png_width, picture_bytes
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.theme import DARK, LIGHT, Theme
 from sapwood.gui.widgets.file_dialogs import ask_save_path
-from sapwood.model.common.files import write_file
 from sapwood.model.common.progress import Progress
 
 MakePicture = Callable[[int], Picture | None]  # from the number of bars to show, for a chart that has bars
@@ -22,36 +21,21 @@ _FORMATS = ("png", "svg", "pdf", "csv")
 _PREVIEW = (560, 340)
 _LARGEST_PREVIEWED = 30_000  # pixels across; a larger picture would be a blur
 _BARS = 25
-_NOTHING = "There is nothing to export yet."
 
 
-def copy_picture(
-    session: Session, picture: Picture | None, theme: Theme = LIGHT, width: int | None = None
-) -> None:
-    if picture is None:
-        session.said.emit(_NOTHING)
-        return
-
-    def copy(image: QImage) -> None:
-        QGuiApplication.clipboard().setImage(image)
-        session.said.emit("Copied the picture.")
-
-    session.jobs.start("copy", "Copying", lambda _: image_of(picture, theme, width), copy, patience=0.05)
-
-
-def open_export(session: Session, parent: QWidget, make: MakePicture, has_bars: bool = False) -> None:
+def open_export(exports: Exports, parent: QWidget, make: MakePicture, has_bars: bool = False) -> None:
     if picture := make(_BARS):
-        ExportDialog(session, parent.window(), picture, make if has_bars else None).open()
+        ExportDialog(exports, parent.window(), picture, make if has_bars else None).open()
     else:
-        session.said.emit(_NOTHING)
+        exports.say_there_is_nothing()
 
 
 def export_buttons(
-    session: Session, parent: QWidget, make: MakePicture, what: str, has_bars: bool = False
+    exports: Exports, parent: QWidget, make: MakePicture, what: str, has_bars: bool = False
 ) -> list[QToolButton]:
     buttons = [
-        button("Copy", lambda: copy_picture(session, make(_BARS)), f"Copy {what}"),
-        button("Export…", lambda: open_export(session, parent, make, has_bars), f"Export {what}"),
+        button("Copy", lambda: exports.copy(make(_BARS)), f"Copy {what}"),
+        button("Export…", lambda: open_export(exports, parent, make, has_bars), f"Export {what}"),
     ]
     for each in buttons:
         each.setProperty("role", "quiet")
@@ -59,24 +43,12 @@ def export_buttons(
 
 
 def save_bytes(
-    session: Session, parent: QWidget, stem: str, suffix: str, make: Callable[[Progress], bytes]
+    exports: Exports, parent: QWidget, stem: str, suffix: str, make: Callable[[Progress], bytes]
 ) -> bool:
     """Ask where, then make and write a file in the background."""
     path = ask_save_path(parent, "Export", Path(stem), suffix)
     if path:
-        model = session.model
-
-        def write(progress: Progress) -> None:
-            model.protect_inputs(path)
-            write_file(path, make(progress))
-
-        session.jobs.start(
-            f"write {path}",
-            "Exporting",
-            write,
-            lambda _: session.said.emit(f"Exported {path.name}."),
-            patience=0.05,
-        )
+        exports.write(path, make)
     return path is not None
 
 
@@ -86,12 +58,14 @@ def file_stem(title: str) -> str:
 
 class ExportDialog(QDialog):
     def __init__(
-        self, session: Session, parent: QWidget, picture: Picture, remake: MakePicture | None
+        self, exports: Exports, parent: QWidget, picture: Picture, remake: MakePicture | None
     ) -> None:
         super().__init__(parent)
+        self._exports = exports
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._session, self._picture, self._remake = session, picture, remake
+        self._picture = picture
+        self._remake = remake
         self.format = Segmented("PNG", "SVG", "PDF", "CSV")
         self.look = Segmented("Light", "Dark")
         self.pixels = spinner(
@@ -145,19 +119,20 @@ class ExportDialog(QDialog):
     def _refresh_size(self) -> None:
         is_png = self.format.current == 0
         allow(self.pixels, "" if is_png else "Only a PNG has a size in pixels.")
-        self._height.setText(
-            f"× {round(self.pixels.value() * self._picture.height / self._picture.width):,}" * is_png
-        )
+        height = round(self.pixels.value() * self._picture.height / self._picture.width)
+        self._height.setText(f"× {height:,}" if is_png else "")
 
     def _copy(self) -> None:
-        copy_picture(self._session, self._picture, self._theme, self.pixels.value())
+        self._exports.copy(self._picture, self._theme, self.pixels.value())
         self.accept()
 
     def _save(self) -> None:
-        suffix, session = _FORMATS[self.format.current], self._session
-        picture, theme, width = self._picture, self._theme, self.pixels.value()
+        suffix = _FORMATS[self.format.current]
+        picture = self._picture
+        theme = self._theme
+        width = self.pixels.value()
         if save_bytes(
-            session,
+            self._exports,
             self,
             file_stem(picture.title),
             suffix,

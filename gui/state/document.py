@@ -1,0 +1,175 @@
+"""The open model, its file and its undo history."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+from shiboken6 import isValid
+
+from sapwood.gui.state.selection import Bookmark, Selection
+from sapwood.model.model import Model
+from sapwood.model.tables.dataset import Dataset
+from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.attachment import Attachment
+from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.ensemble import Ensemble
+
+_NO_DRAG = -1  # Qt never merges commands with this id
+
+
+@dataclass(frozen=True)
+class Revision:
+    """What undo brings back."""
+
+    model: Model
+    bookmark: Bookmark
+
+
+class _Edit(QUndoCommand):
+    def __init__(
+        self, text: str, before: Revision, after: Revision, restore: Callable[[Revision], None], drag: int
+    ) -> None:
+        super().__init__(text)
+        self._before = before
+        self._after = after
+        self._restore = restore
+        self._drag = drag
+
+    def redo(self) -> None:
+        self._restore(self._after)
+
+    def undo(self) -> None:
+        self._restore(self._before)
+
+    def id(self) -> int:
+        """Qt merges neighbouring commands of one id, which makes a whole drag one step."""
+        return self._drag
+
+    def mergeWith(self, other: QUndoCommand) -> bool:
+        if isinstance(other, _Edit):
+            self._after = other._after
+        return True
+
+
+class Document(QObject):
+    """The selection has already followed a change by the time that it is announced."""
+
+    opened = Signal()  # another document; `changed` follows
+    changed = Signal()
+    history_changed = Signal()  # an edit, an undo or a save
+    drag_began = Signal()
+
+    def __init__(self, model: Model, selection: Selection, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._selection = selection
+        self._drags = 0
+        self.undo_stack = QUndoStack(self)
+        self.undo_stack.indexChanged.connect(self._tell_of_history)
+        self.undo_stack.cleanChanged.connect(self._tell_of_history)
+        self.open(model)
+
+    @property
+    def model(self) -> Model:
+        return self._model
+
+    @property
+    def ensemble(self) -> Ensemble:
+        return self._model.ensemble
+
+    @property
+    def dataset(self) -> Dataset | None:
+        """Found through the link, so that undo and redo bring the right rows with them."""
+        return next((dataset for link, dataset in self._datasets if link is self.ensemble.attachment), None)
+
+    @property
+    def training(self) -> Rows | None:
+        return self.dataset.training if self.dataset else None
+
+    @property
+    def heldout(self) -> Rows | None:
+        return self.dataset.heldout if self.dataset else None
+
+    @property
+    def path(self) -> Path | None:
+        """Where Save writes. Undo leaves it alone."""
+        return self._path
+
+    @property
+    def is_clean(self) -> bool:
+        return self.undo_stack.isClean()
+
+    @property
+    def revision(self) -> Revision:
+        return Revision(self._model, self._selection.bookmark)
+
+    @property
+    def dragging(self) -> bool:
+        return self._drag != _NO_DRAG
+
+    def open(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> None:
+        self._model = model
+        self._path = model.path
+        self._drag = _NO_DRAG
+        self._datasets: list[tuple[Attachment | None, Dataset]] = []
+        if dataset:
+            self.supply(model.ensemble.attachment, dataset)
+        self._selection.start_over(model.ensemble)
+        with QSignalBlocker(self.undo_stack):
+            self.undo_stack.clear()
+            if unsaved:
+                self.undo_stack.resetClean()
+        self.opened.emit()
+        self.announce()
+
+    def announce(self) -> None:
+        """Have every panel show the document, as the panels of a new window must."""
+        self.changed.emit()
+        self.history_changed.emit()
+
+    def edit(
+        self, text: str, ensemble: Ensemble, select: Place | None = None, bar: str | None = None
+    ) -> None:
+        """Make an edited ensemble the current one, as one step that can be undone."""
+        if select is None:
+            bookmark = replace(self._selection.bookmark, bar=bar or self._selection.bar)
+        else:
+            bookmark = Bookmark.at(ensemble, select)
+        after = Revision(replace(self._model, ensemble=ensemble), bookmark)
+        self.undo_stack.push(_Edit(text, self.revision, after, self._restore, self._drag))
+
+    def supply(self, link: Attachment | None, dataset: Dataset) -> None:
+        self._datasets.insert(0, (link, dataset))
+
+    def amend(self, ensemble: Ensemble) -> None:
+        """A change that is no edit of the user's."""
+        self._restore(Revision(replace(self._model, ensemble=ensemble), self._selection.bookmark))
+
+    def mark_saved(self, path: Path, saved: Model) -> None:
+        """Saving takes time, in which the document may have been edited again."""
+        self._path = path
+        if saved.ensemble is self.ensemble:
+            self.undo_stack.setClean()
+        else:
+            self.undo_stack.resetClean()
+        self.history_changed.emit()
+
+    def begin_drag(self) -> None:
+        """The edits from here to `end_drag` are undone as one."""
+        self._drags += 1
+        self._drag = self._drags
+        self.drag_began.emit()
+
+    def end_drag(self) -> None:
+        self._drag = _NO_DRAG
+        self.changed.emit()
+
+    def _restore(self, revision: Revision) -> None:
+        self._model = revision.model
+        self._selection.restore(self.ensemble, revision.bookmark)
+        self.changed.emit()
+
+    def _tell_of_history(self) -> None:
+        if isValid(self.undo_stack):  # a stack that is destroyed announces that it is empty
+            self.history_changed.emit()
