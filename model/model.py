@@ -47,12 +47,13 @@ from sapwood.model.tables.inputs import match_inputs
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import apply_split, grow, why_not_grow
 from sapwood.model.training.ranking import NodeSplits, splits_at
-from sapwood.model.training.search import Split, sorted_orders
+from sapwood.model.training.search import sorted_orders
 from sapwood.model.tree.attachment import Source
+from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import name_classes
 from sapwood.model.tree.edits.structure import stop_early
-from sapwood.model.tree.ensemble import Criterion, Ensemble
+from sapwood.model.tree.ensemble import CriterionName, Ensemble
 from sapwood.model.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -173,7 +174,7 @@ class Model:
         X: object = None,
         y: object = None,
         *,
-        criterion: Criterion | None = None,
+        criterion: CriterionName | None = None,
         convention: str | None = None,
         output: int | None = None,
         merge_one_hot: bool = False,
@@ -407,9 +408,9 @@ class Model:
         """Each feature's best split of the training rows at a node."""
         return splits_at(self.ensemble, place, self._training_rows(), progress)
 
-    def split(self, place: Place, split: Split) -> "Model":
+    def split(self, place: Place, condition: Condition) -> "Model":
         """With this split at a node, and the tree counted again."""
-        return self.with_ensemble(apply_split(self.ensemble, place, split, self._training_rows()))
+        return self.with_ensemble(apply_split(self.ensemble, place, condition, self._training_rows()))
 
     def grow(self, place: Place, depth: int, leaf_rows: int = 1, progress: Progress = silent) -> "Model":
         """With the best splits at a node, for up to `depth` levels."""

@@ -13,10 +13,11 @@ from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.common.labels import class_title
 from sapwood.model.common.numerals import amount, brief, counted, percent
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import arrival_weights, impurities
-from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
+from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import branch_labels, question
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.wording import outputs_text, prediction_text, weight_name
 
 _SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
@@ -69,7 +70,7 @@ class Scene:
     def class_shares(self) -> Floats:
         """(nodes, classes), with no columns where shares would have to be invented."""
         tree = self.tree
-        if tree.statistics is Statistics.COUNTS:
+        if tree.statistics.has_counts:
             return ratio(tree.counts, tree.weight[:, None])
         stores_shares = self.ensemble.classes and not self.ensemble.boosted and self.ensemble.targets == 1
         return tree.output if stores_shares else np.zeros((len(tree), 0))
@@ -134,7 +135,7 @@ class Scene:
         if self.conceal and tree.values[node]:
             subject = "Leaf"
         elif not shares and tree.weight[node] and tree.predictions.shape[1] and not self.conceal:
-            kind = "mean" if tree.statistics is Statistics.MOMENTS else "output"
+            kind = "mean" if tree.statistics.has_means else "output"
             mean = f"{kind} {outputs_text(ensemble, tree, node)}"
             if not branches:  # a leaf's title is its output already
                 mean = f"standard deviation {brief(math.sqrt(impurity))}" if kind == "mean" else "leaf output"
@@ -143,11 +144,11 @@ class Scene:
             hidden = self._score(float(below.sum()))[1].split(" of ")[0] or brief(below.sum())
             has_splits = tree.shape.is_split[node + 1 : tree.shape.end[node]].any()
             hides = f"+{len(below):,} nodes · {hidden}" if has_splits else f"+{len(below):,} leaves"
-        known = not math.isnan(impurity) and not (self.conceal and tree.statistics is not Statistics.STATED)
+        known = not math.isnan(impurity) and not (self.conceal and not tree.statistics.is_stated)
         return Card(
             subject,
             condition,
-            f"{CRITERION_NAMES[ensemble.criterion]} {brief(impurity)}" if known else "",
+            f"{criterion_named(ensemble.criterion).title} {brief(impurity)}" if known else "",
             shares,
             mean,
             self._samples(node),

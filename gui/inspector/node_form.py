@@ -18,7 +18,6 @@ from sapwood.model.tree.edits import figures, names, structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import branch_labels
-from sapwood.model.tree.tree import Statistics
 
 _MOST_FITTED_CLASSES = 40
 
@@ -133,9 +132,9 @@ class NodeForm(Form):
                 optional,
             )
 
-        if statistics is Statistics.COUNTS:
+        if statistics.has_counts:
             return [count(k) for k in range(len(self._document.ensemble.classes))]
-        if statistics is Statistics.STATED:
+        if statistics.is_stated:
             stated = [stored("samples", "weight"), stored("impurity", "impurity", True)]
             return [*stated, stored("decrease", "decrease", True)] if self._is_split else stated
         if any(structure.values_below(self._selection.tree, node) is None for node in members):
@@ -150,7 +149,7 @@ class NodeForm(Form):
     def _add_table(self) -> None:
         ensemble = self._document.ensemble
         ranks: list[int | None] = list(range(len(self._selection.tree.shape.children(self._place.node))))
-        if not ranks or ensemble.statistics is Statistics.STATED:
+        if not ranks or ensemble.statistics.is_stated:
             ranks.insert(0, None)
         quantities = self._quantities([self._member(rank) for rank in ranks])
         grid = QGridLayout()
@@ -163,7 +162,7 @@ class NodeForm(Form):
         for place, quantity in enumerate(quantities, 1):
             put(
                 self._class_field(place - 1)
-                if ensemble.statistics is Statistics.COUNTS
+                if ensemble.statistics.has_counts
                 else label(quantity.name, "muted"),
                 0,
                 place,
@@ -175,7 +174,7 @@ class NodeForm(Form):
             for place, quantity in enumerate(quantities, 1):
                 if (
                     quantity.name != "decrease"
-                    or ensemble.statistics is Statistics.COUNTS
+                    or ensemble.statistics.has_counts
                     or self._selection.tree.shape.is_split[self._member(rank)]
                 ):
                     put(self._cell(quantity, rank, header.text()), line, place)

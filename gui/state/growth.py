@@ -10,7 +10,7 @@ from sapwood.model.analyses.pruning import weakest_split
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import apply_split, grow, why_not_grow
-from sapwood.model.training.search import Split
+from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import prune
 from sapwood.model.tree.ensemble import Ensemble
@@ -42,9 +42,12 @@ class Growth:
             failed,
         )
 
-    def split(self, split: Split, failed: Callable[[Exception], object] | None = None) -> None:
+    def split(self, condition: Condition, failed: Callable[[Exception], object] | None = None) -> None:
         self._edit(
-            "Split", "", lambda ensemble, place, rows, _: apply_split(ensemble, place, split, rows), failed
+            "Split",
+            "",
+            lambda ensemble, place, rows, _: apply_split(ensemble, place, condition, rows),
+            failed,
         )
 
     def prune_weakest(self) -> None:

@@ -18,7 +18,7 @@ from sapwood.model.training.growing import recounted
 from sapwood.model.tree.attachment import Recipe
 from sapwood.model.tree.edits.structure import new_document
 from sapwood.model.tree.ensemble import Ensemble, Origin
-from sapwood.model.tree.tree import Statistics
+from sapwood.model.tree.statistics import Statistics
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ def _trained(
         Rows(replace(rows.inputs, features=features), rows.index, rows.target, rows.weight)
         for rows in (dataset.training, dataset.heldout)
     )
-    blank = new_document(Statistics.COUNTS if ensemble.classes else Statistics.MOMENTS)
+    blank = new_document(Statistics.of_rows(ensemble.classes))
     criterion = ensemble.criterion if recipe.kind == "tree" else blank.criterion
     origin = Origin("Sapwood", "tree", class_labels=ensemble.origin.class_labels if ensemble.origin else ())
     start = replace(

@@ -12,7 +12,8 @@ from sapwood.model.common.arrays import Array, Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.tree.shape import walk
-from sapwood.model.tree.tree import NO_SPLIT, Statistics, Tree, make_column
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import NO_SPLIT, Tree, make_column
 
 
 def binary_tree(

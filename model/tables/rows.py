@@ -16,7 +16,8 @@ from sapwood.model.compute.prediction import find_leaves
 from sapwood.model.tables.inputs import Inputs, as_table, find_column, match_inputs
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Numbers, Values
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)

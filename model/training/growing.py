@@ -1,6 +1,6 @@
 """Edits that take their counts from training rows."""
 
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,15 +9,17 @@ from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.tables.rows import Rows
-from sapwood.model.training.search import Search, Split
+from sapwood.model.training.search import Search
+from sapwood.model.tree import graph as graphs
+from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place, edit_node
 from sapwood.model.tree.edits.structure import BOOSTED, FITTED
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.shape import Shape
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import NO_SPLIT, Tree
 
 if TYPE_CHECKING:
-    from sapwood.model.tree.graph import TreeGraph
+    from networkx import DiGraph
 
 _NO_GAIN = 1e-13  # as a share of the root's impurity
 
@@ -25,23 +27,12 @@ _NO_GAIN = 1e-13  # as a share of the root's impurity
 def why_not_grow(ensemble: Ensemble, training: Rows | None) -> str:
     if ensemble.boosted:
         return BOOSTED
-    if ensemble.statistics is Statistics.STATED or ensemble.targets > 1:
+    if ensemble.statistics.is_stated or ensemble.targets > 1:
         return (
             "Only trees with one target, grown by Gini, entropy or variance without constraints, "
             "can be re-split."
         )
     return "" if training else "Open a table to grow a tree from rows." if ensemble.typed else FITTED
-
-
-def split_at(tree: Tree, node: int) -> Split | None:
-    if not tree.shape.is_split[node]:
-        return None
-    return Split(
-        int(tree.feature[node]),
-        float(tree.threshold[node]),
-        tree.categories[node],
-        bool(tree.missing_left[node]),
-    )
 
 
 def recounted(ensemble: Ensemble, index: int, rows: Rows) -> Ensemble:
@@ -55,17 +46,17 @@ def recounted(ensemble: Ensemble, index: int, rows: Rows) -> Ensemble:
     return replace(edited, origin=replace(edited.origin, recounted_from=name))
 
 
-def apply_split(ensemble: Ensemble, place: Place, split: Split, rows: Rows) -> Ensemble:
-    """Give a node this split. What is below stays while the feature does."""
+def apply_split(ensemble: Ensemble, place: Place, condition: Condition, rows: Rows) -> Ensemble:
+    """Give a node this condition. What is below stays while the feature does."""
     refuse_if(why_not_grow(ensemble, rows))
     before = ensemble.trees[place.tree]
 
-    def change(tree: "TreeGraph", node: int) -> None:
-        if tree.node(node).feature != split.feature:
-            tree.prune(node)
-            tree.add_leaf(node)
-            tree.add_leaf(node)
-        tree.update(node, **asdict(split), values=None)
+    def change(graph: "DiGraph", node: int) -> None:
+        if graphs.node_at(graph, node).feature != condition.feature:
+            graphs.prune(graph, node)
+            graphs.add_leaf(graph, node)
+            graphs.add_leaf(graph, node)
+        graphs.update(graph, node, **condition.node_fields(), values=None)
 
     edited = recounted(edit_node(ensemble, place, change), place.tree, rows)
     after = edited.trees[place.tree]
@@ -86,7 +77,8 @@ def grow(
     members = rows.at(tree, place.node)
     scale = 1 if ensemble.classes else float(rows.target.var())
     depths: list[int] = []
-    splits, done = [], 0
+    splits: list[dict[str, Any]] = []
+    done = 0
     waiting: list[tuple[int, Any, Any]] = [(0, search.root, members)]
     while waiting:
         level, parent_orders, own = waiting.pop()
@@ -101,15 +93,17 @@ def grow(
                 if each.decrease > _NO_GAIN * scale
             ]
         depths.append(level)
-        splits.append(best[0].split if best else Split(-1))
+        splits.append(best[0].condition.node_fields() if best else NO_SPLIT)
         if best:
-            left = splits[-1].goes_left(rows.columns[splits[-1].feature, own])
-            waiting += [(level + 1, orders, own[~left]), (level + 1, orders, own[left])]
+            condition = best[0].condition
+            taken = condition.route(rows.columns[condition.feature, own])
+            for side in reversed(range(condition.branch_count)):
+                waiting.append((level + 1, orders, own[taken == side]))
         else:
             done += len(own)
     if len(splits) == 1:
         raise SapwoodError("No split of these rows lowers the impurity within those limits.")
-    columns: dict[str, Any] = {name: [getattr(split, name) for split in splits] for name in asdict(splits[0])}
+    columns: dict[str, Any] = {name: [split[name] for split in splits] for name in splits[0]}
     columns |= {name: np.zeros((len(splits), getattr(tree, name).shape[1])) for name in ("counts", "mean")}
     branch = Tree.of(
         tree.statistics,
@@ -117,5 +111,5 @@ def grow(
         columns | {"id": np.arange(len(splits)), "impurity": np.zeros(len(splits))},
     )
     return recounted(
-        edit_node(ensemble, place, lambda graph, node: graph.graft(node, branch)), place.tree, rows
+        edit_node(ensemble, place, lambda graph, node: graphs.graft(graph, node, branch)), place.tree, rows
     )

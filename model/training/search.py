@@ -2,35 +2,24 @@
 
 import math
 from bisect import bisect_right
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
+from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.common.parallel import run_all, runs
 from sapwood.model.common.progress import Progress, silent
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import goes_left
 
 _CELLS_A_TASK = 300_000
 
 
-@dataclass(frozen=True)
-class Split:
-    feature: int
-    threshold: float = math.nan
-    categories: tuple[int, ...] | None = None
-    missing_left: bool = False
-
-    def goes_left(self, values: Floats) -> Mask:
-        return goes_left(self.threshold, self.categories, self.missing_left, values)
-
-
 class Candidate(NamedTuple):
-    split: Split
+    condition: Condition
     decrease: float
 
 
@@ -64,7 +53,8 @@ class Search:
 
         self._kernels, self._features, self.rows = search, ensemble.features, rows
         self.root = sorted_orders(rows, progress)
-        self._classes, self._entropy = len(ensemble.classes) or 1, ensemble.criterion == "entropy"
+        self._classes = len(ensemble.classes) or 1
+        self._score = criterion_named(ensemble.criterion).search_score
         self._items = np.zeros(len(rows), search.ITEM)
         self.weight = self._items["amount"] = self._items["weight"] = rows.class_weighted(ensemble)
         self._items["rows"], self._regresses = 1, not ensemble.classes
@@ -100,7 +90,7 @@ class Search:
                 orders,
                 run.start,
                 self._classes,
-                self._entropy,
+                self._score,
                 least_rows,
                 self._code_starts,
                 best[run],
@@ -122,7 +112,7 @@ class Search:
             np.empty(len(order), self._kernels.ITEM),
         )
         present = self._kernels.gather(self.rows.columns[feature], self._items, order, values, items)
-        self._kernels.sweep(values, items, present, self._classes, self._entropy, 1, missing_left, gains)
+        self._kernels.sweep(values, items, present, self._classes, self._score, 1, missing_left, gains)
         cuts = np.flatnonzero(gains[: max(0, present - 1)] >= 0)
         return self._thresholds(feature, values[cuts], values[cuts + 1]), gains[cuts]
 
@@ -153,8 +143,10 @@ class Search:
                 math.inf if math.isnan(pair[1]) else float(self._thresholds(feature, pair[:1], pair[1:])[0])
             )
             # With no missing rows to learn from, later ones follow the majority.
+            if not has_missing:
+                missing_left = 2 * below > len(order)
             return Candidate(
-                Split(feature, threshold, None, missing_left if has_missing else 2 * below > len(order)),
+                Threshold(feature, (threshold,), missing_branch=0 if missing_left else 1),
                 float(best["gain"]),
             )
         values = column[order]
@@ -166,6 +158,8 @@ class Search:
                 not missing_left,
             )  # list the smaller side, so the unlisted follow the majority
         return Candidate(
-            Split(feature, categories=tuple(codes.tolist()), missing_left=missing_left and has_missing),
+            Categories(
+                feature, (tuple(codes.tolist()),), missing_branch=0 if missing_left and has_missing else 1
+            ),
             float(best["gain"]),
         )

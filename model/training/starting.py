@@ -20,7 +20,7 @@ from sapwood.model.tree.attachment import Attachment, Kind
 from sapwood.model.tree.edits.structure import new_document
 from sapwood.model.tree.ensemble import Ensemble, Origin
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.tree import Statistics
+from sapwood.model.tree.statistics import Statistics
 
 _MOST_NUMBERED_CLASSES, _MANY_LABELS = 10, 100
 _ID_NAME = re.compile(
@@ -177,7 +177,7 @@ def start_tree(
     )
     reading = replace(attachment.reading, kinds=kinds, day_first=day_first)
     attachment = replace(attachment, targets=(target.name,), weight=weight, reading=reading)
-    blank = new_document(Statistics.COUNTS if classes else Statistics.MOMENTS)
+    blank = new_document(Statistics.of_rows(classes))
     title = f"{target.name} in {table.name}"
     ensemble = replace(
         blank,

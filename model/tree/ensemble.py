@@ -9,20 +9,13 @@ from sapwood.model.common.arrays import Floats
 from sapwood.model.common.labels import class_title
 from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
-Criterion = Literal["gini", "entropy", "variance", "absolute_error", "poisson", "gain"]
+# compute/criteria.py has an object for each.
+CriterionName = Literal["gini", "entropy", "variance", "absolute_error", "poisson", "gain"]
 Combine = Literal["mean", "sum", "median"]
 Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus"]
-
-CRITERION_NAMES: dict[Criterion, str] = {
-    "gini": "Gini",
-    "entropy": "Entropy",
-    "variance": "Variance",
-    "absolute_error": "Absolute error",
-    "poisson": "Poisson",
-    "gain": "Gain",
-}
 
 
 @dataclass(frozen=True)
@@ -59,7 +52,7 @@ class Ensemble:
 
     trees: tuple[Tree, ...]
     features: tuple[Feature, ...]
-    criterion: Criterion
+    criterion: CriterionName
     classes: tuple[str, ...] = ()
     title: str = ""
     guide: str = ""  # shown when the document opens
@@ -117,11 +110,6 @@ class Ensemble:
     @property
     def node_count(self) -> int:
         return sum(map(len, self.trees))
-
-    @property
-    def criteria(self) -> tuple[Criterion, ...]:
-        """The impurities that the stored figures allow."""
-        return ("gini", "entropy") if self.statistics is Statistics.COUNTS else (self.criterion,)
 
     def with_tree(self, index: int, tree: Tree) -> "Ensemble":
         return self.with_trees((*self.trees[:index], tree, *self.trees[index + 1 :]))

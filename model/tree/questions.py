@@ -3,14 +3,13 @@
 import datetime
 import math
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Literal
 
 import numpy as np
 
-from sapwood.model.common.arrays import Floats, Mask
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import parse_number
+from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers
 from sapwood.model.tree.tree import Tree
@@ -55,44 +54,36 @@ def value_text(value: float, date: bool = False) -> str:
     return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
 
 
-def goes_left(threshold: float, codes: tuple[int, ...] | None, missing_left: bool, numbers: Floats) -> Mask:
-    """The side that encoded values take at one split."""
-    passes = numbers <= threshold if codes is None else np.isin(np.trunc(numbers), codes)
-    return np.where(np.isnan(numbers), missing_left, passes)
-
-
 def question(ensemble: Ensemble, tree: Tree, node: int) -> Question:
-    condition = tree.threshold.item(node), tree.categories[node], tree.missing_left.item(node)
-    return question_of(ensemble, tree.feature.item(node), *condition)
+    if condition := tree.condition(node):
+        return question_of(ensemble, condition)
+    return Question(ensemble.features[tree.feature[node]].name, "label")
 
 
-def question_of(
-    ensemble: Ensemble, position: int, threshold: float, codes: tuple[int, ...] | None, missing_left: bool
-) -> Question:
-    feature = ensemble.features[position]
-    if codes is None and math.isnan(threshold):
-        return Question(feature.name, "label")
+def question_of(ensemble: Ensemble, condition: Condition) -> Question:
+    feature = ensemble.features[condition.feature]
     subject = feature.input_name if ensemble.inputs else feature.name
     chain = [
         replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
         for step in feature.chain
     ]
-    side_of = partial(goes_left, threshold, codes, missing_left)
-    if chain:
-        missing_left = bool(side_of(feature.run(chain, Numbers(np.array([np.nan]))))[0])
+    missing_left = bool(condition.route(feature.run(chain, Numbers(np.array([np.nan]))))[0] == 0)
     lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
     if lookups:
         position, lookup = lookups[0]
         outcomes = Numbers(np.array([*lookup.values, lookup.other], float))
-        *left, others_left = side_of(feature.run(chain[position + 1 :], outcomes)).tolist()
+        *left, others_left = (condition.route(feature.run(chain[position + 1 :], outcomes)) == 0).tolist()
         # Name the side that unlisted labels do not take, so the words hold for every row.
         named_left = not others_left
         labels = tuple(label for label, side in zip(lookup.labels, left, strict=True) if side == named_left)
         if not labels and missing_left == named_left:
             return Question(subject, "missing", int(others_left), missing_passes=True)
         return Question(subject, "in", int(others_left), math.nan, labels, missing_left == named_left)
-    if codes is not None:
+    if isinstance(condition, Categories):
+        (codes,) = condition.groups
         return Question(subject, "in", labels=tuple(map(str, codes)), missing_passes=missing_left)
+    assert isinstance(condition, Threshold)
+    (threshold,) = condition.cuts
     if threshold >= 1e300 and not missing_left:
         return Question(subject, "missing", yes=1, missing_passes=True)
     limit = in_user_units(feature, threshold)
@@ -118,7 +109,8 @@ def branch_labels(
     count = 2 if tree.shape.is_binary else len(tree.shape.children(node))
     if count > 2:
         return tuple(f"branch {position + 1}" for position in range(count))
-    return ("no", "yes") if (asked or question(ensemble, tree, node)).yes else ("yes", "no")
+    asked = asked or question(ensemble, tree, node)
+    return ("no", "yes") if asked.yes else ("yes", "no")
 
 
 def branch_label(ensemble: Ensemble, tree: Tree, child: int) -> str:
@@ -132,7 +124,8 @@ def arrival(ensemble: Ensemble, tree: Tree, child: int) -> str:
     asked = question(ensemble, tree, parent)
     if asked.test == "label":
         return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
-    return asked.text(holds=(child != parent + 1) == asked.yes)
+    branch = 0 if child == parent + 1 else 1
+    return asked.text(holds=branch == asked.yes)
 
 
 def parse_value(text: str, date: bool = False) -> float:

@@ -1,35 +1,29 @@
-"""A tree as immutable arrays: what readers produce and all computation reads."""
+"""A tree. It is built and edited as a graph, and kept as the immutable arrays that computation reads."""
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
-from decimal import Decimal
-from enum import StrEnum
-from statistics import mean as mean_of
-from statistics import pvariance
-from typing import Any, TypeVar
+from itertools import repeat
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask, ratio
+from sapwood.model.tree.conditions import Condition, condition_from
+from sapwood.model.tree.errors import NodeError
 from sapwood.model.tree.shape import Shape
+from sapwood.model.tree.statistics import Statistics
+
+if TYPE_CHECKING:
+    from networkx import DiGraph
 
 Result = TypeVar("Result")
 _LAST_BITS = 1e-15  # a relative difference this small is left over from rounding
 
 
-class Statistics(StrEnum):
-    """What a tree's nodes know about the samples in them."""
-
-    COUNTS = "counts"
-    MOMENTS = "moments"  # weight, mean and variance, or the target values that they come from
-    STATED = "stated"  # an impurity or a decrease, taken as given
-    GAINS = "gains"  # a booster's own figures
-
-
 @dataclass(frozen=True)
 class Node:
-    """One row of a snapshot. NaN and empty stand for "not known"."""
+    """One node of a tree. NaN and empty stand for "not known"."""
 
     id: int
     feature: int = -1
@@ -65,6 +59,18 @@ def make_column(name: str, values: Sequence[Any] | Array) -> Array:
         return np.fromiter(values, object, len(values))
     column: Array = np.asarray(values, kind)
     return column[:, None] if name in VECTORS and column.ndim == 1 else column
+
+
+def nodes_from(columns: Mapping[str, Any]) -> list[Node]:
+    """A record for each row of the columns given. Its other fields take their defaults."""
+    fields_in_order: list[Iterable[Any]] = []
+    for name, default in COLUMNS.items():
+        if name not in columns:
+            fields_in_order.append(repeat(default))
+            continue
+        values = make_column(name, columns[name]).tolist()
+        fields_in_order.append(map(tuple, values) if name in VECTORS else values)
+    return list(map(Node, *fields_in_order))
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,9 +123,23 @@ class Tree:
         return cls(statistics, shape, **columns, first_output=first_output, vote=vote)
 
     @classmethod
-    def of_nodes(cls, statistics: Statistics, depths: Sequence[int], nodes: Sequence[Node]) -> "Tree":
-        columns = {name: [getattr(node, name) for node in nodes] for name in COLUMNS}
-        return cls.of(statistics, Shape(np.array(depths)), columns).totalled()
+    def of_leaf(cls, statistics: Statistics, leaf: Node) -> "Tree":
+        columns = {name: [getattr(leaf, name)] for name in COLUMNS}
+        return cls.of(statistics, Shape(np.array([0])), columns).totalled()
+
+    @staticmethod
+    def from_graph(graph: "DiGraph") -> "Tree":
+        """Check that the graph is a tree, and total its splits."""
+        from sapwood.model.tree.graph import tree_from
+
+        return tree_from(graph)
+
+    @property
+    def graph(self) -> "DiGraph":
+        """A new, complete graph of the ids: a `Node` on each under "node", and edges in branch order."""
+        from sapwood.model.tree.graph import complete_graph
+
+        return complete_graph(self)
 
     def __len__(self) -> int:
         return len(self.shape)
@@ -127,12 +147,10 @@ class Tree:
     def columns(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in COLUMNS}
 
-    def node(self, position: int) -> Node:
-        row: dict[str, Any] = {
-            name: tuple(column[position].tolist()) if name in VECTORS else column.item(position)
-            for name, column in self.columns().items()
-        }
-        return Node(**row)
+    def nodes(self, positions: Sequence[int] | None = None) -> list[Node]:
+        """The records of these nodes, or of all."""
+        wanted = slice(None) if positions is None else list(positions)
+        return nodes_from({name: column[wanted] for name, column in self.columns().items()})
 
     def find(self, node_id: int) -> int | None:
         found = np.flatnonzero(self.id == node_id)
@@ -153,11 +171,23 @@ class Tree:
     @property
     def predictions(self) -> Floats:
         """(nodes, outputs): what each node gives as a leaf."""
-        if self.output.shape[1] or self.statistics is Statistics.STATED:
+        if self.output.shape[1]:
             return self.output
-        if self.statistics is Statistics.MOMENTS:
-            return self.remember("means", lambda: self._inherit(self.mean.copy()))
-        return self.remember("shares", lambda: self._inherit(ratio(self.counts, self.weight[:, None])))
+        return self.remember("predictions", lambda: self.statistics.predictions(self))
+
+    def condition(self, position: int) -> Condition | None:
+        """None for a leaf, and for a typed split that only names its feature."""
+        return condition_from(
+            self.feature.item(position),
+            self.threshold.item(position),
+            self.categories[position],
+            self.missing_left.item(position),
+        )
+
+    def require(self, holds: Mask | np.bool_, problem: str) -> None:
+        """Refuse the first node of which something does not hold."""
+        if not holds.all():
+            raise NodeError(self.id.item(holds.argmin()), problem)
 
     @property
     def has_conditions(self) -> bool:
@@ -171,18 +201,8 @@ class Tree:
 
     def totalled(self) -> "Tree":
         """Recompute every split from its leaves, so that a tree cannot contradict itself."""
-        shape = self.shape
-        rows = self.rows if np.isnan(self.rows).all() else shape.leaf_totals(self.rows)
-        if self.statistics is Statistics.COUNTS:
-            counts = shape.leaf_totals(self.counts)
-            return replace(self, rows=rows, counts=counts, weight=counts.sum(axis=1))
-        tree = replace(self, rows=rows, weight=shape.leaf_totals(self.weight))
-        if self.statistics is not Statistics.MOMENTS:
-            return tree
-        tree = replace(tree, mean=tree.leaf_means(self.mean))
-        within = np.where(shape.is_split, 0, tree.weight * self.impurity)
-        pooled = ratio(shape.branch_totals(within + tree.spread_of_children()), tree.weight)
-        return replace(tree, impurity=np.where(shape.is_split, pooled, self.impurity))
+        rows = self.rows if np.isnan(self.rows).all() else self.shape.leaf_totals(self.rows)
+        return self.statistics.totalled(replace(self, rows=rows))
 
     def leaf_means(self, values: Floats) -> Floats:
         """The leaves' values, with their weighted mean at each split."""
@@ -200,17 +220,3 @@ class Tree:
         gaps = self.mean - self.mean[self.shape.parent]
         gaps[np.abs(gaps) <= _LAST_BITS * np.abs(self.mean)] = 0
         return self.shape.child_totals(self.weight * (gaps**2).mean(axis=1))
-
-    def _inherit(self, values: Floats) -> Floats:
-        """A node that no sample reached predicts what its parent does."""
-        for node in np.flatnonzero(self.weight[1:] == 0) + 1:
-            values[node] = values[self.shape.parent[node]]
-        return values
-
-
-def moments_of(values: Sequence[float]) -> dict[str, Any]:
-    """The fields of a leaf that holds these target values."""
-    # In decimals, as they were typed, so that 0.1, 0.2 and −0.3 have a mean of exactly 0.
-    exact = [Decimal(repr(float(value))) for value in values] or [Decimal(0)]
-    mean, variance = float(mean_of(exact)), float(pvariance(exact))
-    return {"values": tuple(values), "weight": float(len(values)), "mean": (mean,), "impurity": variance}

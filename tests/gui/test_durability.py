@@ -23,6 +23,7 @@ from helpers.trees import chain, models, stump
 from sapwood.gui.shell.faults import FaultDialog
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.selection import Selection
+from sapwood.model.compute.criteria import set_criterion
 from sapwood.model.compute.impurity import contributions, impurities
 from sapwood.model.formats.document import document_bytes, parse_document
 from sapwood.model.tree.edits import figures, names, structure
@@ -40,7 +41,7 @@ EDITS = [
     lambda e, p, n: structure.paste_branch(e, p, structure.copy_branch(e, Place(0, n % len(e.trees[0])))),
     lambda e, p, n: figures.set_count(e, p, 0, n - 3) if e.classes else figures.set_values(e, p, [n, n / 3]),
     lambda e, p, n: figures.add_class(e),
-    lambda e, p, n: figures.set_criterion(e, ("gini", "entropy")[n % 2]),
+    lambda e, p, n: set_criterion(e, ("gini", "entropy")[n % 2]),
     lambda e, p, n: names.choose_feature(e, p, "abz"[n % 3]) if e.trees[p.tree].shape.is_split[p.node] else e,
     lambda e, p, n: (
         figures.move_samples(e, p, (p.node + 1, p.node + 2), n)

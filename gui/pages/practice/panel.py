@@ -25,6 +25,7 @@ from sapwood.gui.widgets.controls import (
 )
 from sapwood.gui.widgets.drawing.text import BODY, wrap
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.compute.expressions import Number
 from sapwood.model.teaching.practice.exercises import (
     Blank,
     Exercise,
@@ -35,7 +36,6 @@ from sapwood.model.teaching.practice.exercises import (
     working_of,
 )
 from sapwood.model.teaching.practice.marking import mark
-from sapwood.model.teaching.working.expressions import Number
 
 _MOST_BLANKS, _MOST_RECALLED = 40, 16
 

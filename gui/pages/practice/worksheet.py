@@ -14,6 +14,7 @@ from sapwood.gui.widgets.drawing.theme import LIGHT
 from sapwood.model.analyses.importance.attribution import Attribution, attribute
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.common.progress import Progress, part, silent, tracked
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.teaching.practice.exercises import (
     Exercise,
     Task,
@@ -23,7 +24,6 @@ from sapwood.model.teaching.practice.exercises import (
     working_of,
 )
 from sapwood.model.teaching.practice.problems import LEVELS, new_problem
-from sapwood.model.tree.ensemble import CRITERION_NAMES
 
 _MOST_LEAVES_ACROSS = 7
 
@@ -57,7 +57,7 @@ class Worksheet:
             if not self.solved:
                 pages.paragraph(
                     (
-                        f"Impurity: {CRITERION_NAMES[exercise.ensemble.criterion]}. Give fractions, "
+                        f"Impurity: {criterion_named(exercise.ensemble.criterion).title}. Give fractions, "
                         "or decimals to three places."
                     ),
                     SMALL,

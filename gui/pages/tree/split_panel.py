@@ -1,7 +1,7 @@
 """The inspector's page for splitting the selected node on its training rows."""
 
 import math
-from dataclasses import astuple, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -31,8 +31,8 @@ from sapwood.model.common.arrays import Ints
 from sapwood.model.common.numerals import amount, brief, counted
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.rows import Rows
-from sapwood.model.training.growing import split_at
-from sapwood.model.training.search import Candidate, Search, Split
+from sapwood.model.training.search import Candidate, Search
+from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.edits.structure import prune, why_not_prune
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import in_tree_units, in_user_units, parse_value, question_of, value_text
@@ -65,7 +65,7 @@ class SplitPanel(LivePanel):
         self._chosen: tuple[object, int] | None = (
             None  # the node for which the user chose a feature, and that feature
         )
-        self._split: Split | None = None  # what the editor shows
+        self._split: Condition | None = None  # what the editor shows
         self._wanted: float | None = (
             None  # where a drag has got to, while the last step is still being counted
         )
@@ -118,7 +118,7 @@ class SplitPanel(LivePanel):
         self.value.setFixedWidth(104)
         self.value.judged.connect(self._explain)
         self.missing = Segmented("Left", "Right")
-        self.missing.chosen.connect(lambda side: self._change(missing_left=side == 0))
+        self.missing.chosen.connect(lambda side: self._change(missing_branch=side))
         return holder(
             column(
                 row(self._subject, self.value, stretch=0),
@@ -132,7 +132,7 @@ class SplitPanel(LivePanel):
         """What decides the rows at the node. Its own split does not, so a drag keeps the study."""
         tree = self._selection.tree
         path = tree.shape.path(self._selection.node or 0)
-        turns = tuple((repr(split_at(tree, above)), below == above + 1) for above, below in pairwise(path))
+        turns = tuple((tree.condition(above), below == above + 1) for above, below in pairwise(path))
         return self._document.training, self._document.ensemble.criterion, turns
 
     def refresh(self) -> None:
@@ -158,7 +158,7 @@ class SplitPanel(LivePanel):
         candidates = splits.candidates if splits else []
         self._list(candidates)
         self._split = self._current_split(candidates) if splits else None
-        features = [each.split.feature for each in candidates]
+        features = [each.condition.feature for each in candidates]
         self.ranking.mark(
             features.index(self._split.feature) if self._split and self._split.feature in features else None
         )
@@ -187,14 +187,14 @@ class SplitPanel(LivePanel):
         columns = [
             GridColumn(
                 "Best split of each feature",
-                lambda k: question_of(ensemble, *astuple(candidates[k].split)).text(),
+                lambda k: question_of(ensemble, candidates[k].condition).text(),
             ),
             GridColumn("Decrease", lambda k: brief(candidates[k].decrease), 84, numeric=True),
         ]
         self.ranking.fill(columns, len(candidates))
 
-    def _current_split(self, candidates: list[Candidate]) -> Split | None:
-        own = split_at(self._selection.tree, self._selection.node or 0)
+    def _current_split(self, candidates: list[Candidate]) -> Condition | None:
+        own = self._selection.tree.condition(self._selection.node or 0)
         feature = (
             self._chosen[1]
             if self._chosen and self._chosen[0] == (self._node_key(), own and own.feature)
@@ -202,27 +202,31 @@ class SplitPanel(LivePanel):
         )
         if own and feature in (None, own.feature):
             return own
-        return next((each.split for each in candidates if feature in (None, each.split.feature)), None)
+        return next(
+            (each.condition for each in candidates if feature in (None, each.condition.feature)), None
+        )
 
-    def _show_editor(self, splits: NodeSplits, split: Split) -> None:
+    def _show_editor(self, splits: NodeSplits, split: Condition) -> None:
         ensemble = self._document.ensemble
-        is_numeric = split.categories is None
+        is_numeric = isinstance(split, Threshold)
         name = ensemble.features[split.feature].name
         self._pages.setCurrentIndex(0 if is_numeric else 1)
         self._subject.setText(f"Left: {name} ≤" if is_numeric else f"Left: the ticked values of {name}")
         self.value.setVisible(is_numeric)
-        self.missing.show_choice(0 if split.missing_left else 1)
+        self.missing.show_choice(split.missing_branch)
         order = splits.orders[split.feature]
-        if not is_numeric:
+        if isinstance(split, Categories):
             self._list_categories(splits, split)
             return
+        assert isinstance(split, Threshold)
+        missing_left = split.missing_branch == 0
         profile = self._profile.get(
-            (splits, split.feature, split.missing_left),
-            lambda _: Profile.of(ensemble, splits.search, order, split.feature, split.missing_left),
+            (splits, split.feature, missing_left),
+            lambda _: Profile.of(ensemble, splits.search, order, split.feature, missing_left),
         )
-        self.histogram.show_profile(profile, split.threshold, self._profile.note)
+        self.histogram.show_profile(profile, split.cuts[0], self._profile.note)
 
-    def _list_categories(self, splits: NodeSplits, split: Split) -> None:
+    def _list_categories(self, splits: NodeSplits, split: Categories) -> None:
         self.categories.blockSignals(True)
         if self._listed != (splits, split.feature):
             self._listed = (splits, split.feature)
@@ -235,7 +239,7 @@ class SplitPanel(LivePanel):
             ).tolist():
                 item = QListWidgetItem(f"{labels[code]}   ({counted(counts[code], 'row')})", self.categories)
                 item.setData(Qt.ItemDataRole.UserRole, code)
-        left = set(split.categories or ())
+        left = set(split.groups[0])
         for item in map(self.categories.item, range(self.categories.count())):
             item.setCheckState(
                 Qt.CheckState.Checked
@@ -252,47 +256,47 @@ class SplitPanel(LivePanel):
             self._refused_in = self._document.revision
             self._wanted = None
             say(self._problem, problem)
-            if self._split and self._split.categories is not None:
+            if isinstance(self._split, Categories):
                 self.refresh()  # takes the refused tick back
 
     def _choose(self, rank: int) -> None:
-        own = split_at(self._selection.tree, self._selection.node or 0)
+        own = self._selection.tree.condition(self._selection.node or 0)
         if splits := self._splits.result:
-            self._chosen = ((self._node_key(), own and own.feature), splits.candidates[rank].split.feature)
+            self._chosen = (
+                (self._node_key(), own and own.feature),
+                splits.candidates[rank].condition.feature,
+            )
             self.refresh()
 
     def _apply_chosen(self) -> None:
         if self._splits.result and (rank := self.ranking.current) is not None:
-            self._growth.split(self._splits.result.candidates[rank].split, self._failed)
+            self._growth.split(self._splits.result.candidates[rank].condition, self._failed)
 
     def _change(self, **changes: object) -> None:
         if self._split:
             self._growth.split(replace(self._split, **changes), self._failed)  # type: ignore[arg-type]
 
     def _tick(self, item: QListWidgetItem) -> None:
-        if self._split:
-            self._change(
-                categories=tuple(
-                    sorted(set(self._split.categories or ()) ^ {item.data(Qt.ItemDataRole.UserRole)})
-                )
-            )
+        if isinstance(self._split, Categories):
+            left = set(self._split.groups[0]) ^ {item.data(Qt.ItemDataRole.UserRole)}
+            self._change(groups=(tuple(sorted(left)),))
 
     def _threshold_text(self) -> str:
-        if not self._split or self._split.categories is not None:
+        if not isinstance(self._split, Threshold):
             return ""
         feature = self._document.ensemble.features[self._split.feature]
-        return value_text(in_user_units(feature, self._split.threshold), feature.date)
+        return value_text(in_user_units(feature, self._split.cuts[0]), feature.date)
 
     def _type_threshold(self, text: str) -> None:
         if self._split:
             feature = self._document.ensemble.features[self._split.feature]
-            self._change(threshold=in_tree_units(feature, parse_value(text, feature.date)))
+            self._change(cuts=(in_tree_units(feature, parse_value(text, feature.date)),))
 
     def _drag_to(self, threshold: float) -> None:
         """On a large table the pointer outruns the counting, and only its latest position is applied."""
         self._wanted = threshold if self._growth.busy else None
         if self._wanted is None:
-            self._change(threshold=threshold)
+            self._change(cuts=(threshold,))
 
     def _end_drag(self) -> None:
         while self._growth.busy:

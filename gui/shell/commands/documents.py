@@ -20,7 +20,7 @@ from sapwood.model.loading import load
 from sapwood.model.model import Model
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tree.edits.structure import new_document
-from sapwood.model.tree.tree import Statistics
+from sapwood.model.tree.statistics import Statistics
 from sapwood.resources import EXAMPLES, GUIDED_EXAMPLES, example_path
 
 _KINDS = (

@@ -14,12 +14,19 @@ from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.selection import Selection
 from sapwood.gui.state.workspace import Workspace
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.compute.criteria import (
+    can_name_criterion,
+    criterion_named,
+    name_criterion,
+    set_criterion,
+    why_not_criterion,
+)
 from sapwood.model.formats.document import document_bytes, parse_document
-from sapwood.model.tree.edits import figures, structure
+from sapwood.model.tree.edits import structure
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.ensemble import CRITERION_NAMES, Criterion, Ensemble
+from sapwood.model.tree.ensemble import CriterionName, Ensemble
 
-CRITERIA: tuple[Criterion, ...] = ("gini", "entropy", "variance")
+CRITERIA: tuple[CriterionName, ...] = ("gini", "entropy", "variance")
 
 
 def on_node(
@@ -48,7 +55,7 @@ class Editing:
 
     def _prepare(self) -> None:
         """Loading networkx would delay the first window, or else stall the first edit."""
-        self._jobs.start("graph library", "", lambda _: import_module("sapwood.model.tree.graph"))
+        self._jobs.start("graph library", "", lambda _: import_module("networkx"))
 
     def edit_entries(self) -> list[Entry]:
         stack = self._document.undo_stack
@@ -148,27 +155,23 @@ class Editing:
         if place := self._selection.place:
             self._document.edit(text, edit(self._document.ensemble, place))
 
-    def _criterion_command(self, criterion: Criterion) -> Command:
+    def _criterion_command(self, criterion: CriterionName) -> Command:
 
         def choose() -> None:
             if criterion != self._document.ensemble.criterion:
-                switch = (
-                    figures.name_criterion
-                    if figures.can_name_criterion(self._document.ensemble)
-                    else figures.set_criterion
-                )
+                switch = name_criterion if can_name_criterion(self._document.ensemble) else set_criterion
                 self._document.edit("Switch criterion", switch(self._document.ensemble, criterion))
 
         def why_not() -> str:
             if self._view_options.conceal and criterion != self._document.ensemble.criterion:
                 return "Leave Practice to switch the criterion."
-            if figures.can_name_criterion(self._document.ensemble):
+            if can_name_criterion(self._document.ensemble):
                 return ""
-            return figures.why_not_criterion(self._document.ensemble, criterion)
+            return why_not_criterion(self._document.ensemble, criterion)
 
         return Command(
             criterion,
-            CRITERION_NAMES[criterion],
+            criterion_named(criterion).title,
             choose,
             why_not=why_not,
             checked=lambda: self._document.ensemble.criterion == criterion,

@@ -12,7 +12,8 @@ from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.common.errors import SapwoodError, refuse_if
-from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
+from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
 CONVENTIONS = ("library", "textbook")
@@ -190,7 +191,7 @@ class Attribution:
         return float(low), float(high)
 
     def _label(self) -> str:
-        details = [CRITERION_NAMES[self.ensemble.criterion]] if self._is_mdi else []
+        details = [criterion_named(self.ensemble.criterion).title] if self._is_mdi else []
         if self.options.output is not None:
             details.append(f"class {self.ensemble.output_names[self.options.output]}")
         return METHODS[self.method].name + (f" ({', '.join(details)})" if details else "")

@@ -8,7 +8,8 @@ from sapwood.model.analyses.importance.attribution import Attribution, Options, 
 from sapwood.model.common.arrays import Floats, ratio
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, silent, tracked
-from sapwood.model.compute.impurity import arrival_weights, class_shares, drops
+from sapwood.model.compute.criteria import class_shares
+from sapwood.model.compute.impurity import arrival_weights, drops
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree

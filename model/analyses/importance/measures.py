@@ -14,9 +14,9 @@ from sapwood.model.analyses.importance.permutation import REPEATS, permutation_i
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import quick_shap_rows, shap_importance
 from sapwood.model.common.progress import Progress
+from sapwood.model.compute.criteria import set_criterion
 from sapwood.model.tables.rows import Rows
-from sapwood.model.tree.edits.figures import set_criterion
-from sapwood.model.tree.ensemble import Criterion, Ensemble
+from sapwood.model.tree.ensemble import CriterionName, Ensemble
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class SumOverSplits(Measure):
 
 @dataclass(frozen=True)
 class Mdi(SumOverSplits, method=methods.MDI):
-    criterion: Criterion | None = None
+    criterion: CriterionName | None = None
     convention: str = "library"
 
     def run(self, ensemble: Ensemble, rows: Rows | None, progress: Progress) -> Importance:

@@ -10,7 +10,7 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.compute.impurity import contributions
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import Tree
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def _contributions(ensemble: Ensemble, tree: Tree) -> Floats:
 
 
 def _gains(ensemble: Ensemble, tree: Tree) -> Floats:
-    if tree.statistics is Statistics.GAINS:
+    if tree.statistics.has_gains:
         return tree.gain
     gains: Floats = contributions(tree, ensemble.criterion) * tree.weight[0]
     return gains
@@ -59,7 +59,7 @@ def _is_catboost(ensemble: Ensemble) -> bool:
 
 
 def _why_not_mdi(ensemble: Ensemble) -> str:
-    if ensemble.statistics is Statistics.GAINS:
+    if ensemble.statistics.has_gains:
         return "This booster stores no impurities, so it has no MDI."
     return ""
 
@@ -79,7 +79,7 @@ def _why_not_values_change(ensemble: Ensemble) -> str:
 def _why_not_heldout_mdi(ensemble: Ensemble) -> str:
     if ensemble.boosted:
         return "Held-out MDI is defined for trees and forests. For a booster, use permutation."
-    if ensemble.statistics is Statistics.STATED and ensemble.criterion != "poisson":
+    if ensemble.statistics.is_stated and ensemble.criterion != "poisson":
         return "Held-out MDI needs each node's own class counts or mean, and this model does not store them."
     return why_not_route(ensemble)
 

@@ -11,7 +11,7 @@ from sapwood.model.common.labels import label_key
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers, Swap
-from sapwood.model.tree.questions import EPOCH, goes_left, question
+from sapwood.model.tree.questions import EPOCH, question
 from sapwood.model.tree.tree import Tree
 
 
@@ -82,12 +82,9 @@ def _sql_test(ensemble: Ensemble, tree: Tree, node: int) -> tuple[str, str]:
         yes, no = f"{name} <= {literal}", f"{name} > {literal}"
         for swap in (step for step in feature.transforms if isinstance(step, Swap)):
             marked = f"ABS({name} - ({swap.value!r})) <= {swap.within!r}"
-            if goes_left(
-                tree.threshold[node],
-                None,
-                tree.missing_left[node],
-                feature.run(feature.chain, Numbers(np.array([swap.value]))),
-            )[0]:
+            condition = tree.condition(node)
+            encoded = feature.run(feature.chain, Numbers(np.array([swap.value])))
+            if condition and condition.route(encoded)[0] == 0:
                 yes, no = f"({yes} OR {marked})", f"({no} AND NOT {marked})"
             else:
                 yes, no = f"({yes} AND NOT {marked})", f"({no} OR {marked})"

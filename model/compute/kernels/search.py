@@ -7,6 +7,7 @@ amount is the weighted distance from the mean, so Gini's Σ amount² / weight se
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
+from sapwood.model.compute.criteria import SCORE_ENTROPY
 from sapwood.model.compute.kernels.compiling import inlined, kernel
 from sapwood.model.compute.kernels.routing import index
 
@@ -20,16 +21,18 @@ _MOST_ORDERINGS = 10
 
 
 @inlined
-def _term(amount: float, entropy: bool) -> float:
-    if entropy:
+def _term(amount: float, score: int) -> float:
+    if score == SCORE_ENTROPY:
         return float(amount * np.log2(amount)) if amount > 0 else 0.0
     return amount * amount
 
 
 @inlined
-def _purity(terms: float, weight: float, entropy: bool) -> float:
+def _purity(terms: float, weight: float, score: int) -> float:
     """−weight × impurity, up to a constant that cancels in a decrease."""
-    return terms - _term(weight, True) if entropy else terms / weight
+    if score == SCORE_ENTROPY:
+        return terms - _term(weight, score)
+    return terms / weight
 
 
 @kernel
@@ -38,7 +41,7 @@ def sweep(
     items: Array,
     present: int,
     classes: int,
-    entropy: bool,
+    score: int,
     least_rows: int,
     missing_left: bool,
     gains: Floats,
@@ -60,24 +63,22 @@ def sweep(
             right[index(item["class"])] += item["amount"]
     terms = left_terms = right_terms = 0.0
     for each in range(classes):
-        terms += _term(left[each] + right[each], entropy)
-        left_terms += _term(left[each], entropy)
-        right_terms += _term(right[each], entropy)
-    parent, best, best_gain = _purity(terms, weight, entropy), -1, -1.0
+        terms += _term(left[each] + right[each], score)
+        left_terms += _term(left[each], score)
+        right_terms += _term(right[each], score)
+    parent, best, best_gain = _purity(terms, weight, score), -1, -1.0
     for position in range(present):
         item = items[position]
         k, amount = index(item["class"]), item["amount"]
-        left_terms += _term(left[k] + amount, entropy) - _term(left[k], entropy)
-        right_terms += _term(right[k] - amount, entropy) - _term(right[k], entropy)
+        left_terms += _term(left[k] + amount, score) - _term(left[k], score)
+        right_terms += _term(right[k] - amount, score) - _term(right[k], score)
         left[k] += amount
         right[k] -= amount
         left_weight, left_rows = left_weight + item["weight"], left_rows + item["rows"]
         gain = -1.0
         is_cut = position + 1 == present or values[position + 1] != values[position]
         if is_cut and min(left_rows, rows - left_rows) >= least_rows and left_weight < weight:
-            both = _purity(left_terms, left_weight, entropy) + _purity(
-                right_terms, weight - left_weight, entropy
-            )
+            both = _purity(left_terms, left_weight, score) + _purity(right_terms, weight - left_weight, score)
             gain = max(0.0, (both - parent) / weight)
         gains[position] = gain
         if gain > best_gain:
@@ -102,7 +103,7 @@ def _improve(
     items: Array,
     present: int,
     classes: int,
-    entropy: bool,
+    score: int,
     least_rows: int,
     gains: Floats,
     best: Array,
@@ -110,7 +111,7 @@ def _improve(
     """Sweep with the missing rows on each side. Return the cut if it beats `best[0]`, or −1."""
     found = -1
     for side in range(1 + (present < len(items))):
-        cut = sweep(values, items, present, classes, entropy, least_rows, side == 1, gains)
+        cut = sweep(values, items, present, classes, score, least_rows, side == 1, gains)
         if cut >= 0 and gains[cut] > best[0]["gain"] * (1 + 1e-12):
             found, best[0]["gain"], best[0]["missing_left"] = cut, gains[cut], side == 1
     return found
@@ -160,7 +161,7 @@ def _best_subset(
     rows: Array,
     present: int,
     classes: int,
-    entropy: bool,
+    score: int,
     least_rows: int,
     gains: Floats,
     best: Array,
@@ -175,7 +176,12 @@ def _best_subset(
     count = groups - (present < len(rows))
     items, keys = rows[: starts[groups]].copy(), np.empty(count)
     enumerates = classes > 2 and count <= _MOST_ENUMERATED
-    trials = 1 << max(0, count - 1) if enumerates else min(classes, _MOST_ORDERINGS) if classes > 2 else 1
+    if enumerates:
+        trials = 1 << max(0, count - 1)
+    elif classes > 2:
+        trials = min(classes, _MOST_ORDERINGS)
+    else:
+        trials = 1
     for trial in range(trials):
         for category in range(count):
             amount = weight = 0.0
@@ -188,7 +194,7 @@ def _best_subset(
             for cell in range(starts[order[rank]], starts[order[rank] + 1]):
                 values[filled], items[filled] = rank, rows[cell]
                 filled += 1
-        cut = _improve(values, items, filled, classes, entropy, least_rows, gains, best)
+        cut = _improve(values, items, filled, classes, score, least_rows, gains, best)
         if cut >= 0:
             best[0]["codes"] = values[cut] + 1
             for rank in range(best[0]["codes"]):
@@ -202,7 +208,7 @@ def best_splits(
     orders: Ints,
     first: int,
     classes: int,
-    entropy: bool,
+    score: int,
     least_rows: int,
     code_starts: Ints,
     best: Array,
@@ -221,14 +227,14 @@ def best_splits(
                 items,
                 present,
                 classes,
-                entropy,
+                score,
                 least_rows,
                 gains,
                 own,
                 chosen[code_starts[feature] :],
             )
             continue
-        cut = _improve(values, items, present, classes, entropy, least_rows, gains, own)
+        cut = _improve(values, items, present, classes, score, least_rows, gains, own)
         if cut >= 0:
             own[0]["threshold"] = values[cut]  # the last value on the left
 

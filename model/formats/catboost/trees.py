@@ -8,7 +8,8 @@ from sapwood.model.common.arrays import Floats, ratio
 from sapwood.model.formats.assembly import binary_tree, with_mean_outputs
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import Fields, as_fields
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 
 def _change(weights: tuple[Floats, Floats], values: tuple[Floats, Floats]) -> Floats:

@@ -1,5 +1,6 @@
-"""From a document's node records to a snapshot, with errors that name the node."""
+"""From a document's node records to a tree, with errors that name the node."""
 
+from collections import Counter
 from collections.abc import Iterable
 from operator import attrgetter
 from typing import Any, NoReturn
@@ -11,9 +12,12 @@ from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import amount
 from sapwood.model.formats.document.records import NodeRecord, TreeRecord
+from sapwood.model.tree.errors import NodeError
 from sapwood.model.tree.features import Feature
+from sapwood.model.tree.graph import new_graph, preorder
 from sapwood.model.tree.shape import Shape, walk
-from sapwood.model.tree.tree import Statistics, Tree, moments_of
+from sapwood.model.tree.statistics import Statistics, moments_of
+from sapwood.model.tree.tree import Tree, nodes_from
 
 _FOREIGN = {
     Statistics.COUNTS: ("values", "mean", "variance", "impurity", "decrease", "gain"),
@@ -24,7 +28,7 @@ _FOREIGN = {
 
 
 def _refuse(node: NodeRecord, problem: str) -> NoReturn:
-    raise SapwoodError(f"Node {node.id} {problem}.")
+    raise NodeError(node.id, problem)
 
 
 def _refuse_any(nodes: Iterable[NodeRecord], problem: str) -> None:
@@ -49,13 +53,49 @@ def _matrix(nodes: list[NodeRecord], rows: list[Any], name: str, width: int = 0)
 class TreeBuilder:
     """Builds a document's trees in turn, collecting the features that they name."""
 
-    def __init__(self, features: list[Feature], classes: int, statistics: Statistics | None) -> None:
-        self.features, self.classes, self._statistics = features, classes, statistics
+    def __init__(
+        self, features: list[Feature], classes: int, statistics: Statistics | None, typed: bool
+    ) -> None:
+        self.features = features
+        self.classes = classes
+        self._statistics = statistics
+        self._typed = typed
         self._positions = {feature.name: position for position, feature in enumerate(features)}
 
     def build(self, record: TreeRecord) -> Tree:
+        _check_ids(record.nodes)
+        self._statistics = self._statistics or _statistics_of(record.nodes)
+        # A fitted model can have millions of nodes, which only arrays take in quickly.
+        build = self._through_graph if self._typed else self._through_arrays
+        nodes, tree = build(record, self._statistics)
+        _compare(nodes, _numbers(nodes, "samples")[:, None], tree.weight[:, None], "samples")
+        written = [position for position in tree.shape.splits.tolist() if nodes[position].counts]
+        if written:
+            splits = [nodes[position] for position in written]
+            _compare(splits, _numbers(splits, "counts"), tree.counts[written], "counts")
+        return tree
+
+    def _through_graph(self, record: TreeRecord, statistics: Statistics) -> tuple[list[NodeRecord], Tree]:
+        """The records in preorder, and their tree."""
+        by_id = {node.id: node for node in record.nodes}
+        graph = new_graph(statistics, record.slot, record.vote)
+        graph.add_nodes_from(by_id)
+        for node in record.nodes:
+            for child in node.children:
+                if graph.has_edge(node.id, child):
+                    _refuse(by_id[child], f"is reached twice from node {node.id}")
+                graph.add_edge(node.id, child)
+        nodes = [by_id[node_id] for node_id in preorder(graph, record.nodes[0].id)]
+        for each in nodes_from(self._columns(nodes, statistics)):
+            graph.nodes[each.id]["node"] = each
+        return nodes, Tree.from_graph(graph)
+
+    def _through_arrays(self, record: TreeRecord, statistics: Statistics) -> tuple[list[NodeRecord], Tree]:
         nodes, shape = _in_preorder(record.nodes)
-        statistics = self._statistics = self._statistics or _statistics_of(nodes)
+        columns = self._columns(nodes, statistics)
+        return nodes, Tree.of(statistics, shape, columns, record.slot, record.vote).totalled()
+
+    def _columns(self, nodes: list[NodeRecord], statistics: Statistics) -> dict[str, Any]:
         for name in _FOREIGN[statistics]:
             if any(value is not None for value in map(attrgetter(name), nodes)):
                 _refuse_any(
@@ -63,12 +103,7 @@ class TreeBuilder:
                     f"has “{name}”, which cannot stand beside the document's other figures. "
                     "Give all leaves “counts”, or “values”, or state the figures throughout",
                 )
-        columns = self._splits(nodes) | self._figures(nodes, statistics)
-        tree = Tree.of(statistics, shape, columns, record.slot, record.vote).totalled()
-        _compare(nodes, _numbers(nodes, "samples")[:, None], tree.weight[:, None], "samples")
-        if statistics is Statistics.COUNTS:
-            _compare(nodes, columns["counts"], tree.counts, "counts")
-        return tree
+        return self._splits(nodes) | self._figures(nodes, statistics)
 
     def _splits(self, nodes: list[NodeRecord]) -> dict[str, Any]:
         features = [self._feature_of(node) for node in nodes]
@@ -112,35 +147,39 @@ class TreeBuilder:
         if any(node.output for node in nodes):
             _refuse_any((node for node in nodes if not node.output), "needs an “output”, as others have one")
             columns["output"] = _matrix(nodes, [node.output for node in nodes], "output")
-        if statistics is Statistics.COUNTS:
+        if statistics.has_counts:
             _refuse_any((node for node in leaves if not node.counts), "is a leaf and needs “counts”")
             columns["counts"] = _matrix(nodes, [node.counts for node in nodes], "counts", self.classes)
             self.classes = columns["counts"].shape[1]
             return columns
-        if statistics is Statistics.MOMENTS:
+        if statistics.has_means:
             return columns | _moments(nodes)
         _refuse_any(
             (node for node in leaves if node.samples is None),
             "is a leaf and needs “counts”, “values” or “samples”",
         )
-        names = ("gain", "cover") if statistics is Statistics.GAINS else ("impurity", "decrease")
+        names = ("gain", "cover") if statistics.has_gains else ("impurity", "decrease")
         return (
             columns | {name: _numbers(nodes, name) for name in names} | {"weight": _numbers(nodes, "samples")}
         )
 
 
-def _in_preorder(nodes: list[NodeRecord]) -> tuple[list[NodeRecord], Shape]:
+def _check_ids(nodes: list[NodeRecord]) -> None:
     if not nodes:
         raise SapwoodError("The tree has no nodes. The first one listed is the root.")
+    ids = {node.id for node in nodes}
+    if len(ids) < len(nodes):
+        listings = Counter(node.id for node in nodes)
+        _refuse_any((node for node in nodes if listings[node.id] > 1), "is listed twice")
+    for node in nodes:
+        for child in node.children:
+            if child not in ids:
+                _refuse(node, f"has the child {child}, but no node has that id")
+
+
+def _in_preorder(nodes: list[NodeRecord]) -> tuple[list[NodeRecord], Shape]:
     positions = {node.id: position for position, node in enumerate(nodes)}
-    _refuse_any((n for position, n in enumerate(nodes) if positions[n.id] != position), "is listed twice")
-    try:
-        children = [[positions[child] for child in node.children] if node.children else () for node in nodes]
-    except KeyError as error:
-        (lost,) = error.args
-        _refuse(
-            next(n for n in nodes if lost in n.children), f"has the child {lost}, but no node has that id"
-        )
+    children = [[positions[child] for child in node.children] if node.children else () for node in nodes]
     order, shape = walk(children, lambda position: nodes[position].id)
     if len(order) < len(nodes):
         stray = nodes[np.setdiff1d(np.arange(len(nodes)), order)[0]]
@@ -180,11 +219,9 @@ def _moments(nodes: list[NodeRecord]) -> dict[str, Any]:
                 _refuse(node, "is a split, so its values follow from its leaves. Remove them from it")
         elif node.values is not None and not summarised:
             leaf = moments_of(node.values)
-            weight[position], means[position], variance[position] = (
-                leaf["weight"],
-                leaf["mean"],
-                leaf["impurity"],
-            )
+            weight[position] = leaf["weight"]
+            means[position] = leaf["mean"]
+            variance[position] = leaf["impurity"]
         elif node.values is not None or node.samples is None or node.variance is None or not means[position]:
             _refuse(node, "is a leaf and needs either “values”, or “samples”, “mean” and “variance”")
         elif node.variance < 0:

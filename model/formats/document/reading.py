@@ -2,36 +2,43 @@
 
 import json
 import re
-from typing import get_args
+from collections.abc import Mapping, Sequence
 
 import msgspec
 import numpy as np
 
 from sapwood.model.common import limits
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, located, quoted
 from sapwood.model.common.progress import Progress, silent, tracked
+from sapwood.model.compute.criteria import CRITERIA
 from sapwood.model.formats.document.conversion import attachment_from, feature_from, origin_from
 from sapwood.model.formats.document.nodes import TreeBuilder
 from sapwood.model.formats.document.records import VERSION, Header, TreeRecord, Version
-from sapwood.model.tree.ensemble import Criterion, Ensemble
-from sapwood.model.tree.tree import Statistics
+from sapwood.model.tree.ensemble import CriterionName, Ensemble
+from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.validation import validate
 
 
-@np.errstate(over="ignore", invalid="ignore")  # validation names the node whose figure is too large
 def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
     header = _header(data)
     if not header.trees:
         raise SapwoodError('The document has no trees. Add "trees": [{"nodes": [...]}].')
+    return ensemble_from(header, header.trees, progress)
+
+
+@np.errstate(over="ignore", invalid="ignore")  # validation names the node whose figure is too large
+def ensemble_from(
+    header: Header, records: Sequence[TreeRecord | msgspec.Raw], progress: Progress = silent
+) -> Ensemble:
+    """Trees that are still text are decoded one at a time."""
     features = list(map(feature_from, header.features))
-    statistics = Statistics(header.statistics) if header.statistics else None
-    builder = TreeBuilder(features, len(header.classes), statistics)
-    trees, nodes = [], 0
-    for number, text in enumerate(tracked(header.trees, progress), 1):
-        try:
-            trees.append(builder.build(_tree_record(text)))
-        except SapwoodError as error:
-            raise SapwoodError(f"Tree {number}: {error}" if len(header.trees) > 1 else str(error)) from error
+    statistics = Statistics.named(header.statistics) if header.statistics else None
+    builder = TreeBuilder(features, len(header.classes), statistics, typed=header.origin is None)
+    trees = []
+    nodes = 0
+    for number, record in enumerate(tracked(records, progress), 1):
+        with located(f"Tree {number}" if len(records) > 1 else ""):
+            trees.append(builder.build(record if isinstance(record, TreeRecord) else _tree_record(record)))
         nodes += len(trees[-1])
         limits.require_within(nodes, limits.NODES, "nodes")
     classes = tuple(map(str, header.classes)) or tuple(f"class {k}" for k in range(builder.classes))
@@ -70,7 +77,7 @@ def _header(data: bytes) -> Header:
             )
         return msgspec.json.decode(text, type=Header)
     except msgspec.ValidationError as error:
-        raise SapwoodError(f"The document is not valid: {_in_words(error)}.") from error
+        raise SapwoodError(f"The document is not valid: {in_words(error)}.") from error
     except msgspec.DecodeError as error:
         place = re.search(r"(.*) \(byte (\d+)\)", str(error))
         cause, offset = (place[1], int(place[2])) if place else ("the text stops short", len(text.rstrip()))
@@ -89,15 +96,16 @@ def _tree_record(text: msgspec.Raw) -> TreeRecord:
     except msgspec.DecodeError as error:
         place = re.search(r"\$\.nodes\[(\d+)\]", str(error))
         if not place:
-            raise SapwoodError(f"The tree is not valid: {_in_words(error)}.") from error
+            raise SapwoodError(f"The tree is not valid: {in_words(error)}.") from error
         position = int(place[1])
         node = json.loads(bytes(text), parse_int=str)["nodes"][position]
         has_id = isinstance(node, dict) and "id" in node
         name = f"Node {node['id']}" if has_id else f"Entry {position + 1} of the nodes"
-        raise SapwoodError(f"{name}: {_in_words(error)}.") from error
+        raise SapwoodError(f"{name}: {in_words(error)}.") from error
 
 
-def _in_words(error: Exception) -> str:
+def in_words(error: Exception, renamed: Mapping[str, str] | None = None) -> str:
+    """msgspec says what is wrong, and where, only in its message."""
     message, _, place = str(error).partition(" - at ")
     keys = re.findall(r"\.(\w+)", place)
     for jargon, words in {
@@ -113,21 +121,17 @@ def _in_words(error: Exception) -> str:
         r"`(\w+)`": r"“\1”",
     }.items():
         message = re.sub(jargon, words, message)
-    return f"in “{keys[-1]}”, {message}" if keys and keys[-1] != "nodes" else message
+    if not keys or keys[-1] == "nodes":
+        return message
+    key = (renamed or {}).get(keys[-1], keys[-1])
+    return f"in “{key}”, {message}"
 
 
-def _criterion(written: str, statistics: Statistics) -> Criterion:
-    possible: dict[Statistics, tuple[Criterion, ...]] = {
-        Statistics.COUNTS: ("gini", "entropy"),
-        Statistics.MOMENTS: ("variance",),
-        Statistics.STATED: get_args(Criterion)[:-1],
-        Statistics.GAINS: ("gain",),
-    }
-    name = written.strip().lower()
-    name = {"log_loss": "entropy", "squared_error": "variance", "mse": "variance"}.get(name, name)
-    for criterion in possible[statistics]:
-        if name in ("", criterion):
-            return criterion
-    raise SapwoodError(
-        f"The criterion “{written}” does not fit what the leaves hold. Use {quoted(possible[statistics])}."
-    )
+def _criterion(written: str, statistics: Statistics) -> CriterionName:
+    name = written.strip().lower() or statistics.default_criterion
+    possible = [criterion for criterion in CRITERIA if criterion.fits(statistics)]
+    for criterion in possible:
+        if name == criterion.name or name in criterion.spellings:
+            return criterion.name
+    names = quoted([criterion.name for criterion in possible])
+    raise SapwoodError(f"The criterion “{written}” does not fit what the leaves hold. Use {names}.")

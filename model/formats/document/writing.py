@@ -1,7 +1,7 @@
 """Writing a document: one node to a line, and nothing that follows from the rest."""
 
 from itertools import repeat
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -9,20 +9,20 @@ import numpy as np
 from sapwood.model.common.arrays import Array, Mask
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.formats.document.conversion import data_record, feature_record, origin_record
-from sapwood.model.formats.document.records import VERSION, Header, NodeRecord
+from sapwood.model.formats.document.records import VERSION, Header, NodeRecord, StatisticsName
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import Tree
 
 
-def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
-    follows_from_leaves = ensemble.typed and ensemble.statistics is not Statistics.GAINS
-    header = Header(
+def header_of(ensemble: Ensemble) -> Header:
+    follows_from_leaves = ensemble.typed and not ensemble.statistics.has_gains
+    return Header(
         VERSION,
         title=ensemble.title,
         guide=ensemble.guide,
         criterion=ensemble.criterion,
         classes=ensemble.classes,
-        statistics=None if follows_from_leaves else ensemble.statistics.value,
+        statistics=None if follows_from_leaves else cast(StatisticsName, ensemble.statistics.name),
         features=tuple(map(feature_record, ensemble.features)),
         inputs=ensemble.inputs,
         targets=ensemble.targets,
@@ -34,6 +34,10 @@ def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
         data=data_record(ensemble.attachment) if ensemble.attachment else None,
         groups=ensemble.groups,
     )
+
+
+def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
+    header = header_of(ensemble)
     lines = [
         b'  "%s": %s,\n' % (key.encode(), _line(value)) for key, value in msgspec.to_builtins(header).items()
     ]
@@ -102,9 +106,9 @@ def _figures(tree: Tree) -> dict[str, Any]:
         "cover": _known(tree.cover),
         "output": _where(np.full(len(tree), tree.output.shape[1] > 0), tree.output),
     }
-    if tree.statistics is Statistics.COUNTS:
+    if tree.statistics.has_counts:
         return columns | {"counts": _where(is_leaf, tree.counts)}
-    if tree.statistics is not Statistics.MOMENTS:
+    if not tree.statistics.has_means:
         return columns | {"samples": _where(is_leaf, tree.weight), "impurity": _known(tree.impurity)}
     listed = is_leaf & np.array([values is not None for values in tree.values])
     summed = is_leaf & ~listed

@@ -11,7 +11,8 @@ from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_integer
 from sapwood.model.formats.lightgbm.blocks import Block
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as 0
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2

@@ -15,7 +15,8 @@ from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.sklearn.columns import classes_of, features_of, origin_of, version_of
 from sapwood.model.formats.sklearn.trees import TREES, FittedTree
 from sapwood.model.tree.ensemble import Ensemble, Link
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 _MDI = {"mdi": "feature_importances_"}
 _ROUNDED = (

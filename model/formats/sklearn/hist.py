@@ -15,7 +15,8 @@ from sapwood.model.formats.sklearn.columns import categorical_columns, classes_o
 from sapwood.model.formats.sklearn.estimators import link_for
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 
 def read_hist(estimator: Record, progress: Progress) -> Ensemble:

@@ -10,13 +10,14 @@ from sapwood.model.formats.assembly import binary_tree, set_bits
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import Fields
 from sapwood.model.formats.containers.records import Record, view
-from sapwood.model.tree.ensemble import Criterion
+from sapwood.model.tree.ensemble import CriterionName
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 TREES = {"DecisionTreeClassifier", "DecisionTreeRegressor", "ExtraTreeClassifier", "ExtraTreeRegressor"}
 
-_CRITERIA: dict[str, Criterion] = {
+_CRITERIA: dict[str, CriterionName] = {
     "gini": "gini",
     "entropy": "entropy",
     "log_loss": "entropy",
@@ -49,7 +50,7 @@ class FittedTree:
         return cls(estimator, state.columns("nodes"), values.astype(float, copy=False))
 
     @property
-    def criterion(self) -> Criterion:
+    def criterion(self) -> CriterionName:
         name = self.estimator.value("criterion")
         if not isinstance(name, str) or name not in _CRITERIA:
             raise SapwoodError("This tree was grown with a custom criterion, which Sapwood cannot name.")
@@ -109,13 +110,13 @@ class FittedTree:
             columns["missing_left"] = nodes.integers("missing_go_to_left")
         if "split_kind" in nodes and nodes.integers("split_kind").any():
             columns["categories"] = self._categories(features, feature, left)
-        if statistics is Statistics.COUNTS:
+        if statistics.has_counts:
             counts = outputs * weight[:, None]
             # Shares times the weight miss whole counts by the last bit.
             columns["counts"] = np.where(
                 np.abs(counts - counts.round()) <= 1e-12 * counts, counts.round(), counts
             )
-        elif statistics is Statistics.MOMENTS:
+        elif statistics.has_means:
             columns |= {"weight": weight, "mean": outputs, "impurity": np.maximum(impurity, 0)}
         else:
             columns |= {"weight": weight, "impurity": impurity, "output": outputs}
@@ -142,7 +143,7 @@ class FittedTree:
 
     def disagrees_with(self, tree: Tree) -> bool:
         """Whether the stored variances, which the library's MDI uses, contradict the stored means."""
-        if tree.statistics is not Statistics.MOMENTS:
+        if not tree.statistics.has_means:
             return False
         stored = tree.weight * self.nodes.floats("impurity")[tree.id]
         drops = (stored - tree.shape.child_totals(stored))[tree.shape.splits]

@@ -11,7 +11,8 @@ from sapwood.model.formats.assembly import binary_tree, with_mean_outputs
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import Fields, as_integers
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.statistics import Statistics
+from sapwood.model.tree.tree import Tree
 
 
 def float32(values: Floats) -> Floats:

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.numerals import amount, counted
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import arrival_weights, decreases, impurities
 from sapwood.model.teaching.working.features import feature_working
 from sapwood.model.teaching.working.nodes import node_working
@@ -55,9 +56,8 @@ class Blank:
 
     @property
     def title(self) -> str:
-        title = self.step.title.partition(":")[0] if self.step.key == "prediction" else self.step.title
-        title = "Mean" if self.line.symbol.text == "ȳ" else title
-        return f"{title}{f', {self.line.label}' if self.line.label else ''}"
+        title = self.line.name or self.step.neutral_title or self.step.title
+        return f"{title}, {self.line.label}" if self.line.label else title
 
     @property
     def prompt(self) -> str:
@@ -102,8 +102,9 @@ def blanks_of(attribution: Attribution, task: Task) -> list[Blank]:
 
 def _slips(attribution: Attribution, task: Task, step: Step, line: Line) -> dict[str, float]:
     """What the line comes to after each common slip, as a change to the true figures."""
-    ensemble, slips = attribution.ensemble, {}
-    if ensemble.criterion == "entropy" and step.key not in ("arrival", "share", "prediction"):
+    ensemble = attribution.ensemble
+    slips = {}
+    if criterion_named(ensemble.criterion).in_bits and step.key not in ("arrival", "share", "prediction"):
         slips[NATURAL_LOG] = line.result * math.log(2)
     if task.feature is not None:
         bar = attribution.names.index(task.feature)
@@ -117,9 +118,8 @@ def _slips(attribution: Attribution, task: Task, step: Step, line: Line) -> dict
         return slips
     tree, node = ensemble.trees[place.tree], place.node
     impurity, children = impurities(tree, ensemble.criterion), tree.shape.children(node)
-    if ensemble.criterion == "variance" and line.symbol.text.startswith("i("):
-        own = [each for each in step.lines if each.symbol.text.startswith("i(")]
-        count = float(tree.weight[children[own.index(line)] if step.key == "children" else node])
+    if ensemble.statistics.has_means and line.impurity_of is not None:
+        count = float(tree.weight[line.impurity_of])
         slips[SAMPLE_VARIANCE] = line.result * count / (count - 1) if count > 1 else math.nan
     if children:
         plain_mean = float(impurity[children].mean())

@@ -7,8 +7,8 @@ from dataclasses import fields, is_dataclass, replace
 from typing import Any, NamedTuple
 
 from sapwood.model.common.numerals import as_decimal, half_up, parse_number
+from sapwood.model.compute.expressions import Number
 from sapwood.model.teaching.practice.exercises import Blank
-from sapwood.model.teaching.working.expressions import Number
 
 _ALL_DIGITS = 12
 _SHARES = ("arrival", "share")

@@ -1,17 +1,20 @@
 """Fresh problems with friendly numbers. A level and a seed always give the same one."""
 
-import json
 import random
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.compute.expressions import is_short
 from sapwood.model.compute.impurity import contributions
-from sapwood.model.formats.document import parse_document
 from sapwood.model.teaching.practice.exercises import Exercise, Task, whole_tree
-from sapwood.model.teaching.working.expressions import is_short
+from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Feature
+from sapwood.model.tree.statistics import Figures, Statistics, moments_of
+from sapwood.model.tree.tree import Node, Tree
+from sapwood.model.tree.validation import validate
 
 LEVELS = {
     1: "Recognise the quantities",
@@ -22,6 +25,7 @@ LEVELS = {
 }
 MOST_PROBLEMS = 200
 _FEATURES = ("sunny", "weekend", "student", "member", "urban", "online", "large", "new")
+_CLASSES = ("A", "B")
 _SIZES = {8: [(4, 4), (2, 6)], 10: [(5, 5), (2, 8), (4, 6)], 16: [(8, 8)], 20: [(10, 10), (4, 16)]}
 _VERDICTS = (
     "It matters",
@@ -30,35 +34,44 @@ _VERDICTS = (
     "There is no evidence either way",
 )
 
-Nodes = list[dict[str, Any]]
+
+class _Sketch:
+    """One tree being drawn at random, as a graph. Nodes are numbered as they are added."""
+
+    def __init__(self, draw: random.Random, statistics: Statistics) -> None:
+        self._draw = draw
+        self._statistics = statistics
+        self.graph = graphs.new_graph(statistics)
+        self.graph.add_node(0, node=Node(0, **statistics.empty_leaf(len(_CLASSES))))
+
+    def leaves(self, sizes: tuple[int, ...]) -> list[Figures]:
+        return [self._leaf(size) for size in sizes]
+
+    def _leaf(self, size: int) -> Figures:
+        if self._statistics.has_means:
+            return moments_of(sorted(float(self._draw.randint(1, 9)) for _ in range(size)))
+        first = self._draw.randint(0, size)
+        return {"counts": (first, size - first)}
+
+    def split(self, node: int, feature: int, leaves: list[Figures]) -> None:
+        for leaf in leaves:
+            graphs.add_leaf(self.graph, node, **leaf)
+        graphs.update(self.graph, node, feature=feature, **self._statistics.new_split())
 
 
-def _leaves(draw: random.Random, sizes: tuple[int, ...], regresses: bool) -> Nodes:
-    if regresses:
-        return [{"values": sorted(draw.randint(1, 9) for _ in range(size))} for size in sizes]
-    return [{"counts": [first := draw.randint(0, size), size - first]} for size in sizes]
+def _stump(draw: random.Random, statistics: Statistics, feature: int, total: int) -> Tree:
+    sizes = draw.choice([(2, 2), (2, 3), (3, 2)] if statistics.has_means else _SIZES[total])
+    sketch = _Sketch(draw, statistics)
+    sketch.split(0, feature, sketch.leaves(sizes))
+    return Tree.from_graph(sketch.graph)
 
 
-def _numbered(nodes: Nodes) -> dict[str, Nodes]:
-    return {"nodes": [{"id": position, **node} for position, node in enumerate(nodes)]}
-
-
-def _stump(draw: random.Random, feature: str, total: int, regresses: bool = False) -> dict[str, Nodes]:
-    sizes = draw.choice([(2, 2), (2, 3), (3, 2)]) if regresses else draw.choice(_SIZES[total])
-    return _numbered([{"feature": feature, "children": [1, 2]}, *_leaves(draw, sizes, regresses)])
-
-
-def _two_levels(draw: random.Random, features: list[str], total: int) -> dict[str, Nodes]:
-    first, second, other = _leaves(draw, (*draw.choice(_SIZES[total // 2]), total // 2), False)
-    return _numbered(
-        [
-            {"feature": features[0], "children": [1, 2]},
-            {"feature": features[1], "children": [3, 4]},
-            other,
-            first,
-            second,
-        ]
-    )
+def _two_levels(draw: random.Random, total: int) -> Tree:
+    sketch = _Sketch(draw, Statistics.COUNTS)
+    first, second, other = sketch.leaves((*draw.choice(_SIZES[total // 2]), total // 2))
+    sketch.split(0, 0, [{}, other])
+    sketch.split(1, 1, [first, second])
+    return Tree.from_graph(sketch.graph)
 
 
 def _is_friendly(ensemble: Ensemble) -> bool:
@@ -67,7 +80,7 @@ def _is_friendly(ensemble: Ensemble) -> bool:
         [contributions(tree, ensemble.criterion)[tree.shape.splits] for tree in ensemble.trees]
     )
     means = np.concatenate([tree.mean.ravel() for tree in ensemble.trees])
-    is_even = ensemble.criterion == "entropy" or all(map(is_short, added))
+    is_even = not criterion_named(ensemble.criterion).is_rational or all(map(is_short, added))
     return bool(
         (added > 0.01).all()
         and is_even
@@ -78,19 +91,18 @@ def _is_friendly(ensemble: Ensemble) -> bool:
 
 def _trees(draw: random.Random, level: int) -> Ensemble:
     features = draw.sample(_FEATURES, 2)
-    criterion = draw.choice(["gini", "entropy", "variance"]) if level == 2 else "gini"
+    criterion = criterion_named(draw.choice(["gini", "entropy", "variance"]) if level == 2 else "gini")
+    statistics = criterion.statistics
+    classes = _CLASSES if statistics.has_counts else ()
+    names = features if level > 2 else features[:1]
     while True:
         total = draw.choice([16, 20] if level > 2 else [8, 10, 20])
-        trees = [
-            _two_levels(draw, features, total)
-            if level > 2
-            else _stump(draw, features[0], total, criterion == "variance")
-        ]
-        trees += [_stump(draw, features[1], total)] * (level == 4)
-        classes = [] if criterion == "variance" else ["A", "B"]
-        ensemble = parse_document(
-            json.dumps({"sapwood": 1, "criterion": criterion, "classes": classes, "trees": trees}).encode()
-        )
+        trees = [_two_levels(draw, total) if level > 2 else _stump(draw, statistics, 0, total)]
+        # Drawn at every level, so that a seed on a printed worksheet keeps its problem.
+        second = _stump(draw, Statistics.COUNTS, 1, total)
+        if level == 4:
+            trees.append(second)
+        ensemble = validate(Ensemble(tuple(trees), tuple(map(Feature, names)), criterion.name, classes))
         if _is_friendly(ensemble):
             return ensemble
 

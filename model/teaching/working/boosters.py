@@ -6,7 +6,7 @@ from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import ratio
 from sapwood.model.common.numerals import percent
-from sapwood.model.teaching.working.expressions import Number, Product, Sum, over
+from sapwood.model.compute.expressions import Number, Product, Sum, over
 from sapwood.model.teaching.working.steps import Line, Math, Step
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.questions import branch_labels

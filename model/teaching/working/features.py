@@ -9,7 +9,7 @@ from sapwood.model.analyses.importance.attribution import Attribution, has_conve
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.numerals import counted, percent
-from sapwood.model.teaching.working.expressions import Expression, Number, Product, Ratio, Sum, over
+from sapwood.model.compute.expressions import Expression, Number, Product, Ratio, Sum, over
 from sapwood.model.teaching.working.steps import Line, Math, Step, Working
 from sapwood.model.tree.edits.core import Place
 

@@ -1,8 +1,8 @@
 """The working of a split's held-out score."""
 
 from sapwood.model.analyses.importance.heldout import cross_impurities
+from sapwood.model.compute.expressions import Number, Product, Sum, over
 from sapwood.model.compute.impurity import arrival_weights
-from sapwood.model.teaching.working.expressions import Number, Product, Sum, over
 from sapwood.model.teaching.working.steps import Line, Math, Step
 from sapwood.model.tree.tree import Tree
 

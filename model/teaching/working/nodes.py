@@ -8,10 +8,9 @@ from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.arrays import ratio
 from sapwood.model.common.numerals import amount, percent
 from sapwood.model.compute import impurity
-from sapwood.model.teaching.working.boosters import booster_steps
-from sapwood.model.teaching.working.expressions import (
+from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.compute.expressions import (
     Expression,
-    Log2,
     Number,
     Product,
     Ratio,
@@ -19,20 +18,16 @@ from sapwood.model.teaching.working.expressions import (
     Sum,
     over,
 )
+from sapwood.model.teaching.working.boosters import booster_steps
 from sapwood.model.teaching.working.features import ensemble_step
 from sapwood.model.teaching.working.steps import Line, Math, Step, Working
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import values_below
-from sapwood.model.tree.ensemble import CRITERION_NAMES, Ensemble
+from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import branch_labels, question
-from sapwood.model.tree.tree import Statistics, Tree
+from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.wording import prediction_text, weight_name
 
-_FORMULAS = {
-    "gini": Math("1 − Σ pₖ²", r"1 - \sum{p_k^2}"),
-    "entropy": Math("−Σ pₖ log₂ pₖ", r"-\sum{p_k \log_2 p_k}"),
-    "variance": Math("Σ (y − ȳ)² / N", r"\frac{1}{N}\sum{(y - \bar{y})^2}"),
-}
 _MOST_VALUES_SHOWN = 16
 _SMALL_COUNT = 200
 
@@ -40,7 +35,7 @@ _SMALL_COUNT = 200
 def node_working(attribution: Attribution, place: Place) -> Working:
     ensemble = attribution.ensemble
     tree, node = ensemble.trees[place.tree], place.node
-    if tree.statistics is Statistics.GAINS:
+    if tree.statistics.has_gains:
         steps = booster_steps(attribution, place)
     elif tree.shape.is_split[node]:
         steps = _NodeWorking(ensemble, tree, node).split_steps()
@@ -48,9 +43,9 @@ def node_working(attribution: Attribution, place: Place) -> Working:
         steps = _NodeWorking(ensemble, tree, node).leaf_steps()
     if not tree.shape.is_split[node]:
         title = prediction_text(ensemble, tree, node)
-        return Working(
-            title if title.endswith("eaf") else f"Leaf: {title}", _arrivals(ensemble, tree, node), steps
-        )
+        if _predicts(ensemble, tree, node):
+            title = f"Leaf: {title}"
+        return Working(title, _arrivals(ensemble, tree, node), steps)
     if len(ensemble.trees) > 1 and attribution.method == "mdi":
         steps = (*steps, ensemble_step(attribution, place))
     asked = question(ensemble, tree, node)
@@ -76,16 +71,19 @@ def _arrivals(ensemble: Ensemble, tree: Tree, node: int) -> str:
     return f"Weight {here} of {everywhere} arrives here, from {rows} distinct rows. Nₜ is the weight."
 
 
+def _predicts(ensemble: Ensemble, tree: Tree, node: int) -> bool:
+    is_empty = ensemble.typed and not tree.weight[node]
+    return tree.predictions.shape[1] > 0 and not is_empty
+
+
 class _NodeWorking:
     def __init__(self, ensemble: Ensemble, tree: Tree, node: int) -> None:
         self.ensemble, self.tree, self.node = ensemble, tree, node
-        self.criterion = ensemble.criterion
-        self.impurities = impurity.impurities(tree, self.criterion)
+        self.criterion = criterion_named(ensemble.criterion)
+        self.impurities = impurity.impurities(tree, self.criterion.name)
         weights = tree.weight[[0, node]]
         self.small = bool(weights[0] <= _SMALL_COUNT and (weights == np.round(weights)).all())
-        self.rational = (
-            self.small and self.criterion != "entropy" and tree.statistics is not Statistics.STATED
-        )
+        self.rational = self.small and self.criterion.is_rational and not tree.statistics.is_stated
 
     def leaf_steps(self) -> tuple[Step, ...]:
         tree, node = self.tree, self.node
@@ -98,7 +96,7 @@ class _NodeWorking:
 
     def split_steps(self) -> tuple[Step, ...]:
         tree, node = self.tree, self.node
-        decrease = float(impurity.decreases(tree, self.criterion)[node])
+        decrease = float(impurity.decreases(tree, self.criterion.name)[node])
         symbol, why = Math("Δi", r"\Delta i"), "what the split cleaned up"
         if math.isnan(tree.decrease[node]):
             weighted = float(impurity.child_impurities(tree, self.impurities)[node])
@@ -115,32 +113,45 @@ class _NodeWorking:
         return (*steps, self._arrival(), self._contribution(decrease))
 
     def _own_impurity(self) -> Step:
-        lines = self._impurity(self.node, "t", formula=_FORMULAS.get(self.criterion))
-        stated = self.tree.statistics is Statistics.STATED
+        formula = Math(*self.criterion.formula) if self.criterion.formula else None
+        lines = self._impurity(self.node, "t", formula=formula)
+        stated = self.tree.statistics.is_stated
         remark = "As stated; the samples behind it are not stored." if stated else ""
-        title = f"Impurity of this node ({CRITERION_NAMES[self.criterion]})"
+        title = f"Impurity of this node ({self.criterion.title})"
         return Step("impurity", title, "how mixed it is", lines, remark)
 
     def _impurity(
         self, node: int, name: str, label: str = "", formula: Math | None = None
     ) -> tuple[Line, ...]:
-        tree, lines = self.tree, []
-        total, numbers = float(tree.weight[node]), None
-        if tree.statistics is Statistics.COUNTS and total:
+        tree = self.tree
+        total = float(tree.weight[node])
+        lines = []
+        numbers: Expression | None = None
+        if tree.statistics.has_counts and total:
             shares = [over(count, total) for count in tree.counts[node] if count]
-            if self.criterion == "gini":
-                numbers = Sum((Number(1),), tuple(map(Square, shares)))
-            else:
-                numbers = Sum((), tuple(Product(share, Log2(share)) for share in shares))
+            numbers = self.criterion.written_out(shares)
         elif 0 < total <= _MOST_VALUES_SHOWN and (values := values_below(tree, node)):
-            mean = Line(Math("ȳ", r"\bar{y}"), float(tree.mean[node, 0]), None, _mean_of(values), label=label)
+            mean = Line(
+                Math("ȳ", r"\bar{y}"),
+                float(tree.mean[node, 0]),
+                None,
+                _mean_of(values),
+                label=label,
+                name="Mean",
+            )
             squares = tuple(Square(Sum((Number(value),), (Number(mean.result),))) for value in values)
             # One fraction bar cannot wrap, so a longer list is divided term by term.
             parts = [Sum(squares)] if len(values) <= 4 else list(squares)
             numbers = Sum(tuple(Ratio(part, Number(total)) for part in parts))
-            lines, label = [mean], ""
+            lines.append(mean)
+            label = ""
         symbol = Math(f"i({name})", f"i({name})")
-        return (*lines, Line(symbol, float(self.impurities[node]), formula, numbers, self.rational, label))
+        return (
+            *lines,
+            Line(
+                symbol, float(self.impurities[node]), formula, numbers, self.rational, label, impurity_of=node
+            ),
+        )
 
     def _children(self, weighted: float) -> tuple[Step, Step]:
         tree, total = self.tree, float(self.tree.weight[self.node])
@@ -165,7 +176,7 @@ class _NodeWorking:
 
     def _contribution(self, decrease: float) -> Step:
         tree, node = self.tree, self.node
-        contributions = impurity.contributions(tree, self.criterion)
+        contributions = impurity.contributions(tree, self.criterion.name)
         numbers = Product(Number(impurity.arrival_weights(tree)[node]), Number(decrease))
         line = Line(
             Math("w × Δi", r"w \times \Delta i"), float(contributions[node]), None, numbers, self.rational
@@ -187,7 +198,7 @@ class _NodeWorking:
                 if ensemble.combine == "sum"
                 else "as the model stores it"
             )
-        elif tree.statistics is Statistics.COUNTS:
+        elif tree.statistics.has_counts:
             shares = {k: over(tree.counts[node, k], tree.weight[node]) for k in shown if outputs[k]}
             lines = [Line(Math("p", "p"), float(outputs[k]), None, shares[k], label=names[k]) for k in shares]
             why = "the class with the largest share"
@@ -195,11 +206,12 @@ class _NodeWorking:
             values = tree.values[node]
             numbers = _mean_of(values) if values and len(values) <= _MOST_VALUES_SHOWN else None
             lines = [
-                Line(Math("ȳ", r"\bar{y}"), float(outputs[k]), None, numbers, label=names[k]) for k in shown
+                Line(Math("ȳ", r"\bar{y}"), float(outputs[k]), None, numbers, label=names[k], name="Mean")
+                for k in shown
             ]
             why = "the mean of its targets"
         title = f"Prediction: {prediction_text(ensemble, tree, node)}"
-        return Step("prediction", title, why, tuple(lines))
+        return Step("prediction", title, why, tuple(lines), neutral_title="Prediction")
 
 
 def _mean_of(values: tuple[float, ...]) -> Expression:

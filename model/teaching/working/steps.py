@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from sapwood.model.common.numerals import as_decimal, half_up
-from sapwood.model.teaching.working.expressions import Expression, Number, Sum, Written
+from sapwood.model.compute.expressions import Expression, Number, Sum, Written
 
 _LARGEST_DENOMINATOR = 2000
 
@@ -27,6 +27,8 @@ class Line:
     numbers: Expression | None = None
     rational: bool = False  # the counts are small, so an exact fraction is worth showing
     label: str = ""
+    name: str = ""  # what it computes, where the step's title does not say
+    impurity_of: int | None = None  # the node, if it computes an impurity
 
     @cached_property
     def substituted(self) -> list[Written]:
@@ -79,6 +81,7 @@ class Step:
     lines: tuple[Line, ...] = ()
     remark: str = ""
     conclusion: bool = False
+    neutral_title: str = ""  # for an exercise, where the title gives the answer away
 
 
 @dataclass(frozen=True)

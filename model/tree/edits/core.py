@@ -1,6 +1,5 @@
 """What all edits of a node share."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
@@ -9,12 +8,14 @@ import numpy as np
 
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.errors import NodeError
 from sapwood.model.tree.features import Feature
+from sapwood.model.tree.graph import graph_around
 from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.validation import validate_tree
 
 if TYPE_CHECKING:
-    from sapwood.model.tree.graph import TreeGraph
+    from networkx import DiGraph
 
 
 class Place(NamedTuple):
@@ -24,19 +25,16 @@ class Place(NamedTuple):
     node: int
 
 
-def edit_node(ensemble: Ensemble, place: Place, change: Callable[["TreeGraph", int], object]) -> Ensemble:
+def edit_node(ensemble: Ensemble, place: Place, change: Callable[["DiGraph", int], object]) -> Ensemble:
     """Open the tree as a graph, let `change` work on it with the node's id, and check the result."""
-    # Importing networkx would take a quarter of the time to the first window.
-    from sapwood.model.tree.graph import TreeGraph
-
     before = ensemble.trees[place.tree]
-    tree = TreeGraph(before, place.node)
-    change(tree, int(before.id[place.node]))
-    edited = ensemble.with_tree(place.tree, tree.snapshot())
+    graph = graph_around(before, place.node)
+    change(graph, before.id.item(place.node))
+    edited = ensemble.with_tree(place.tree, Tree.from_graph(graph))
     try:
         validate_tree(edited, edited.trees[place.tree])
-    except SapwoodError as error:  # the window shows no ids
-        raise SapwoodError(re.sub(r"^Node \d+", "A node", str(error))) from error
+    except NodeError as error:  # the window shows no ids
+        raise SapwoodError(f"A node {error.problem}.") from error
     return forget_features(edited, before)
 
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.numerals import amount
+from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.edits.core import Place, edit_node, unused_name
-from sapwood.model.tree.ensemble import CRITERION_NAMES, Criterion, Ensemble
-from sapwood.model.tree.tree import Statistics, moments_of
-from sapwood.model.tree.validation import validate
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.statistics import moments_of
 
 if TYPE_CHECKING:
-    from sapwood.model.tree.graph import TreeGraph
+    from networkx import DiGraph
 
 Figure = Literal["weight", "mean", "impurity", "decrease"]
 
@@ -47,8 +47,10 @@ def set_count(ensemble: Ensemble, place: Place, class_index: int, count: float) 
     _require_leaf(ensemble, place)
     _require_amount(count, "A count")
 
-    def change(tree: "TreeGraph", node: int) -> None:
-        tree.update(node, counts=_with(tree.node(node).counts, class_index, count), rows=math.nan)
+    def change(graph: "DiGraph", node: int) -> None:
+        graphs.update(
+            graph, node, counts=_with(graphs.node_at(graph, node).counts, class_index, count), rows=math.nan
+        )
 
     return edit_node(ensemble, place, change)
 
@@ -56,13 +58,13 @@ def set_count(ensemble: Ensemble, place: Place, class_index: int, count: float) 
 def set_values(ensemble: Ensemble, place: Place, values: Sequence[float]) -> Ensemble:
     _require_leaf(ensemble, place)
     return edit_node(
-        ensemble, place, lambda tree, node: tree.update(node, rows=math.nan, **moments_of(values))
+        ensemble, place, lambda graph, node: graphs.update(graph, node, rows=math.nan, **moments_of(values))
     )
 
 
 def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -> Ensemble:
     """Set a leaf's weight or moments, or a stated figure. NaN withdraws a stated one."""
-    stated = ensemble.statistics is Statistics.STATED and figure in ("impurity", "decrease")
+    stated = ensemble.statistics.is_stated and figure in ("impurity", "decrease")
     if stated:
         refuse_if(why_not_change_figures(ensemble))
     else:
@@ -71,15 +73,17 @@ def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -
         _require_amount(value, {"weight": "Samples", "impurity": "An impurity"}.get(figure, "A decrease"))
     changes = {figure: (value,) if figure == "mean" else value, "rows": math.nan}
 
-    def change(tree: "TreeGraph", node: int) -> None:
-        tree.update(node, **changes)
-        for split in (node, *tree.graph.predecessors(node)) if stated and figure == "impurity" else ():
+    def change(graph: "DiGraph", node: int) -> None:
+        graphs.update(graph, node, **changes)
+        if not stated or figure != "impurity":
+            return
+        for split in (node, *graph.predecessors(node)):
             # A new split's decrease of 0 stands only until its impurities are all typed.
             is_known = not any(
-                math.isnan(tree.node(each).impurity) for each in (split, *tree.children(split))
+                math.isnan(graphs.node_at(graph, each).impurity) for each in (split, *graph.successors(split))
             )
-            if is_known and tree.node(split).decrease == 0:
-                tree.update(split, decrease=math.nan)
+            if is_known and graphs.node_at(graph, split).decrease == 0:
+                graphs.update(graph, split, decrease=math.nan)
 
     return edit_node(ensemble, place, change)
 
@@ -89,7 +93,7 @@ def movable(
 ) -> tuple[float, float]:
     """How many samples the first of two sibling leaves holds, and how many both do."""
     tree = ensemble.trees[place.tree]
-    held = tree.counts[:, class_index] if tree.statistics is Statistics.COUNTS else tree.weight
+    held = tree.statistics.samples(tree, class_index)
     return float(held[pair[0]]), float(held[list(pair)].sum())
 
 
@@ -97,7 +101,7 @@ def why_not_move_samples(ensemble: Ensemble, place: Place, pair: tuple[int, int]
     tree = ensemble.trees[place.tree]
     if tree.shape.is_split[list(pair)].any():
         return "Samples move between two leaves."
-    if tree.statistics is Statistics.MOMENTS and any(tree.values[leaf] is None for leaf in pair):
+    if tree.statistics.has_means and any(tree.values[leaf] is None for leaf in pair):
         return "These leaves do not list their values."
     return why_not_change_figures(ensemble)
 
@@ -107,22 +111,22 @@ def move_samples(
 ) -> Ensemble:
     """Share samples anew between two leaves of the split at `place`, which itself stays as it is."""
     refuse_if(why_not_move_samples(ensemble, place, pair))
-    snapshot = ensemble.trees[place.tree]
+    tree = ensemble.trees[place.tree]
     total = movable(ensemble, place, pair, class_index)[1]
     if not 0 <= first_gets <= total:
         raise SapwoodError(f"These two leaves hold {amount(total)} such samples between them.")
 
-    def move(tree: "TreeGraph", node: int) -> None:
-        first, second = (tree.node(int(snapshot.id[leaf])) for leaf in pair)
+    def move(graph: "DiGraph", node: int) -> None:
+        first, second = (graphs.node_at(graph, int(tree.id[leaf])) for leaf in pair)
         for leaf, gets in ((first, first_gets), (second, total - first_gets)):
-            tree.update(leaf.id, weight=gets, rows=math.nan)
+            graphs.update(graph, leaf.id, weight=gets, rows=math.nan)
             if leaf.counts:
-                tree.update(leaf.id, counts=_with(leaf.counts, class_index, gets))
+                graphs.update(graph, leaf.id, counts=_with(leaf.counts, class_index, gets))
         if first.values is not None and second.values is not None:
             # Values cross one at a time, at the boundary between the two lists.
             pooled, cut = first.values + second.values, round(first_gets)
-            tree.update(first.id, **moments_of(pooled[:cut]))
-            tree.update(second.id, **moments_of(pooled[cut:]))
+            graphs.update(graph, first.id, **moments_of(pooled[:cut]))
+            graphs.update(graph, second.id, **moments_of(pooled[cut:]))
 
     return edit_node(ensemble, place, move)
 
@@ -132,40 +136,12 @@ def set_threshold(ensemble: Ensemble, place: Place, threshold: float) -> Ensembl
     if len(ensemble.trees[place.tree].shape.children(place.node)) != 2:
         raise SapwoodError("A threshold makes two branches. Remove the others first.")
     return edit_node(
-        ensemble, place, lambda tree, node: tree.update(node, threshold=threshold, categories=None)
+        ensemble, place, lambda graph, node: graphs.update(graph, node, threshold=threshold, categories=None)
     )
 
 
-def why_not_criterion(ensemble: Ensemble, criterion: Criterion) -> str:
-    if criterion in ensemble.criteria:
-        return ""
-    if ensemble.statistics is Statistics.COUNTS:
-        return f"{CRITERION_NAMES[criterion]} needs numeric targets, and this tree holds class counts."
-    if ensemble.statistics is Statistics.MOMENTS:
-        return f"{CRITERION_NAMES[criterion]} needs class counts, and this tree holds numeric targets."
-    return "This model's figures are stated, so they cannot be recomputed by another criterion."
-
-
-def set_criterion(ensemble: Ensemble, criterion: Criterion) -> Ensemble:
-    if criterion not in CRITERION_NAMES:
-        raise SapwoodError(f"There is no criterion “{criterion}”. Use gini, entropy or variance.")
-    refuse_if(why_not_criterion(ensemble, criterion))
-    if criterion == ensemble.criterion:
-        return ensemble
-    return replace(ensemble.with_trees(ensemble.trees), criterion=criterion)
-
-
-def can_name_criterion(ensemble: Ensemble) -> bool:
-    return ensemble.typed and ensemble.statistics is Statistics.STATED
-
-
-def name_criterion(ensemble: Ensemble, criterion: Criterion) -> Ensemble:
-    """Say what typed figures are. They stay as they were typed."""
-    return validate(replace(ensemble, criterion=criterion))
-
-
 def why_not_change_classes(ensemble: Ensemble) -> str:
-    if ensemble.statistics is not Statistics.COUNTS:
+    if not ensemble.statistics.has_counts:
         return "This tree holds no class counts."
     return "" if ensemble.typed else "A fitted model's classes come from its data."
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from sapwood.model.common.errors import SapwoodError, refuse_if
+from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.edits.core import Place, edit_node, with_feature
 from sapwood.model.tree.edits.structure import FITTED
 from sapwood.model.tree.ensemble import Ensemble
@@ -28,7 +29,9 @@ def choose_feature(ensemble: Ensemble, place: Place, name: str) -> Ensemble:
     """Make one typed split use this feature, which may be a new one."""
     refuse_if("" if ensemble.typed else FITTED)
     ensemble, feature = with_feature(ensemble, Feature(_checked(name, "feature")))
-    return edit_node(ensemble, place, lambda tree, node: tree.update(node, feature=feature, categories=None))
+    return edit_node(
+        ensemble, place, lambda graph, node: graphs.update(graph, node, feature=feature, categories=None)
+    )
 
 
 def rename_feature(ensemble: Ensemble, position: int, name: str) -> Ensemble:
@@ -53,7 +56,7 @@ def rename_class(ensemble: Ensemble, position: int, name: str) -> Ensemble:
 def rename_branch(ensemble: Ensemble, place: Place, position: int, name: str) -> Ensemble:
     labels = list(branch_labels(ensemble, ensemble.trees[place.tree], place.node))
     labels[position] = _checked(name, "branch")
-    return edit_node(ensemble, place, lambda tree, node: tree.update(node, branches=tuple(labels)))
+    return edit_node(ensemble, place, lambda graph, node: graphs.update(graph, node, branches=tuple(labels)))
 
 
 def set_title(ensemble: Ensemble, title: str) -> Ensemble:

@@ -1,12 +1,12 @@
 """Edits to the shape of a tree and to the list of trees."""
 
-import math
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
+from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.edits.core import (
     Place,
     edit_node,
@@ -17,41 +17,20 @@ from sapwood.model.tree.edits.core import (
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.questions import branch_labels
-from sapwood.model.tree.tree import Node, Statistics, Tree, moments_of
+from sapwood.model.tree.statistics import Statistics, moments_of
+from sapwood.model.tree.tree import Node, Tree
 
 if TYPE_CHECKING:
-    from sapwood.model.tree.graph import TreeGraph
+    from networkx import DiGraph
 
 BOOSTED = "A booster's trees were fitted to its errors, so they can be pruned but not split."
 FITTED = "This tree was fitted on data, so its splits need rows. Attach its training table."
 
 
 def new_document(statistics: Statistics) -> Ensemble:
-    classes = ("class 0", "class 1") if statistics is Statistics.COUNTS else ()
-    root = Node(0, **_empty_leaf(statistics, len(classes)))
-    criterion: Any = "variance" if statistics is Statistics.MOMENTS else "gini"
-    return Ensemble((Tree.of_nodes(statistics, [0], [root]),), (), criterion, classes)
-
-
-def _empty_leaf(statistics: Statistics, classes: int) -> dict[str, Any]:
-    if statistics is Statistics.COUNTS:
-        return {"counts": (0.0,) * classes}
-    return moments_of(()) if statistics is Statistics.MOMENTS else {"weight": 0.0, "impurity": math.nan}
-
-
-def _halves(leaf: Node, statistics: Statistics) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Share a leaf's samples between two children, so that nothing above them changes."""
-
-    def first_half(amount: float) -> float:
-        return float(math.ceil(amount / 2)) if amount.is_integer() else amount / 2
-
-    if statistics is Statistics.COUNTS:
-        left = tuple(map(first_half, leaf.counts))
-        return {"counts": left}, {"counts": tuple(a - b for a, b in zip(leaf.counts, left, strict=True))}
-    if leaf.values is not None:
-        values, cut = sorted(leaf.values), math.ceil(len(leaf.values) / 2)
-        return moments_of(values[:cut]), moments_of(values[cut:])
-    return {"weight": first_half(leaf.weight)}, {"weight": leaf.weight - first_half(leaf.weight)}
+    classes = ("class 0", "class 1") if statistics.has_counts else ()
+    root = Node(0, **statistics.empty_leaf(len(classes)))
+    return Ensemble((Tree.of_leaf(statistics, root),), (), statistics.default_criterion, classes)
 
 
 def why_not_split(ensemble: Ensemble, place: Place) -> str:
@@ -66,11 +45,10 @@ def split_leaf(ensemble: Ensemble, place: Place) -> Ensemble:
     refuse_if(why_not_split(ensemble, place))
     ensemble, feature = with_feature(ensemble, Feature(unused_name("F", ensemble.feature_names)))
 
-    def split(tree: "TreeGraph", node: int) -> None:
-        for half in _halves(tree.node(node), ensemble.statistics):
-            tree.add_leaf(node, **half)
-        decrease = 0.0 if ensemble.statistics is Statistics.STATED else math.nan
-        tree.update(node, feature=feature, values=None, decrease=decrease)
+    def split(graph: "DiGraph", node: int) -> None:
+        for half in ensemble.statistics.halves(graphs.node_at(graph, node)):
+            graphs.add_leaf(graph, node, **half)
+        graphs.update(graph, node, feature=feature, **ensemble.statistics.new_split())
 
     return edit_node(ensemble, place, split)
 
@@ -95,10 +73,10 @@ def prune(ensemble: Ensemble, place: Place) -> Ensemble:
     refuse_if(why_not_prune(ensemble, place))
     values = values_below(ensemble.trees[place.tree], place.node)
 
-    def cut(tree: "TreeGraph", node: int) -> None:
-        tree.prune(node)
+    def cut(graph: "DiGraph", node: int) -> None:
+        graphs.prune(graph, node)
         if values is not None:
-            tree.update(node, **moments_of(values))
+            graphs.update(graph, node, **moments_of(values))
 
     return edit_node(ensemble, place, cut)
 
@@ -107,23 +85,22 @@ def why_not_add_branch(ensemble: Ensemble, place: Place) -> str:
     tree = ensemble.trees[place.tree]
     if not tree.shape.is_split[place.node]:
         return "Only a split has branches. Split this leaf first."
-    if not math.isnan(tree.threshold[place.node]) or tree.categories[place.node] is not None:
+    if tree.condition(place.node):
         return "A split with a condition has exactly two branches."
     return ""
 
 
 def add_branch(ensemble: Ensemble, place: Place) -> Ensemble:
     refuse_if(why_not_add_branch(ensemble, place))
-    snapshot = ensemble.trees[place.tree]
-    labels = snapshot.branches[place.node]
+    tree = ensemble.trees[place.tree]
+    labels = tree.branches[place.node]
 
-    def add(tree: "TreeGraph", node: int) -> None:
-        leaf = _empty_leaf(ensemble.statistics, len(ensemble.classes))
-        if ensemble.statistics is Statistics.STATED and math.isnan(tree.node(node).decrease):
-            leaf["impurity"] = 0.0
-        tree.add_leaf(node, **leaf)
+    def add(graph: "DiGraph", node: int) -> None:
+        graphs.add_leaf(
+            graph, node, **ensemble.statistics.empty_leaf(len(ensemble.classes), graphs.node_at(graph, node))
+        )
         if labels:
-            tree.update(node, branches=(*labels, f"branch {len(labels) + 1}"))
+            graphs.update(graph, node, branches=(*labels, f"branch {len(labels) + 1}"))
 
     return edit_node(ensemble, place, add)
 
@@ -137,14 +114,15 @@ def why_not_remove_branch(ensemble: Ensemble, place: Place) -> str:
 
 def remove_branch(ensemble: Ensemble, place: Place) -> Ensemble:
     refuse_if(why_not_remove_branch(ensemble, place))
-    snapshot = ensemble.trees[place.tree]
-    parent = int(snapshot.shape.parent[place.node])
-    labels = list(branch_labels(ensemble, snapshot, parent))
-    del labels[snapshot.shape.children(parent).index(place.node)]
+    tree = ensemble.trees[place.tree]
+    parent = int(tree.shape.parent[place.node])
+    labels = list(branch_labels(ensemble, tree, parent))
+    del labels[tree.shape.children(parent).index(place.node)]
 
-    def remove(tree: "TreeGraph", node: int) -> None:
-        tree.remove(node)
-        tree.update(int(snapshot.id[parent]), branches=snapshot.branches[parent] and tuple(labels))
+    def remove(graph: "DiGraph", node: int) -> None:
+        graphs.remove(graph, node)
+        if tree.branches[parent] is not None:
+            graphs.update(graph, tree.id.item(parent), branches=tuple(labels))
 
     return edit_node(ensemble, place, remove)
 
@@ -180,7 +158,7 @@ def paste_branch(ensemble: Ensemble, place: Place, copied: Ensemble) -> Ensemble
         if ensemble.features[positions[old]].chain != feature.chain:
             raise SapwoodError(f"The copied branch codes “{feature.name}” in another way than this tree.")
     branch = replace(branch, feature=positions[branch.feature])
-    return edit_node(ensemble, place, lambda tree, node: tree.graft(node, branch))
+    return edit_node(ensemble, place, lambda graph, node: graphs.graft(graph, node, branch))
 
 
 def why_not_add_tree(ensemble: Ensemble) -> str:

@@ -24,7 +24,6 @@ from helpers.tables import classes_of, mixed, numeric
 from sapwood.model.common.labels import label_of
 from sapwood.model.compute.prediction import apply_link
 from sapwood.model.tables.inputs import match_inputs
-from sapwood.model.training.growing import split_at
 from sapwood.model.tree.questions import question
 
 X, SIGNAL = numeric()
@@ -68,7 +67,7 @@ def check_questions(model, rows):
     for node in tree.shape.splits:
         asked = question(ensemble, tree, node)
         if asked.test == "in" and isinstance(rows, pd.DataFrame) and ensemble.inputs:
-            cells, left = rows[asked.subject], split_at(tree, node).goes_left(columns[tree.feature[node]])
+            cells, left = rows[asked.subject], tree.condition(node).route(columns[tree.feature[node]]) == 0
             holds = np.where(
                 cells.isna(), asked.missing_passes, [label_of(c) in asked.labels for c in cells.to_numpy()]
             )

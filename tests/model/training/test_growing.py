@@ -16,6 +16,7 @@ from helpers.trees import CORPUS
 from sapwood.model.analyses.pruning import pruning_path
 from sapwood.model.analyses.rules.sql import rules_sql
 from sapwood.model.analyses.rules.words import rule_text
+from sapwood.model.compute.criteria import set_criterion
 from sapwood.model.compute.impurity import decreases
 from sapwood.model.compute.prediction import find_leaves
 from sapwood.model.tables.dataset import TableLost, attached, attached_dataset
@@ -23,9 +24,9 @@ from sapwood.model.tables.files import read_table
 from sapwood.model.tables.inputs import match_inputs
 from sapwood.model.tables.rows import rows_from
 from sapwood.model.training.growing import apply_split, grow
-from sapwood.model.training.search import Search, Split
+from sapwood.model.training.search import Search
+from sapwood.model.tree.conditions import Threshold
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.edits.figures import set_criterion
 
 
 def frame_of(X, y, **more):
@@ -221,12 +222,12 @@ def test_a_resplit_imported_tree_takes_its_counts_from_the_rows_and_says_so():
         ("target",),
         trains=True,
     )
-    edited = apply_split(ensemble, Place(1, 0), Split(1, 30_000.0), dataset.training)
+    edited = apply_split(ensemble, Place(1, 0), Threshold(1, (30_000.0,)), dataset.training)
     assert edited.trees[1].counts[1].tolist() == np.bincount(rows.target[rows.income <= 30_000]).tolist()
     assert edited.trees[0] is ensemble.trees[0]
     assert "rows of data.csv" in sapwood.Model(edited).importance().notes[-1]
     with pytest.raises(sapwood.SapwoodError, match="to one side"):
-        apply_split(ensemble, Place(1, 0), Split(1, -5.0), dataset.training)
+        apply_split(ensemble, Place(1, 0), Threshold(1, (-5.0,)), dataset.training)
 
 
 def test_sql_reads_booleans_and_padded_labels(tmp_path):

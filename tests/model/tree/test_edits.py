@@ -1,14 +1,11 @@
-import networkx as nx
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import sapwood
-from helpers.trees import models, stump
+from helpers.trees import stump
+from sapwood.model.compute.criteria import name_criterion
 from sapwood.model.tree.edits import figures, names, structure
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.graph import TreeGraph
-from sapwood.model.tree.tree import Statistics
+from sapwood.model.tree.statistics import Statistics
 from sapwood.resources import example_path
 
 
@@ -18,16 +15,6 @@ def example(name):
 
 def raw(ensemble):
     return sapwood.Model(ensemble).importance().raw
-
-
-@given(models, st.integers(0, 99))
-def test_a_tree_is_a_graph_that_gives_its_snapshot_back(model, choice):
-    (before,) = model.ensemble.trees
-    tree = TreeGraph(before, choice % len(before))
-    assert nx.is_arborescence(tree.graph)
-    after = tree.snapshot()
-    assert (after.id.tolist(), after.weight.tolist()) == (before.id.tolist(), before.weight.tolist())
-    assert after.shape.parent.tolist() == before.shape.parent.tolist()
 
 
 def test_splitting_and_pruning_leave_the_parent_as_it_was():
@@ -83,7 +70,7 @@ def test_impossible_edits_are_refused(impossible):
 
 
 def test_typed_impurities_take_over_from_a_new_splits_decrease():
-    ensemble = figures.name_criterion(structure.new_document(Statistics.STATED), "entropy")
+    ensemble = name_criterion(structure.new_document(Statistics.STATED), "entropy")
     ensemble = structure.split_leaf(ensemble, Place(0, 0))
     for node, figure, value in [
         (0, "impurity", 1.5),
