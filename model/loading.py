@@ -18,6 +18,7 @@ from sapwood.model.common.notices import IdentifiersLeftOut
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.formats.document import parse_document
 from sapwood.model.formats.document.paths import resolved_in
+from sapwood.model.formats.graphs import is_graph, read_graph
 from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
 from sapwood.model.tables.inputs import as_table
@@ -38,7 +39,8 @@ def load(source: object, progress: Progress = silent) -> Model:
     Parameters
     ----------
     source : path or object
-        A file, or a fitted estimator or booster.
+        A file, a fitted estimator or booster, or a `networkx.DiGraph` with `feature` on its splits
+        and `counts` on its leaves.
     progress : callable, optional
         Receives numbers from 0 to 1.
 
@@ -53,6 +55,8 @@ def load(source: object, progress: Progress = silent) -> Model:
     """
     if isinstance(source, Model):
         return source
+    if is_graph(source):
+        return Model(read_graph(source))
     if not isinstance(source, str | os.PathLike):
         ensemble = read_model_object(source, progress)
         return Model(replace(ensemble, title=type(source).__name__))

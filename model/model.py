@@ -33,6 +33,7 @@ from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import packed_trees
 from sapwood.model.formats.document import document_bytes
 from sapwood.model.formats.document.paths import relative_to
+from sapwood.model.formats.graphs import plain_graph
 from sapwood.model.tables.dataset import (
     Dataset,
     TableLost,
@@ -57,6 +58,8 @@ from sapwood.model.tree.ensemble import CriterionName, Ensemble
 from sapwood.model.tree.tree import Tree
 
 if TYPE_CHECKING:
+    from networkx import DiGraph
+
     from sapwood.model.tables.table import Table
 
 Found = TypeVar("Found", bound=Result)
@@ -349,6 +352,23 @@ class Model:
             With `text()`, `sql()` and `to_frame()`. Attached rows add held-out figures.
         """
         return rules_of(self.ensemble, self._tree(tree), self._dataset_if_found())
+
+    def graph(self, tree: int = 0) -> "DiGraph":
+        """One tree as a networkx graph, which `sapwood.load` takes back.
+
+        Parameters
+        ----------
+        tree : int, default 0
+            The position of the tree.
+
+        Returns
+        -------
+        networkx.DiGraph
+            A new graph, so changing it leaves the model as it is. Nodes have `feature`, `counts`,
+            `weight`, `impurity`, `decrease`, `arrival_weight` and `contribution`, and edges have
+            `branch` and `label`. docs/api.md lists the other attributes.
+        """
+        return plain_graph(self.ensemble, self._tree(tree))
 
     def pruning_path(self, tree: int = 0) -> PruningPath:
         """The score of one tree at each size that cost-complexity pruning gives it.
