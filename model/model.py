@@ -14,6 +14,7 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Needs, Result
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
+from sapwood.model.analyses.drift import fit_notices
 from sapwood.model.analyses.explanation import Explanation, explain_row
 from sapwood.model.analyses.importance.groups import Associations, RelatedColumns
 from sapwood.model.analyses.importance.measures import measure_named
@@ -154,7 +155,9 @@ class Model:
         packed_trees(ensemble).predict(dataset.any_rows.take(slice(1)).columns)
         if dataset.training and not why_not_grow(ensemble, dataset.training):
             sorted_orders(dataset.training, progress)
-        cautions = leakage.warnings(ensemble, dataset.heldout) if dataset.heldout else ()
+        cautions = fit_notices(ensemble, dataset.any_rows)
+        if dataset.heldout:
+            cautions += leakage.warnings(ensemble, dataset.heldout)
         return replace(self, dataset=replace(dataset, cautions=cautions))
 
     # Analyses
@@ -317,11 +320,13 @@ class Model:
             return analysis.run(ensemble, None, progress)
         if analysis.needs is Needs.ROWS:
             dataset = self._own_dataset() if X is None else rows_to_explain(ensemble, X, y)
-            return analysis.run(ensemble, dataset.any_rows, progress).with_notes(*dataset.notes)
+            notices = fit_notices(ensemble, dataset.any_rows)
+            return analysis.run(ensemble, dataset.any_rows, progress).with_notes(*dataset.notes, *notices)
         dataset = self._scored_dataset(X, y, weight)
         assert dataset.heldout
+        notices = fit_notices(ensemble, dataset.heldout)
         result = analysis.run(ensemble, dataset.heldout, progress)
-        return result.with_notes(*dataset.notes, *leakage.warnings(ensemble, dataset.heldout))
+        return result.with_notes(*dataset.notes, *notices, *leakage.warnings(ensemble, dataset.heldout))
 
     def headlines(self, progress: Progress = silent) -> list[Headline]:
         """Accuracy or R² on the held-out rows and on the training rows, as far as it has them."""

@@ -34,8 +34,10 @@ def plain(value: Decimal) -> str:
 
 def figure(value: float) -> str:
     """A computed number, rounded half up as people do by hand: 0.28125 gives 0.2813."""
-    if not math.isfinite(value):
-        return "–" if math.isnan(value) else "∞" if value > 0 else "−∞"
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
     if value and not 1e-6 <= abs(value) < 1e12:
         return f"{value:.3g}".replace("-", "−")
     number = as_decimal(value)

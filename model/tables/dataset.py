@@ -9,7 +9,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array, Mask
 from sapwood.model.common.errors import RowsNeeded, SapwoodError, quoted, refuse_if
-from sapwood.model.common.notices import Caution
+from sapwood.model.common.notices import Notice
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import why_not_route
@@ -35,7 +35,7 @@ class Dataset:
     training: Rows | None
     heldout: Rows | None
     notes: tuple[str, ...] = ()
-    cautions: tuple[Caution, ...] = ()  # about the held-out rows, once they have been checked
+    cautions: tuple[Notice, ...] = ()  # what checking the rows against the model found
 
     @property
     def any_rows(self) -> Rows:

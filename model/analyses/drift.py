@@ -1,0 +1,152 @@
+"""Whether rows fit a model, told from how they divide at its splits. No training table is needed."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
+from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.labels import NEW, match_rows
+from sapwood.model.common.notices import Caution, Notice
+from sapwood.model.common.numerals import percent
+from sapwood.model.compute.prediction import PackedTrees, packed_trees
+from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import first_lookups
+
+_SAMPLE_ROWS, _TREES_CHECKED = 2000, 20
+_LEAST_ARRIVAL = 0.02  # of the training weight; how a smaller node divided is mostly chance
+_LEAST_EXPECTED = 12  # rows on a side, for their absence to mean something
+# A side is deserted if it gets under this part of its expected rows. Weights and hessians make
+# the stored shares differ from shares of rows, so with those only a far larger gap counts.
+_DESERTED_BY_COUNTS, _DESERTED_BY_WEIGHTS = 0.3, 0.02
+_LEAST_Z = 3.0
+_MISFIT = 0.5  # of the traffic through a column's splits
+_MANY_UNKNOWN = 0.2
+
+
+class RowsDiffer(Caution):
+    """The rows divide at the splits on these columns quite unlike the training rows."""
+
+
+class UnknownLabels(Notice):
+    """Some rows hold labels that the model never saw."""
+
+
+class ManyUnknownLabels(UnknownLabels, Caution):
+    """So many that the column is probably spelled or coded in another way than in training."""
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    names: tuple[str, ...]  # the input columns
+    gap: Floats  # the mean difference from training in the share that goes left; NaN without a split to tell
+    misfit: Mask
+
+
+class _Splits(NamedTuple):
+    """The large splits of some trees. A branch is a run of positions among the packed nodes."""
+
+    roots: Ints
+    bounds: Ints  # (splits, 3): where the left branch starts, where the right one does, and its end
+    column: Ints
+    left_share: Floats
+    deserted_below: Floats
+
+
+def _large_splits(ensemble: Ensemble, packed: PackedTrees) -> _Splits:
+    place = {name: position for position, name in enumerate(ensemble.input_names)}
+    column_of = np.array([place[feature.input_name] for feature in ensemble.features], int)
+    chosen = np.arange(0, len(packed.trees), -(-len(packed.trees) // _TREES_CHECKED))
+    parts = []
+    for tree, root in zip((packed.trees[k] for k in chosen), packed.roots[chosen], strict=True):
+        counts_rows = not np.isnan(tree.rows[0])
+        held, end, splits = tree.rows if counts_rows else tree.weight, tree.shape.end, tree.shape.splits
+        splits = splits[held[splits] >= _LEAST_ARRIVAL * held[0]]
+        parts.append(
+            (
+                root + np.column_stack([splits + 1, end[splits + 1], end[splits]]),
+                column_of[tree.feature[splits]],
+                ratio(held[splits + 1], held[splits]),
+                np.full(len(splits), _DESERTED_BY_COUNTS if counts_rows else _DESERTED_BY_WEIGHTS),
+            )
+        )
+    return _Splits(packed.roots[chosen], *map(np.concatenate, zip(*parts, strict=True)))
+
+
+_known_splits: WeakKeyDictionary[Ensemble, _Splits] = WeakKeyDictionary()
+
+
+def drift(ensemble: Ensemble, rows: Rows) -> Drift:
+    from sapwood.model.compute.kernels import routing
+
+    packed, columns = packed_trees(ensemble), _sample(rows).columns
+    if ensemble not in _known_splits:
+        _known_splits[ensemble] = _large_splits(ensemble, packed)
+    splits = _known_splits[ensemble]
+    leaves = np.empty((len(splits.roots), columns.shape[1]), np.int32)
+    for root, own in zip(splits.roots.tolist(), leaves, strict=True):
+        routing.find_leaves(packed.nodes, packed.codes, root, columns, 0, own)
+    sides = np.diff(np.searchsorted(np.sort(leaves, axis=None), splits.bounds), axis=1)
+    arrived = sides.sum(axis=1)
+    expected = arrived[:, None] * np.column_stack([splits.left_share, 1 - splits.left_share])
+    spread = np.sqrt(arrived * splits.left_share * (1 - splits.left_share))[:, None]
+    deserted = (sides < splits.deserted_below[:, None] * expected) & (expected - sides > _LEAST_Z * spread)
+    is_deserted = (deserted & (expected >= _LEAST_EXPECTED)).any(axis=1)
+    # Where few rows are expected on one side, rows that all take the other prove nothing either way.
+    tells = is_deserted | (expected.min(axis=1) >= _LEAST_EXPECTED)
+
+    def by_column(values: Floats) -> Floats:
+        return np.bincount(splits.column, values * tells, len(ensemble.input_names)).astype(float)
+
+    traffic = by_column(arrived)
+    gap = np.where(traffic > 0, ratio(by_column(np.abs(sides - expected)[:, 0]), traffic), np.nan)
+    return Drift(tuple(ensemble.input_names), gap, by_column(arrived * is_deserted) > _MISFIT * traffic)
+
+
+def _sample(rows: Rows) -> Rows:
+    return rows.sample(min(_SAMPLE_ROWS, rows.inputs.chunk_rows))
+
+
+def _unknown_labels(ensemble: Ensemble, rows: Rows) -> list[UnknownLabels]:
+    notices = []
+    for name, lookups in first_lookups(ensemble.features, rows.inputs.columns).items():
+        known = list(dict.fromkeys(label for lookup in lookups for label in lookup.labels))
+        if not known:
+            continue
+        codes, labels = rows.inputs.column(name, rows.index).labels()
+        is_new = match_rows(codes, labels, known, lookups[0].any_case) == NEW
+        if not is_new.any():
+            continue
+        new = [labels[code] for code in np.flatnonzero(np.bincount(codes[is_new]))]
+        kind = ManyUnknownLabels if is_new.mean() >= _MANY_UNKNOWN else UnknownLabels
+        words = (
+            f"In “{name}”, {percent(is_new.mean())} of the rows hold a label that the model does not list: "
+            f"{quoted(new, 3)}. It lists {quoted(known, 3)}."
+        )
+        notices.append(kind(words, [name]))
+    return notices
+
+
+def fit_notices(ensemble: Ensemble, rows: Rows) -> tuple[Notice, ...]:
+    """What about the rows does not fit. Columns that were matched in order and seem swapped are refused."""
+    notices: list[Notice] = [*_unknown_labels(ensemble, rows)]
+    if len(rows) < _LEAST_EXPECTED:
+        return tuple(notices)
+    found = drift(ensemble, rows)
+    names = [name for name, misfit in zip(found.names, found.misfit, strict=True) if misfit]
+    if rows.inputs.by_position and len(names) > 1:
+        raise SapwoodError(
+            "The model has no column names, so the table's columns were matched in order, and then "
+            f"{quoted(names)} do not fit it. Put them in the order and units of training, "
+            "or if they are, give them the model's names."
+        )
+    if names:
+        words = (
+            f"The rows divide at the splits on {quoted(names)} quite unlike the training rows. "
+            "Check the units and the order of the columns. Rows from a later time can also do this."
+        )
+        notices.append(RowsDiffer(words, names))
+    return tuple(notices)
