@@ -139,7 +139,8 @@ def criterion_named(name: str) -> Criterion:
 
 
 def why_not_criterion(ensemble: Ensemble, name: str) -> str:
-    criterion, held = criterion_named(name), ensemble.statistics
+    criterion = criterion_named(name)
+    held = ensemble.statistics
     if name == ensemble.criterion:
         return ""
     if held.is_stated or held.has_gains:

@@ -60,7 +60,8 @@ class Ratio:
     below: Expression
 
     def written(self, extra: int) -> Written:
-        above, below = self.above.written(extra), self.below.written(extra)
+        above = self.above.written(extra)
+        below = self.below.written(extra)
         text = f"{_operand(self.above, extra).text}/{_operand(self.below, extra).text}"
         value = above.value / below.value if below.value else Decimal(0)
         return Written(text, f"\\frac{{{above.latex}}}{{{below.latex}}}", value)
@@ -95,7 +96,8 @@ class Product:
     second: Expression
 
     def written(self, extra: int) -> Written:
-        first, second = _operand(self.first, extra), _operand(self.second, extra)
+        first = _operand(self.first, extra)
+        second = _operand(self.second, extra)
         sign = "\\," if isinstance(self.second, Log2) else "\\times"
         latex = f"{first.latex} {sign} {second.latex}"
         return Written(f"{first.text} × {second.text}", latex, first.value * second.value)
@@ -119,5 +121,6 @@ class Sum:
 
     def written(self, extra: int) -> Written:
         terms = self.terms(extra)
-        text, latex = " ".join(term.text for term in terms), " ".join(term.latex for term in terms)
+        text = " ".join(term.text for term in terms)
+        latex = " ".join(term.latex for term in terms)
         return Written(text, latex, sum((term.value for term in terms), Decimal(0)))

@@ -40,12 +40,11 @@ def pack(trees: Sequence[Tree]) -> tuple[Array, Ints, Ints]:
     nodes = np.zeros(roots[-1], NODE)
     codes: list[int] = []
     for tree, root in zip(trees, roots.tolist(), strict=False):
-        own, splits = nodes[root : root + len(tree)], tree.shape.splits
-        own["threshold"], own["feature"], own["missing_left"] = (
-            tree.threshold,
-            tree.feature,
-            tree.missing_left,
-        )
+        own = nodes[root : root + len(tree)]
+        splits = tree.shape.splits
+        own["threshold"] = tree.threshold
+        own["feature"] = tree.feature
+        own["missing_left"] = tree.missing_left
         own["right"][splits] = root + tree.shape.end[splits + 1]
         for node in splits[np.isnan(tree.threshold[splits])].tolist():
             own["codes_start"][node] = len(codes)

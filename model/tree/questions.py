@@ -37,7 +37,8 @@ class Question:
         if self.test == "in" and not self.labels:  # a cut beyond all of a target encoder's values
             return f"{self.subject}: {'no' if holds else 'any'} value"
         if self.test == "in":
-            shown, more = ", ".join(self.labels[:most_labels]), len(self.labels) - most_labels
+            shown = ", ".join(self.labels[:most_labels])
+            more = len(self.labels) - most_labels
             if len(self.labels) == 1:
                 return f"{self.subject} {'is' if holds else 'is not'} {shown}"
             shown += f", +{more:,}" if more > 0 else ""

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Ints, Mask
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.tree.errors import NodeError
 
 
 class Generation(NamedTuple):
@@ -89,7 +89,8 @@ class Shape:
         return np.bincount(self.parent[1:], values[1:], len(self))
 
     def children(self, node: int) -> list[int]:
-        children, child = [], node + 1
+        children = []
+        child = node + 1
         while child < self.end[node]:
             children.append(child)
             child = int(self.end[child])
@@ -102,21 +103,23 @@ class Shape:
 
 
 def walk(children: Sequence[Sequence[int]], name: Callable[[int], object] = int) -> tuple[Ints, Shape]:
-    """Put the nodes that node 0 reaches in preorder. All input passes here, so kernels see no cycle."""
+    """Put the nodes that node 0 reaches in preorder. Kernels rely on this refusing a cycle."""
     count = len(children)
     depths = [-1] * count
     depths[0] = 0
-    order, waiting = [], [0]
+    order = []
+    waiting = [0]
     while waiting:
         node = waiting.pop()
         order.append(node)
         for child in reversed(children[node]):
             if not 0 <= child < count:
-                raise SapwoodError(f"Node {name(node)} has a child that does not exist.")
+                raise NodeError(name(node), "has a child that does not exist")
             if depths[child] >= 0:
-                raise SapwoodError(
-                    f"Node {name(child)} is reached twice, the second time from node {name(node)}. "
-                    "In a tree the root has no parent, and every other node has one."
+                raise NodeError(
+                    name(child),
+                    f"is reached twice, the second time from node {name(node)}. "
+                    "In a tree the root has no parent, and every other node has one",
                 )
             depths[child] = depths[node] + 1
             waiting.append(child)

@@ -206,7 +206,8 @@ class Tree:
 
     def leaf_means(self, values: Floats) -> Floats:
         """The leaves' values, with their weighted mean at each split."""
-        means, shares = values.copy(), ratio(self.weight, self.weight[self.shape.parent])[:, None]
+        means = values.copy()
+        shares = ratio(self.weight, self.weight[self.shape.parent])[:, None]
         for nodes, starts, parents in self.shape.generations:
             # Averaging distances from the first child keeps the digits that a large offset would swallow.
             anchor = means[parents] = means[parents + 1]

@@ -120,7 +120,8 @@ class TreeBuilder:
         }
 
     def _feature_of(self, node: NodeRecord) -> int:
-        count, name = len(node.children), (node.feature or "").strip()
+        count = len(node.children)
+        name = (node.feature or "").strip()
         conditions = (node.threshold is not None) + (node.categories is not None)
         if not count:
             if name or conditions or node.branches or node.decrease:
@@ -210,7 +211,8 @@ def _codes(node: NodeRecord, feature: Feature) -> tuple[int, ...]:
 
 
 def _moments(nodes: list[NodeRecord]) -> dict[str, Any]:
-    weight, variance = _numbers(nodes, "samples"), _numbers(nodes, "variance")
+    weight = _numbers(nodes, "samples")
+    variance = _numbers(nodes, "variance")
     means = [(node.mean,) if isinstance(node.mean, float) else node.mean for node in nodes]
     for position, node in enumerate(nodes):
         summarised = node.mean is not None or node.variance is not None

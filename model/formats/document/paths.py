@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sapwood.model.common.labels import label_of
+from sapwood.model.tree.attachment import Source
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.resources import SAMPLES_FOLDER
 
@@ -15,9 +16,14 @@ _SAMPLE = "sample:"
 def _with_paths(ensemble: Ensemble, change: Callable[[str], str]) -> Ensemble:
     if (attachment := ensemble.attachment) is None:
         return ensemble
-    training, heldout = (
-        s and replace(s, path=s.path and change(s.path)) for s in (attachment.training, attachment.heldout)
-    )
+
+    def changed(source: Source | None) -> Source | None:
+        if source is None or not source.path:
+            return source
+        return replace(source, path=change(source.path))
+
+    training = changed(attachment.training)
+    heldout = changed(attachment.heldout)
     return replace(ensemble, attachment=replace(attachment, training=training, heldout=heldout))
 
 

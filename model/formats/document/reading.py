@@ -80,7 +80,8 @@ def _header(data: bytes) -> Header:
         raise SapwoodError(f"The document is not valid: {in_words(error)}.") from error
     except msgspec.DecodeError as error:
         place = re.search(r"(.*) \(byte (\d+)\)", str(error))
-        cause, offset = (place[1], int(place[2])) if place else ("the text stops short", len(text.rstrip()))
+        cause = place[1] if place else "the text stops short"
+        offset = int(place[2]) if place else len(text.rstrip())
         line = text.count(b"\n", 0, offset) + 1
         raise SapwoodError(
             f"Line {line} is not valid JSON ({cause.removeprefix('JSON is malformed: ')}). "

@@ -75,7 +75,8 @@ def _known(column: Array, keep: Mask | bool = True) -> Any:
 
 
 def _splits(ensemble: Ensemble, tree: Tree) -> dict[str, Any]:
-    ids, is_split = tree.id.tolist(), tree.shape.is_split
+    ids = tree.id.tolist()
+    is_split = tree.shape.is_split
     children: list[tuple[int, ...]] = [()] * len(tree)
     for node_id, parent in zip(ids[1:], tree.shape.parent[1:].tolist(), strict=True):
         children[parent] += (node_id,)

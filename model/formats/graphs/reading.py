@@ -151,7 +151,7 @@ def _branches(graph: "DiGraph", name: Hashable) -> list[tuple[Hashable, Attribut
 
 def _split_fields(given: Attributes, statistics: Statistics) -> Attributes:
     """Without the figures that follow from the leaves, which the user may have changed."""
-    fields = {
+    fields: Attributes = {
         name: given[name] for name in ("feature", "threshold", "categories", "missing") if name in given
     }
     if type(fields.get("feature")) is int:

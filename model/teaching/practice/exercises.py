@@ -116,8 +116,10 @@ def _slips(attribution: Attribution, task: Task, step: Step, line: Line) -> dict
             )
     if not (place := place_of(ensemble, task)):
         return slips
-    tree, node = ensemble.trees[place.tree], place.node
-    impurity, children = impurities(tree, ensemble.criterion), tree.shape.children(node)
+    tree = ensemble.trees[place.tree]
+    node = place.node
+    impurity = impurities(tree, ensemble.criterion)
+    children = tree.shape.children(node)
     if ensemble.statistics.has_means and line.impurity_of is not None:
         count = float(tree.weight[line.impurity_of])
         slips[SAMPLE_VARIANCE] = line.result * count / (count - 1) if count > 1 else math.nan

@@ -52,7 +52,8 @@ def mark(blank: Blank, text: str, earlier: Mapping[float, float]) -> Mark:
     text = text.strip().replace(",", ".")
     value = parse_number(text)
     if blank.step.key in _SHARES and value > 1 and not re.search("[%/]", text):
-        value, text = value / 100, f"{text}%"
+        value = value / 100
+        text = f"{text}%"
     digits = re.fullmatch(r"[-+−]?(\d*)\.?(\d*)\s*(%?)", text)
     places = len(digits[2]) + 2 * len(digits[3]) if digits else _ALL_DIGITS
     significant = len((digits[1] + digits[2]).lstrip("0")) if digits else _ALL_DIGITS

@@ -108,7 +108,9 @@ def _trees(draw: random.Random, level: int) -> Ensemble:
 
 
 def _diagnosis(draw: random.Random, ensemble: Ensemble) -> tuple[Task, ...]:
-    name, verdict, drop = draw.choice(ensemble.feature_names), draw.randrange(3), draw.randint(9, 20)
+    name = draw.choice(ensemble.feature_names)
+    verdict = draw.randrange(3)
+    drop = draw.randint(9, 20)
     alone = (
         f"{drop} points (95% interval {drop - 4} to {drop + 4})"
         if verdict == 0

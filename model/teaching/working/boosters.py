@@ -21,7 +21,8 @@ _VALUE = Math("v", "v")
 
 def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
     ensemble = attribution.ensemble
-    tree, node = ensemble.trees[place.tree], place.node
+    tree = ensemble.trees[place.tree]
+    node = place.node
     children = tree.shape.children(node)
     names = ensemble.output_names[tree.first_output :] if ensemble.outputs > 1 else [""]
     steps = []
@@ -53,7 +54,8 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
         steps.append(Step("gain", "Gain", "how much the split lowered the loss", (line,), remark))
 
     if tree.output.shape[1] == 1 and tree.weight[node]:
-        values, labels = tree.output[:, 0], branch_labels(ensemble, tree, node)
+        values = tree.output[:, 0]
+        labels = branch_labels(ensemble, tree, node)
         sides = [
             Line(_VALUE, float(values[c]), label=label) for c, label in zip(children, labels, strict=True)
         ]
@@ -63,7 +65,8 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
         merged = Line(_VALUE, 0.0 if cancels else float(values[node]), None, Sum(terms), label="if pruned")
         steps.append(Step("output", "Leaf weights", "the mean output on each side", (*sides, merged)))
 
-    method, score = METHODS[attribution.method], float(attribution.scores[place.tree][node])
+    method = METHODS[attribution.method]
+    score = float(attribution.scores[place.tree][node])
     share = percent(float(ratio(score, attribution.tree_totals[place.tree])))
     title = f"Contribution to {ensemble.features[tree.feature[node]].name}"
     line = Line(Math("score", r"\mathrm{score}"), score, label=method.name)

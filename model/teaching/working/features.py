@@ -48,7 +48,8 @@ def ensemble_step(attribution: Attribution, place: Place) -> Step:
 
 
 def feature_working(attribution: Attribution, bar: int) -> Working:
-    result, count = attribution.importance, int(attribution.split_counts[bar])
+    result = attribution.importance
+    count = int(attribution.split_counts[bar])
     if attribution.averages_trees and len(attribution.scores) > 1:
         step = _mean_over_trees(attribution, bar)
     else:
@@ -77,14 +78,17 @@ def _sum_over_splits(attribution: Attribution, bar: int) -> Step:
 
 def _mean_over_trees(attribution: Attribution, bar: int) -> Step:
     trees = np.flatnonzero(attribution.tree_weights)
-    sums, weights = attribution.by_tree(bar)[trees], attribution.tree_weights[trees]
+    sums = attribution.by_tree(bar)[trees]
+    weights = attribution.tree_weights[trees]
     terms: list[Expression] = [Number(value) for value in sums[:_MOST_TERMS]]
-    why, values = "its sum in each tree, then the mean", sums
+    why = "its sum in each tree, then the mean"
+    values = sums
     if attribution.normalises_trees:
         terms = [
             over(*pair) for pair in zip(sums[:_MOST_TERMS], attribution.tree_totals[trees], strict=False)
         ]
-        why, values = "its share of each tree, then the mean", attribution.tree_shares(bar)[trees]
+        why = "its share of each tree, then the mean"
+        values = attribution.tree_shares(bar)[trees]
     raw = float(attribution.importance.values[bar])
     if len(trees) and np.ptp(weights) > 1e-12:
         terms = [Product(Number(weight), term) for weight, term in zip(weights, terms, strict=False)]

@@ -11,8 +11,10 @@ _VALUES = Math("½ [i(t) + mean (y' − ȳ)²]", r"\frac{1}{2}[i(t) + \mathrm{me
 
 
 def heldout_step(tree: Tree, seen: Tree, node: int, score: float) -> Step:
-    title, why = "On held-out rows", "a prime marks their figures"
-    children, symbol = tree.shape.children(node), Math("score", r"\mathrm{score}")
+    title = "On held-out rows"
+    why = "a prime marks their figures"
+    children = tree.shape.children(node)
+    symbol = Math("score", r"\mathrm{score}")
     if not seen.weight[children].all():
         return Step(
             "heldout",
@@ -21,11 +23,14 @@ def heldout_step(tree: Tree, seen: Tree, node: int, score: float) -> Step:
             (Line(symbol, score),),
             "One side gets no held-out row, so the split scores 0.",
         )
-    crossed, lines = cross_impurities(tree, seen), []
+    crossed = cross_impurities(tree, seen)
+    lines = []
     for each, name in zip((node, *children), "tLR", strict=True):
         pairs = [(a, b) for a, b in zip(tree.counts[each], seen.counts[each], strict=False) if a and b]
         products = tuple(Product(over(a, tree.weight[each]), over(b, seen.weight[each])) for a, b in pairs)
-        formula = (_CLASSES if seen.counts.shape[1] else _VALUES) if each == node else None
+        formula = None
+        if each == node:
+            formula = _CLASSES if seen.statistics.has_counts else _VALUES
         numbers = Sum((Number(1),), products) if seen.counts.shape[1] else None
         lines.append(Line(Math(f"H({name})", f"H({name})"), float(crossed[each]), formula, numbers))
     sides = tuple(

@@ -34,7 +34,8 @@ _SMALL_COUNT = 200
 
 def node_working(attribution: Attribution, place: Place) -> Working:
     ensemble = attribution.ensemble
-    tree, node = ensemble.trees[place.tree], place.node
+    tree = ensemble.trees[place.tree]
+    node = place.node
     if tree.statistics.has_gains:
         steps = booster_steps(attribution, place)
     elif tree.shape.is_split[node]:
@@ -61,7 +62,8 @@ def node_working(attribution: Attribution, place: Place) -> Working:
 
 
 def _arrivals(ensemble: Ensemble, tree: Tree, node: int) -> str:
-    here, everywhere = amount(tree.weight[node]), amount(tree.weight[0])
+    here = amount(tree.weight[node])
+    everywhere = amount(tree.weight[0])
     name = weight_name(ensemble, tree)
     if name == "samples":
         return f"{here} of {everywhere} samples arrive here" if tree.weight[0] else "No samples yet"
@@ -78,7 +80,9 @@ def _predicts(ensemble: Ensemble, tree: Tree, node: int) -> bool:
 
 class _NodeWorking:
     def __init__(self, ensemble: Ensemble, tree: Tree, node: int) -> None:
-        self.ensemble, self.tree, self.node = ensemble, tree, node
+        self.ensemble = ensemble
+        self.tree = tree
+        self.node = node
         self.criterion = criterion_named(ensemble.criterion)
         self.impurities = impurity.impurities(tree, self.criterion.name)
         weights = tree.weight[[0, node]]
@@ -86,7 +90,8 @@ class _NodeWorking:
         self.rational = self.small and self.criterion.is_rational and not tree.statistics.is_stated
 
     def leaf_steps(self) -> tuple[Step, ...]:
-        tree, node = self.tree, self.node
+        tree = self.tree
+        node = self.node
         steps = [self._own_impurity()] if np.isfinite(self.impurities[node]) else []
         outputs = tree.predictions[node]
         if len(outputs) and tree.weight[node]:
@@ -95,9 +100,11 @@ class _NodeWorking:
         return (*steps, self._arrival(remark))
 
     def split_steps(self) -> tuple[Step, ...]:
-        tree, node = self.tree, self.node
+        tree = self.tree
+        node = self.node
         decrease = float(impurity.decreases(tree, self.criterion.name)[node])
-        symbol, why = Math("Δi", r"\Delta i"), "what the split cleaned up"
+        symbol = Math("Δi", r"\Delta i")
+        why = "what the split cleaned up"
         if math.isnan(tree.decrease[node]):
             weighted = float(impurity.child_impurities(tree, self.impurities)[node])
             difference = Sum((Number(self.impurities[node]),), (Number(weighted),))
@@ -154,7 +161,8 @@ class _NodeWorking:
         )
 
     def _children(self, weighted: float) -> tuple[Step, Step]:
-        tree, total = self.tree, float(self.tree.weight[self.node])
+        tree = self.tree
+        total = float(self.tree.weight[self.node])
         children = tree.shape.children(self.node)
         names = "LR" if len(children) == 2 else [str(position + 1) for position in range(len(children))]
         labels = branch_labels(self.ensemble, tree, self.node)
@@ -175,7 +183,8 @@ class _NodeWorking:
         return Step("arrival", "Arrival weight", "the share of all samples that get here", (line,), remark)
 
     def _contribution(self, decrease: float) -> Step:
-        tree, node = self.tree, self.node
+        tree = self.tree
+        node = self.node
         contributions = impurity.contributions(tree, self.criterion.name)
         numbers = Product(Number(impurity.arrival_weights(tree)[node]), Number(decrease))
         line = Line(
@@ -187,7 +196,9 @@ class _NodeWorking:
         return Step("contribution", f"Contribution to {name}", why, (line,), conclusion=True)
 
     def _prediction(self) -> Step:
-        ensemble, tree, node = self.ensemble, self.tree, self.node
+        ensemble = self.ensemble
+        tree = self.tree
+        node = self.node
         outputs = tree.predictions[node]
         names = ensemble.output_names[tree.first_output :] if ensemble.outputs > 1 else [""]
         shown = np.sort(np.argsort(-np.abs(outputs), kind="stable")[:8])

@@ -58,7 +58,8 @@ class Line:
         pieces = [self.symbol]
         if self.formula:
             pieces.append(Math(f"= {self.formula.text}", f"= {self.formula.latex}"))
-        result, terms = Number(self.result).written(), self.substituted
+        result = Number(self.result).written()
+        terms = self.substituted
         if [term.text for term in terms] != [result.text]:
             signs = ["= ", *[""] * len(terms)]
             pieces += [Math(sign + t.text, sign + t.latex) for sign, t in zip(signs, terms, strict=False)]
@@ -98,7 +99,8 @@ class Working:
         for number, step in enumerate(self.steps, 1):
             rows += ["", f"{number}. {step.title}" + (f" ({step.why})" if step.why else "")]
             rows += [f"   {line.label + ': ' if line.label else ''}{line.text}" for line in step.lines]
-            rows += [f"   {step.remark}"] if step.remark else []
+            if step.remark:
+                rows.append(f"   {step.remark}")
         return "\n".join(rows) + "\n"
 
     def as_latex(self) -> str:
@@ -108,7 +110,8 @@ class Working:
             for line in step.lines:
                 label = f"\\mbox{{{_escaped(line.label)}:}}\\quad " if line.label else ""
                 rows.append(f"  \\[ {label}{' '.join(piece.latex for piece in line.pieces)} \\]")
-            rows += [f"  {_escaped(step.remark)}"] if step.remark else []
+            if step.remark:
+                rows.append(f"  {_escaped(step.remark)}")
         return "\n".join([*rows, "\\end{enumerate}", ""])
 
 

@@ -124,7 +124,8 @@ def move_samples(
                 graphs.update(graph, leaf.id, counts=_with(leaf.counts, class_index, gets))
         if first.values is not None and second.values is not None:
             # Values cross one at a time, at the boundary between the two lists.
-            pooled, cut = first.values + second.values, round(first_gets)
+            pooled = first.values + second.values
+            cut = round(first_gets)
             graphs.update(graph, first.id, **moments_of(pooled[:cut]))
             graphs.update(graph, second.id, **moments_of(pooled[cut:]))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sapwood.model.common.errors import SapwoodError, refuse_if
+from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.edits.core import Place, edit_node, with_feature
 from sapwood.model.tree.edits.structure import FITTED
@@ -27,7 +27,8 @@ def _without(names: Sequence[str], position: int) -> list[str]:
 
 def choose_feature(ensemble: Ensemble, place: Place, name: str) -> Ensemble:
     """Make one typed split use this feature, which may be a new one."""
-    refuse_if("" if ensemble.typed else FITTED)
+    if not ensemble.typed:
+        raise SapwoodError(FITTED)
     ensemble, feature = with_feature(ensemble, Feature(_checked(name, "feature")))
     return edit_node(
         ensemble, place, lambda graph, node: graphs.update(graph, node, feature=feature, categories=None)

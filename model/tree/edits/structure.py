@@ -139,7 +139,8 @@ def why_not_paste(ensemble: Ensemble, place: Place) -> str:
 
 def paste_branch(ensemble: Ensemble, place: Place, copied: Ensemble) -> Ensemble:
     refuse_if(why_not_paste(ensemble, place))
-    branch, target = copied.trees[0], ensemble.trees[place.tree]
+    branch = copied.trees[0]
+    target = ensemble.trees[place.tree]
     if (branch.statistics, branch.mean.shape[1]) != (target.statistics, target.mean.shape[1]):
         raise SapwoodError("The copied branch holds another kind of figures than this tree.")
     if len(copied.classes) != len(ensemble.classes):
