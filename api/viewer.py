@@ -11,7 +11,6 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.files import write_file
 from sapwood.model.loading import load
 from sapwood.model.model import Model
-from sapwood.model.tables.dataset import with_rows
 from sapwood.qt_setup import application
 
 if TYPE_CHECKING:
@@ -38,10 +37,7 @@ def show(source: object, X: object = None, y: object = None, *, block: bool | No
     QMainWindow
     """
     model = load(source)
-    rows = None if X is None else with_rows(model.ensemble, model.dataset, X, y)
-    window = open_window(model)
-    if rows:
-        window.data.attach_in_background(lambda *_: rows)
+    window = open_window(model if X is None else model.attach(X, y))
     if isinstance(source, str | os.PathLike):
         window.documents.remember(Path(source))
     shell = _ipython()

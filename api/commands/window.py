@@ -12,8 +12,6 @@ from sapwood.model import loading
 from sapwood.model.common.errors import NotAModel, SapwoodError
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
-from sapwood.model.tables.dataset import Dataset, attached
-from sapwood.model.tree.ensemble import Ensemble
 from sapwood.resources import example_path
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
 
@@ -42,16 +40,17 @@ def run(arguments: Namespace) -> None:
                 raise
     shown = open_window(model or Model(loading.load(example_path("two-levels")).ensemble), not screenshot)
 
-    def match(ensemble: Ensemble, progress: Progress) -> tuple[Ensemble, Dataset]:
+    def match(opened: Model, progress: Progress) -> Model:
+        ensemble = opened.ensemble
         table = table_of(arguments, ensemble)
         targets = arguments.target or (ensemble.attachment.targets if ensemble.attachment else ())
         if table is None or not targets:
             raise SapwoodError("--data needs --target COLUMN, which names the true values.")
-        return attached(ensemble, None, table, tuple(targets), arguments.weight, progress=progress)
+        return opened.attach(table, list(targets), weight=arguments.weight, progress=progress)
 
     def attach() -> None:
         if arguments.data:
-            shown.data.attach_in_background(match)
+            shown.attached_rows.attach_in_background(match)
 
     if model:
         shown.documents.remember(path)

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QLabel
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.live import Live
-from sapwood.model.analyses.scores import headline_metric, score, score_text
+from sapwood.gui.widgets.drawing.text import tooltip
+from sapwood.model.analyses.scores import Headline, headline_metric
 from sapwood.model.common.numerals import counted
 
 
@@ -18,21 +19,21 @@ class ScoreLabel(QLabel):
         self.setObjectName("score")
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", "good")
-        self._score: Live[float] = Live(self._document, self._jobs, "Scoring", self._refresh, quiet=True)
+        self._score: Live[Headline] = Live(self._document, self._jobs, "Scoring", self._refresh, quiet=True)
         document.changed.connect(self._refresh)
         self.hide()
 
     def _refresh(self) -> None:
-        ensemble = self._document.ensemble
-        dataset = self._document.dataset
-        self.setVisible(dataset is not None)
-        if dataset is None:
+        model = self._document.model
+        self.setVisible(model.dataset is not None)
+        if model.dataset is None:
             self._score.drop()
             return
-        rows = dataset.any_rows
-        side = "Held-out" if dataset.heldout else "Training"
-        value = self._score.get((ensemble, rows), lambda progress: score(ensemble, rows, progress))
-        self.setText(
-            f"{side} {headline_metric(ensemble).name} {'…' if value is None else score_text(ensemble, value)}"
-        )
-        self.setToolTip(f"On {counted(len(rows), side.lower() + ' row')}")
+        score = self._score.get((model,), model.headline)
+        if score is None:
+            side = "Held-out" if model.dataset.heldout else "Training"
+            self.setText(f"{side} {headline_metric(model.ensemble).name} …")
+            self.setToolTip(tooltip(self._score.note))
+        else:
+            self.setText(f"{score.side} {score.metric.name} {score.text}")
+            self.setToolTip(f"On {counted(score.rows, score.side.lower() + ' row')}")

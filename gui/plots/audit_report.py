@@ -5,8 +5,8 @@ from sapwood.gui.plots.matrices import groups_picture, measures_picture, verdict
 from sapwood.gui.plots.report import Block, Entries, Heading, Report
 from sapwood.gui.widgets.drawing.theme import LIGHT
 from sapwood.model.analyses.audit.audit import Audit
-from sapwood.model.analyses.audit.groups import STRONG
 from sapwood.model.analyses.audit.verdicts import VERDICTS
+from sapwood.model.analyses.importance.groups import STRONG
 from sapwood.model.analyses.importance.methods import METHODS
 
 

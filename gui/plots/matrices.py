@@ -10,8 +10,8 @@ from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide, width_of
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour, mix
 from sapwood.model.analyses.audit.audit import Audit
-from sapwood.model.analyses.audit.groups import Associations, Groups
 from sapwood.model.analyses.audit.verdicts import Verdict
+from sapwood.model.analyses.importance.groups import Associations, Groups
 from sapwood.model.common.numerals import brief, percent
 
 _MOST_COLUMNS, _MOST_FINDINGS, _ROW = 40, 30, 22

@@ -26,6 +26,7 @@ from sapwood.gui.shell.commands.viewing import Viewing
 from sapwood.gui.shell.recovery import Recovery
 from sapwood.gui.shell.status import Status
 from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
+from sapwood.gui.shell.tables.attached_rows import AttachedRows
 from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
@@ -69,13 +70,15 @@ class Window(QMainWindow):
         self.documents = Documents(workspace, self)
         reopen = partial(self.documents.replace_with, unsaved=True)
         self.recovery = Recovery(workspace.document, workspace.jobs, self.banner, reopen)
-        self.data = Data(workspace, self, self.banner, self.documents, self.inspector)
+        self.attached_rows = AttachedRows(workspace.document, workspace.jobs, self, self.banner)
+        self.data = Data(workspace, self, self.documents, self.inspector)
         self.commands = Actions(workspace, self, self._menus(growth))
         self._arrange()
         self._connect()
         self._paint_with(theme)
         self._document.announce()
-        self.data.greet()
+        self._show_guide()
+        self.attached_rows.fetch()
         self.canvas.setFocus()
 
     def _menus(self, growth: Growth) -> dict[str, list[Entry]]:
@@ -117,6 +120,7 @@ class Window(QMainWindow):
         self._document.history_changed.connect(self._show_title)
         self._document.history_changed.connect(self._forget_refusal)
         self._document.opened.connect(self._forget_refusal)
+        self._document.opened.connect(self._show_guide)
         self._document.opened.connect(self.canvas.setFocus)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
         self._node_menu = self.commands.context_menu(
@@ -142,6 +146,11 @@ class Window(QMainWindow):
 
     def _follow_system(self) -> None:
         self.set_theme(system_theme())
+
+    def _show_guide(self) -> None:
+        self.banner.drop("guide")
+        if guide := self._document.ensemble.guide:
+            self.banner.tell("guide", guide)
 
     def _forget_refusal(self) -> None:
         self.banner.drop("refusal")

@@ -12,7 +12,6 @@ from sapwood.gui.state.selection import Bookmark, Selection
 from sapwood.model.model import Model
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
-from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble
 
@@ -80,8 +79,7 @@ class Document(QObject):
 
     @property
     def dataset(self) -> Dataset | None:
-        """Found through the link, so that undo and redo bring the right rows with them."""
-        return next((dataset for link, dataset in self._datasets if link is self.ensemble.attachment), None)
+        return self._model.dataset
 
     @property
     def training(self) -> Rows | None:
@@ -108,13 +106,11 @@ class Document(QObject):
     def dragging(self) -> bool:
         return self._drag != _NO_DRAG
 
-    def open(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> None:
+    def open(self, model: Model, unsaved: bool = False) -> None:
         self._model = model
         self._path = model.path
         self._drag = _NO_DRAG
-        self._datasets: list[tuple[Attachment | None, Dataset]] = []
-        if dataset:
-            self.supply(model.ensemble.attachment, dataset)
+        self._late_rows: Model | None = None  # with the rows that were read after it opened
         self._selection.start_over(model.ensemble)
         with QSignalBlocker(self.undo_stack):
             self.undo_stack.clear()
@@ -129,22 +125,33 @@ class Document(QObject):
         self.history_changed.emit()
 
     def edit(
-        self, text: str, ensemble: Ensemble, select: Place | None = None, bar: str | None = None
+        self, text: str, edited: Ensemble | Model, select: Place | None = None, bar: str | None = None
     ) -> None:
-        """Make an edited ensemble the current one, as one step that can be undone."""
+        """Make an edited model the current one, as one step that can be undone."""
+        model = edited if isinstance(edited, Model) else self._model.with_ensemble(edited)
         if select is None:
             bookmark = replace(self._selection.bookmark, bar=bar or self._selection.bar)
         else:
-            bookmark = Bookmark.at(ensemble, select)
-        after = Revision(replace(self._model, ensemble=ensemble), bookmark)
-        self.undo_stack.push(_Edit(text, self.revision, after, self._restore, self._drag))
+            bookmark = Bookmark.at(model.ensemble, select)
+        self.undo_stack.push(_Edit(text, self.revision, Revision(model, bookmark), self._restore, self._drag))
 
-    def supply(self, link: Attachment | None, dataset: Dataset) -> None:
-        self._datasets.insert(0, (link, dataset))
+    def take_rows(self, source: Model, at_launch: bool = False) -> None:
+        """Give the open model, as it is by now, the rows that `source` was given in the background.
 
-    def amend(self, ensemble: Ensemble) -> None:
-        """A change that is no edit of the user's."""
-        self._restore(Revision(replace(self._model, ensemble=ensemble), self._selection.bookmark))
+        That is an edit, unless the document refers to those rows already or was launched with them.
+        """
+        attachment = source.ensemble.attachment
+        if attachment is self.ensemble.attachment:
+            self._late_rows = source
+            self._restore(self.revision)
+            return
+        origin = self.ensemble.origin or source.ensemble.origin
+        ensemble = replace(self.ensemble, attachment=attachment, origin=origin)
+        model = replace(self._model, ensemble=ensemble, dataset=source.dataset)
+        if at_launch and not self.undo_stack.count():
+            self._restore(replace(self.revision, model=model))
+        else:
+            self.edit("Attach table", model)
 
     def mark_saved(self, path: Path, saved: Model) -> None:
         """Saving takes time, in which the document may have been edited again."""
@@ -167,6 +174,10 @@ class Document(QObject):
 
     def _restore(self, revision: Revision) -> None:
         self._model = revision.model
+        # Undo can reach back to before the rows had been read.
+        late = self._late_rows
+        if late and late.ensemble.attachment is self.ensemble.attachment and late.dataset is not self.dataset:
+            self._model = replace(self._model, dataset=late.dataset)
         self._selection.restore(self.ensemble, revision.bookmark)
         self.changed.emit()
 

@@ -1,6 +1,7 @@
 """Edits that are worked out from training rows, off the interface thread."""
 
 from collections.abc import Callable
+from functools import partial
 
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
@@ -8,12 +9,11 @@ from sapwood.gui.state.messages import Messages
 from sapwood.gui.state.selection import Selection
 from sapwood.model.analyses.pruning import weakest_split
 from sapwood.model.common.progress import Progress
-from sapwood.model.tables.rows import Rows
-from sapwood.model.training.growing import apply_split, grow, why_not_grow
+from sapwood.model.model import Model
+from sapwood.model.training.growing import why_not_grow
 from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import prune
-from sapwood.model.tree.ensemble import Ensemble
 
 _PATIENCE = 0.03
 
@@ -38,7 +38,7 @@ class Growth:
         self._edit(
             text,
             "Growing",
-            lambda ensemble, place, rows, progress: grow(ensemble, place, rows, depth, least_rows, progress),
+            lambda model, place, progress: model.grow(place, depth, least_rows, progress),
             failed,
         )
 
@@ -46,7 +46,7 @@ class Growth:
         self._edit(
             "Split",
             "",
-            lambda ensemble, place, rows, _: apply_split(ensemble, place, condition, rows),
+            lambda model, place, _: model.split(place, condition),
             failed,
         )
 
@@ -67,23 +67,20 @@ class Growth:
         self,
         text: str,
         label: str,
-        work: Callable[[Ensemble, Place, Rows, Progress], Ensemble],
+        work: Callable[[Model, Place, Progress], Model],
         failed: Callable[[Exception], object] | None,
     ) -> None:
-        ensemble = self._document.ensemble
+        model = self._document.model
         place = self._selection.place
-        rows = self._document.training
-        index = self._selection.tree_index
+        if place is None or self.why_not():
+            return
 
-        def done(edited: Ensemble) -> None:
-            if self._document.ensemble is ensemble:
-                self._document.edit(text, edited)
-                if len(edited.trees[index]) < len(ensemble.trees[index]):
-                    self._messages.say("That replaced the branches below. Undo brings them back.")
-            else:
+        def done(edited: Model) -> None:
+            if self._document.ensemble is not model.ensemble:
                 self._messages.say("The tree was edited meanwhile, so that result was dropped.")
+                return
+            self._document.edit(text, edited)
+            if len(edited.ensemble.trees[place.tree]) < len(model.ensemble.trees[place.tree]):
+                self._messages.say("That replaced the branches below. Undo brings them back.")
 
-        if place and rows:
-            self._jobs.start(
-                "grow", label, lambda progress: work(ensemble, place, rows, progress), done, failed, _PATIENCE
-            )
+        self._jobs.start("grow", label, partial(work, model, place), done, failed, _PATIENCE)

@@ -1,7 +1,7 @@
 """The importance of the open model, by the chosen method."""
 
 from dataclasses import replace
-from functools import partial
+from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QObject, Signal
@@ -10,52 +10,26 @@ from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.live import Live
 from sapwood.gui.state.view_options import Sampling, ViewOptions
-from sapwood.model.analyses.audit import leakage
-from sapwood.model.analyses.audit.groups import associations, with_singles
-from sapwood.model.analyses.importance.attribution import Attribution, Options, attribute, has_class_trees
-from sapwood.model.analyses.importance.heldout import heldout_mdi
-from sapwood.model.analyses.importance.methods import METHODS, default_method, why_not_method
-from sapwood.model.analyses.importance.permutation import permutation_importance
+from sapwood.model.analyses.importance.attribution import Attribution, Options, has_class_trees
+from sapwood.model.analyses.importance.measures import measure_named
+from sapwood.model.analyses.importance.methods import METHODS, default_method
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.importance.shap import shap_importance
 from sapwood.model.common.arrays import Mask
-from sapwood.model.common.progress import Progress
-from sapwood.model.tables.rows import Rows
-from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.common.notices import Sampled
 
 
-def quick_rows(ensemble: Ensemble, method: str) -> int:
-    """How many rows the method gets through in about a second."""
-    if method == "shap":
-        return max(
-            100, min(5000, 800_000_000 // (ensemble.node_count * ensemble.trees[0].predictions.shape[1]))
-        )
-    return max(5000, min(50_000, 6_000_000 // len(ensemble.trees)))
-
-
-def sample_note(used: int, available: int) -> tuple[str, ...]:
-    return (f"A sample of {used:,} of the {available:,} rows.",) * (used < available)
-
-
-def _measure(
-    ensemble: Ensemble, method: str, options: Options, sampling: Sampling, whole: Rows, progress: Progress
-) -> Importance:
-    rows = whole if sampling.all_rows else whole.sample(quick_rows(ensemble, method))
-    if method == "shap":
-        result = shap_importance(ensemble, rows.inputs, rows.index, options, progress)
-    elif method == "heldout_mdi":
-        result = heldout_mdi(ensemble, rows, options, progress).importance
-    else:
-        groups = None
-        if sampling.by_group:
-            groups = with_singles(
-                ensemble, associations(ensemble, whole).groups if ensemble.groups is None else ensemble.groups
-            )
-        result = permutation_importance(
-            ensemble, rows, metric=sampling.metric, groups=groups, progress=progress
-        )
-    warnings = () if method == "shap" else leakage.warnings(ensemble, whole)
-    return replace(result, notes=(*result.notes, *sample_note(len(rows), len(whole)), *warnings))
+def _keywords(method: str, options: Options, sampling: Sampling) -> dict[str, Any]:
+    """The window keeps every choice from one method to the next. Each method is given those that it has."""
+    choices = {
+        "convention": options.convention,
+        "output": options.output,
+        "merge_one_hot": options.merge_one_hot,
+        "metric": sampling.metric,
+        "groups": "related" if sampling.by_group else None,
+        "quick": not sampling.all_rows,
+    }
+    known = measure_named(method).option_names()
+    return {name: choice for name, choice in choices.items() if name in known}
 
 
 class Measures(QObject):
@@ -103,7 +77,9 @@ class Measures(QObject):
             ensemble = self._document.ensemble
             method = default_method(ensemble) if METHODS[self._method].needs_rows else self._method
             options = self._options if has_class_trees(ensemble) else replace(self._options, output=None)
-            self._attribution = attribute(ensemble, method, options)
+            keywords = _keywords(method, options, self._view_options.sampling)
+            self._attribution = self._document.model.importance(method, **keywords).attribution
+        assert self._attribution
         return self._attribution
 
     @property
@@ -129,10 +105,7 @@ class Measures(QObject):
 
     @property
     def is_sampled(self) -> bool:
-        dataset = self._document.dataset
-        if dataset is None or self._view_options.sampling.all_rows or not METHODS[self.method].needs_rows:
-            return False
-        return len(dataset.any_rows) > quick_rows(self._document.ensemble, self.method)
+        return self.measured is not None and any(isinstance(note, Sampled) for note in self.measured.notes)
 
     @property
     def shows_one_output(self) -> bool:
@@ -143,11 +116,12 @@ class Measures(QObject):
         return has_class_trees(ensemble)
 
     def why_not_method(self, key: str) -> str:
-        if (reason := why_not_method(self._document.ensemble, key)) or not METHODS[key].needs_rows:
+        measure = measure_named(key)
+        if reason := measure.why_not(self._document.ensemble):
             return reason
-        if self._document.heldout or (key == "shap" and self._document.dataset):
-            return ""
-        return f"This needs {'rows' if key == 'shap' else 'held-out rows'}. Use Data › Attach a table."
+        if reason := self._document.model.why_not(measure):
+            return f"{reason} Use Data › Attach a table."
+        return ""
 
     def features_of_bar(self, name: str) -> Mask:
         names = self.attribution.names
@@ -165,20 +139,23 @@ class Measures(QObject):
         self._before_drag = self.importance
 
     def _catch_up(self) -> None:
-        ensemble = self._document.ensemble
-        dataset = self._document.dataset
+        model = self._document.model
         choice = self._view_options.choice
-        if self._asked == (ensemble, dataset, choice):
+        if self._asked == (model, choice):
             return
-        self._asked = (ensemble, dataset, choice)
+        self._asked = (model, choice)
         self._attribution = None
         if choice.method and not self.why_not_method(choice.method):
-            self._method = choice.method
+            method = choice.method
         else:
-            self._method = default_method(ensemble)
+            method = default_method(model.ensemble)
+        self._method = method
         self._options = choice.options if self.shows_one_output else replace(choice.options, output=None)
-        if dataset and METHODS[self._method].needs_rows:
-            inputs = (ensemble, self._method, self._options, choice.sampling, dataset.any_rows)
-            self._live.get(inputs, partial(_measure, *inputs))
+        if METHODS[method].needs_rows:
+            keywords = _keywords(method, self._options, choice.sampling)
+            self._live.get(
+                (model, method, keywords),
+                lambda progress: model.importance(method, progress=progress, **keywords),
+            )
         else:
             self._live.drop()

@@ -14,7 +14,6 @@ from sapwood.gui.state.selection import Selection
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.model import Model
-from sapwood.model.tables.dataset import Dataset
 
 
 @dataclass(frozen=True)
@@ -40,9 +39,9 @@ class Workspace:
         exports = Exports(document, jobs, messages)
         return cls(document, selection, view_options, measures, jobs, messages, exports)
 
-    def open(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> None:
+    def open(self, model: Model, unsaved: bool = False) -> None:
         self.view_options.start_over()
-        self.document.open(model, dataset, unsaved)
+        self.document.open(model, unsaved)
 
     def on_change(self, slot: Callable[[], object]) -> None:
         """Call `slot` when the model, the open tree, or how they are measured and shown has changed."""

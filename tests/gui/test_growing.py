@@ -9,7 +9,6 @@ from sklearn.metrics import accuracy_score
 import sapwood
 from helpers.driver import LEFT
 from helpers.trees import CORPUS
-from sapwood.gui.shell.tables.preview_dialog import PreviewDialog
 from sapwood.resources import SAMPLES_FOLDER
 
 
@@ -115,7 +114,7 @@ def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
     app.do("leaves")
     for kind, name, word in (
         ("Text", "r.txt", "Leaf 2: if"),
-        ("CSV", "r.csv", "Held-out right"),
+        ("CSV", "r.csv", "heldout_right"),
         ("SQL", "r.sql", "END AS sapwood_leaf"),
     ):
         app.answers["path"].append(tmp_path / name)
@@ -130,18 +129,25 @@ def test_ensembles_train_from_the_preview(app, kind, trees):
     assert app.window.isWindowModified()
 
 
-def test_a_stray_cell_in_pasted_numbers_must_be_decided(app):
+def test_a_stray_cell_in_pasted_numbers_must_be_decided(app, tmp_path):
     QGuiApplication.clipboard().setText(
         "size\tkind\n" + "".join(f"{k}\t{'ab'[k > 9]}\n" for k in range(0, 40, 2)) + "oops\ta\n"
     )
     app.do("paste_table")
     app.click("Start")
     assert "“size”: row 22 holds “oops”" in app.widget("table_problem").text()
-    app.window.findChild(PreviewDialog).cell(0, 1).setText("Number, text is missing ▾")
+    grid = app.widget("Columns")
+    app.qtbot.mouseClick(grid.viewport(), LEFT, pos=grid.visualItemRect(grid.item(0, 1)).center())
+    assert app.widget("Type").currentText() == "Number"
+    app.qtbot.keyClick(app.widget("Type"), Qt.Key.Key_End)
     app.settle()
     app.click("Start")
     assert app.document.ensemble.features[0].labels is None
     assert "Pasted rows" in app.window.banner.text
+    app.answers["path"].append(tmp_path / "rows.tsv")
+    app.click("Save table")
+    app.do("save", tmp_path / "tree.sapwood")
+    assert len(sapwood.load(tmp_path / "tree.sapwood").with_attached_rows().dataset.training) == 16
 
 
 def test_a_moved_table_is_noticed_and_can_be_located(app, tmp_path):

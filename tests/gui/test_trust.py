@@ -13,7 +13,7 @@ from sklearn.tree import DecisionTreeRegressor
 import sapwood
 from helpers.tables import mixed
 from helpers.trees import CORPUS
-from sapwood.gui.state import measures
+from sapwood.model.analyses.importance import measures
 from sapwood.resources import SAMPLES_FOLDER, example_path
 
 
@@ -52,7 +52,7 @@ def test_a_result_for_an_earlier_tree_is_never_shown_and_work_can_be_cancelled(t
     monkeypatch.setattr(
         measures, "permutation_importance", lambda *a, **k: gate.wait(20) and measure(*a, **k)
     )
-    twin.view_options.measure_by("permutation", twin.measures.options)
+    twin.view_options.measure_by("permutation")
     assert twin.window.chart.view.bars is None
     twin.qtbot.wait(40)
     twin.click("Cancel the work in progress")
@@ -64,7 +64,7 @@ def test_a_result_for_an_earlier_tree_is_never_shown_and_work_can_be_cancelled(t
 
 
 def test_a_sample_is_named_and_the_full_run_offered(twin, monkeypatch):
-    monkeypatch.setattr(measures, "quick_rows", lambda *_: 50)
+    monkeypatch.setattr(measures, "quick_shap_rows", lambda *_: 50)
     twin.choose_method("Mean |SHAP|")
     assert "50 of the 300 rows" in twin.window.chart.footer.text()
     twin.click("Use all rows")

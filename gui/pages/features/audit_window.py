@@ -17,9 +17,9 @@ from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, row, say
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.analyses.audit import leakage
-from sapwood.model.analyses.audit.audit import Audit, audit
+from sapwood.model.analyses.audit.audit import Audit
 from sapwood.model.analyses.audit.verdicts import VERDICTS
-from sapwood.model.analyses.importance.permutation import REPEATS
+from sapwood.model.common.errors import NotHeldOut
 
 _QUESTION = (
     "This model stores no row counts, so Sapwood cannot be sure: were these rows kept out of its training?"
@@ -76,29 +76,29 @@ class AuditWindow(LivePanel):
         return result
 
     def refresh(self) -> None:
-        ensemble = self._document.ensemble
+        model = self._document.model
         rows = self._document.heldout
-        dataset = self._document.dataset
         reason = self._measures.why_not_method("permutation")
-        must_ask = not reason and not leakage.can_check(ensemble) and self._confirmed is not rows
-        if rows is None or dataset is None or reason or must_ask:
+        must_ask = not reason and not leakage.can_check(model.ensemble) and self._confirmed is not rows
+        if reason or must_ask:
             self._audit.drop()
         else:
-            seed = ensemble.attachment.seed if ensemble.attachment else 0
             metric = self._view_options.sampling.metric
             is_sure = self._vouched is rows
-            notes = tuple(note for note in dataset.notes if note not in leakage.WARNINGS)
             self._audit.get(
-                (ensemble, rows, metric, is_sure),
-                lambda progress: audit(ensemble, rows, seed, metric, REPEATS, notes, progress, is_sure),
+                (model, metric, is_sure),
+                lambda progress: model.audit(metric=metric, surely_held_out=is_sure, progress=progress),
             )
         result = self.result
         self._yes.setVisible(must_ask)
-        self._anyway.setVisible(self._audit.note == leakage.TRAINING_ROWS)
+        self._anyway.setVisible(isinstance(self._audit.error, NotHeldOut))
         self._again.setVisible(self._audit.is_cancelled)
-        self.summary.setText(
-            summary_of(result) if result else reason or (_QUESTION if must_ask else self._audit.note)
-        )
+        if result:
+            self.summary.setText(summary_of(result))
+        elif must_ask:
+            self.summary.setText(_QUESTION)
+        else:
+            self.summary.setText(reason or self._audit.note)
         say(self.notes, " ".join([*result.notes, *result.group_sentences[:3]]) if result else "")
         for export in self._reports:
             export.setEnabled(result is not None)

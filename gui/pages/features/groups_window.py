@@ -11,7 +11,7 @@ from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.plots.matrices import groups_picture
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import allow, column, label, push_button, row
-from sapwood.model.analyses.audit.groups import Groups, associations
+from sapwood.model.analyses.importance.groups import Groups
 
 
 class GroupsWindow(LivePanel):
@@ -60,12 +60,11 @@ class GroupsWindow(LivePanel):
     def refresh(self) -> None:
         ensemble = self._document.ensemble
         dataset = self._document.dataset
-        related = (
-            self._related.get((dataset,), lambda progress: associations(ensemble, dataset.any_rows, progress))
-            if dataset
-            else None
-        )
-        allow(self._reset, "The groups are the automatic ones." * (ensemble.groups is None))
+        model = self._document.model
+        related = None
+        if dataset:
+            related = self._related.get((dataset,), lambda progress: model.associations(progress=progress))
+        allow(self._reset, "The groups are the automatic ones." if ensemble.groups is None else "")
         self.members.setEnabled(related is not None)
         if related is None:
             self.plot.show_picture(None, self._related.note if dataset else "No table is attached.")

@@ -15,7 +15,7 @@ from sapwood.gui.plots.bars import Bars, importance_picture
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, row
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.refit import Refit, refit_without, why_not_refit
+from sapwood.model.analyses.refit import Refit, why_not_refit
 from sapwood.model.tree.edits.core import Place
 
 _MOST_BARS = 14
@@ -96,15 +96,14 @@ class RefitWindow(LivePanel):
             for line, name in enumerate(self._listed)
             if self.columns.item(line).checkState() == Qt.CheckState.Checked
         ]
-        reason = why_not_refit(ensemble, dataset) or "Tick a column, or all the columns of a group." * (
-            not names
-        )
-        if reason or dataset is None:
+        model = self._document.model
+        reason = why_not_refit(ensemble, dataset)
+        if not reason and not names:
+            reason = "Tick a column, or all the columns of a group."
+        if reason:
             self._refit.drop()
         else:
-            self._refit.get(
-                (ensemble, dataset, names), lambda progress: refit_without(ensemble, dataset, names, progress)
-            )
+            self._refit.get((model, names), lambda progress: model.refit_without(names, progress=progress))
         refit: Refit | None = self._refit.result
         self._keep.setEnabled(refit is not None)
         self.summary.setText(refit.summary if refit else "")
@@ -117,8 +116,8 @@ class RefitWindow(LivePanel):
 
     def _adopt(self) -> None:
         if (refit := self._refit.result) is not None:
-            # A link of its own, since the rows are now encoded for fewer columns.
+            # An attachment of its own, since the rows are now encoded for fewer columns.
             ensemble = replace(refit.ensemble, attachment=replace(refit.ensemble.attachment))
-            self._document.supply(ensemble.attachment, refit.dataset)
             self.close()
-            self._document.edit("Refit", ensemble, Place(0, 0))
+            refitted = replace(self._document.model, ensemble=ensemble, dataset=refit.dataset)
+            self._document.edit("Refit", refitted, Place(0, 0))

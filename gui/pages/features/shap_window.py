@@ -4,13 +4,12 @@ from sapwood.gui.panels.export_dialog import export_buttons
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.plots.shap_plots import ShapPlots
-from sapwood.gui.state.measures import quick_rows, sample_note
+from sapwood.gui.state.live import Live
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import Segmented, button, chooser, column, label, refill, row
-from sapwood.model.analyses.importance.shap import shap_values
-from sapwood.model.common.arrays import Floats
+from sapwood.model.analyses.importance.shap import Shap
+from sapwood.model.common.notices import Sampled
 from sapwood.model.common.numerals import counted
-from sapwood.model.common.progress import Progress
 
 
 class ShapWindow(LivePanel):
@@ -19,7 +18,7 @@ class ShapWindow(LivePanel):
         self._selection = workspace.selection
         self._measures = workspace.measures
         self._exports = workspace.exports
-        self._values = self.live("Computing SHAP values")
+        self._values: Live[Shap] = self.live("Computing SHAP values")
         self._plots: ShapPlots | None = None
         self._plots_of: object = None
         self._uses_all = False
@@ -65,23 +64,19 @@ class ShapWindow(LivePanel):
         if self._document.dataset is None or self._measures.why_not_method("shap"):
             self.plot.show_picture(None, self._measures.why_not_method("shap"))
             return
-        whole = self._document.dataset.any_rows
-        most = len(whole) if self._uses_all else quick_rows(ensemble, "shap")
-        self._all_rows.setVisible(most < len(whole))
-
-        def work(progress: Progress) -> tuple[Floats, Floats]:
-            rows = whole.sample(most)
-            return shap_values(ensemble, rows.inputs, rows.index, progress).values, rows.columns
-
-        if (result := self._values.get((ensemble, whole, most), work)) is None:
+        model = self._document.model
+        quick = not self._uses_all
+        shap = self._values.get((model, quick), lambda progress: model.shap(quick=quick, progress=progress))
+        samples = [note for note in shap.notes if isinstance(note, Sampled)] if shap else []
+        self._all_rows.setVisible(bool(samples))
+        if shap is None:
             self.plot.show_picture(None, self._values.note)
             return
-        values, columns = result
         output = self.output.currentIndex()
-        if self._plots is None or self._plots_of != (ensemble, whole, most, output):
-            note = (*sample_note(len(values), len(whole)), f"On {counted(len(values), 'row')}.")[0]
-            self._plots = ShapPlots(ensemble, values[:, :, output], columns, output, note)
-            self._plots_of = (ensemble, whole, most, output)
+        if self._plots is None or self._plots_of != (shap, output):
+            note = samples[0] if samples else f"On {counted(len(shap.rows), 'row')}."
+            self._plots = ShapPlots(ensemble, shap.values[:, :, output], shap.rows.columns, output, note)
+            self._plots_of = (shap, output)
         names = [ensemble.features[feature].name for feature in self._plots.ranking]
         self._feature = self._selection.bar if self._selection.bar in names else self._feature
         titles = [self._plots.names[feature] for feature in self._plots.ranking]

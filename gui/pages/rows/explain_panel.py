@@ -12,7 +12,6 @@ from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, chooser, column, holder, label, refill, row, say, spinner
 from sapwood.model.analyses.explanation import (
     Explanation,
-    explain_row,
     row_texts,
     starting_texts,
     used_inputs,
@@ -98,8 +97,10 @@ class ExplainPanel(LivePanel):
                 f"{ensemble.classes[int(truth)] if ensemble.classes else figure(truth)}"
             )
         typed = dict(self._typed)
+        model = self._document.model
+        position = self.number.value() - 1 if rows else None
         explanation = self._explanation.get(
-            (ensemble, tree, source, typed), lambda _: explain_row(ensemble, tree, typed, source)
+            (model, tree, position, typed), lambda _: model.explain_row(position, typed, tree)
         )
         self._selection.light_route(explanation.route if explanation else None)
         self._show(explanation)
@@ -128,7 +129,7 @@ class ExplainPanel(LivePanel):
             f"{name} = {(self._texts | self._typed)[name].strip() or 'missing'}"
             for name in used_inputs(ensemble)
         ]
-        which = f" for {ensemble.output_titles[output]}" * bool(ensemble.classes or ensemble.outputs > 1)
+        which = f" for {ensemble.output_titles[output]}" if ensemble.classes or ensemble.outputs > 1 else ""
         self._units.setText(f"SHAP values{which}, in {shap_units(ensemble)}.")
         waterfall = Waterfall(float(explanation.base[output]), names, explanation.values[:, output])
         self.plot.show_picture(waterfall.picture(f"Why the model predicts {said}", self._units.text()))

@@ -16,7 +16,7 @@ from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import width_of
 from sapwood.gui.widgets.drawing.theme import Theme
-from sapwood.model.analyses.pruning import PruningPath, pruning_path
+from sapwood.model.analyses.pruning import PruningPath
 from sapwood.model.analyses.scores import headline_metric, score_text
 from sapwood.model.common.numerals import brief, counted, percent
 from sapwood.model.training.growing import why_not_grow
@@ -62,16 +62,6 @@ def _draw(
 
 
 def pruning_picture(ensemble: Ensemble, path: PruningPath, step: int) -> Picture:
-    def table() -> list[list[object]]:
-        columns = {
-            "alpha": path.costs,
-            "leaves": path.leaves,
-            "training": path.training,
-            "held_out": path.heldout,
-        }
-        given = {name: values for name, values in columns.items() if values is not None}
-        return [list(given), *np.column_stack(list(given.values())).tolist()]
-
     caption = (
         f"Cost-complexity pruning: {headline_metric(ensemble).name} at each size. "
         "The upright line is the tree as it stands."
@@ -82,7 +72,7 @@ def pruning_picture(ensemble: Ensemble, path: PruningPath, step: int) -> Picture
         partial(_draw, path, step, bool(ensemble.classes)),
         680,
         320,
-        table,
+        path.table,
     )
 
 
@@ -125,9 +115,11 @@ class PruningPanel(LivePanel):
         whole = self._whole
         path = None
         if training and whole and self.applies() and len(whole) > 1:
+            index = self._selection.tree_index
+            unpruned = self._document.model.with_ensemble(ensemble.with_tree(index, whole))
             path = self._path.get(
                 (whole, ensemble.criterion, training, heldout),
-                lambda _: pruning_path(ensemble, whole, training, heldout),
+                lambda _: unpruned.pruning_path(index),
             )
         self.slider.setEnabled(path is not None)
         self._best.setEnabled(path is not None and heldout is not None)
@@ -161,5 +153,5 @@ class PruningPanel(LivePanel):
             )
 
     def _choose_best(self) -> None:
-        if (path := self._path.result) is not None:
-            self.slider.setValue(int(np.round(path.heldout, 12).argmax()))
+        if (path := self._path.result) is not None and path.best is not None:
+            self.slider.setValue(path.best)

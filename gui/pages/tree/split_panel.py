@@ -1,7 +1,8 @@
 """The inspector's page for splitting the selected node on its training rows."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -27,31 +28,14 @@ from sapwood.gui.widgets.controls import (
     spinner,
 )
 from sapwood.gui.widgets.grid import Grid, GridColumn
-from sapwood.model.common.arrays import Ints
 from sapwood.model.common.numerals import amount, brief, counted
-from sapwood.model.common.progress import Progress
-from sapwood.model.tables.rows import Rows
-from sapwood.model.training.search import Candidate, Search
+from sapwood.model.training.ranking import NodeSplits
+from sapwood.model.training.search import Candidate
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.edits.structure import prune, why_not_prune
-from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import in_tree_units, in_user_units, parse_value, question_of, value_text
-from sapwood.model.tree.tree import Tree
 
 _MOST_LISTED_CATEGORIES = 1000
-
-
-@dataclass(frozen=True, eq=False)
-class NodeSplits:
-    search: Search
-    orders: Ints
-    candidates: list[Candidate]
-
-    @classmethod
-    def of(cls, ensemble: Ensemble, tree: Tree, node: int, rows: Rows, progress: Progress) -> "NodeSplits":
-        search = Search(ensemble, rows, progress)
-        orders = search.narrow(search.root, rows.at(tree, node))
-        return cls(search, orders, search.candidates(orders, progress=progress))
 
 
 class SplitPanel(LivePanel):
@@ -138,20 +122,18 @@ class SplitPanel(LivePanel):
     def refresh(self) -> None:
         ensemble = self._document.ensemble
         tree = self._selection.tree
-        node = self._selection.node
-        rows = self._document.training
+        place = self._selection.place
         splits: NodeSplits | None = None
         if self._document.revision != self._refused_in:
             say(self._problem, "")
-        if node is None or rows is None or self._growth.why_not():
+        if place is None or self._growth.why_not():
             self._splits.drop()
             self._heading.setText("Select a node to see its possible splits.")
         else:
-            splits = self._splits.get(
-                self._node_key(), lambda progress: NodeSplits.of(ensemble, tree, node, rows, progress)
-            )
+            splits = self._splits.get(self._node_key(), partial(self._document.model.splits_at, place))
             count = splits.orders.shape[1] if splits else 0
-            own = f", where this tree counted {amount(tree.rows[node])}" * bool(0 < tree.rows[node] != count)
+            own_count = tree.rows[place.node]
+            own = f", where this tree counted {amount(own_count)}" if 0 < own_count != count else ""
             self._heading.setText(
                 f"{counted(count, 'training row')} here{own}" if splits else self._splits.note
             )
@@ -167,9 +149,7 @@ class SplitPanel(LivePanel):
             allow(control, why_not)
         allow(
             self._prune,
-            why_not_prune(ensemble, self._selection.place)
-            if self._selection.place
-            else "Select a node first.",
+            why_not_prune(ensemble, place) if place else "Select a node first.",
         )
         self._editor.setEnabled(self._split is not None)
         if splits and self._split:

@@ -18,7 +18,6 @@ from sapwood.model.common.errors import NotAModel
 from sapwood.model.common.progress import Progress
 from sapwood.model.loading import load
 from sapwood.model.model import Model
-from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tree.edits.structure import new_document
 from sapwood.model.tree.statistics import Statistics
 from sapwood.resources import EXAMPLES, GUIDED_EXAMPLES, example_path
@@ -86,11 +85,11 @@ class Documents(QObject):
             self._jobs.finish("save")
         return answer == _Answer.Discard or self._document.is_clean
 
-    def replace_with(self, model: Model, dataset: Dataset | None = None, unsaved: bool = False) -> bool:
+    def replace_with(self, model: Model, unsaved: bool = False) -> bool:
         if not self.may_discard():
             return False
         self._jobs.cancel("open")
-        self._workspace.open(model, dataset, unsaved)
+        self._workspace.open(model, unsaved)
         return True
 
     def open_path(self, path: Path, then: Callable[[], object] | None = None) -> None:
@@ -115,13 +114,7 @@ class Documents(QObject):
         path = self._document.path
         model = self._document.model
         if ask or path is None:
-            title = model.ensemble.title
-            suggested = (
-                path.with_suffix("")
-                if path
-                else Path(file_stem(title if model.ensemble.typed else Path(title).stem))
-            )
-            path = ask_save_path(self._window, "Save", suggested, "sapwood")
+            path = ask_save_path(self._window, "Save", self._suggested_stem(), "sapwood")
         if path is None:
             return
 
@@ -131,6 +124,12 @@ class Documents(QObject):
             self._messages.say(f"Saved {path.name}.")
 
         self._jobs.start("save", "Saving", partial(model.save, path), saved, patience=0.03)
+
+    def _suggested_stem(self) -> Path:
+        if path := self._document.path:
+            return path.with_suffix("")
+        ensemble = self._document.ensemble
+        return Path(file_stem(ensemble.title if ensemble.typed else Path(ensemble.title).stem))
 
     def _new(self, statistics: Statistics) -> None:
         self.replace_with(Model(new_document(statistics)))

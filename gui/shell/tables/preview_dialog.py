@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
 from PySide6.QtCore import QAbstractItemModel, Qt
 from PySide6.QtGui import QColor
@@ -19,7 +19,6 @@ from PySide6.QtWidgets import (
 
 from sapwood.gui.shell.tables.table_form import TABLE_KINDS, TableForm
 from sapwood.gui.state.jobs import Jobs
-from sapwood.gui.state.linking import prepared
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import (
     Segmented,
@@ -35,14 +34,17 @@ from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.gui.widgets.grid import Index
 from sapwood.model.common.numerals import counted
-from sapwood.model.common.progress import Progress, part, tracked
+from sapwood.model.common.progress import Progress, part
+from sapwood.model.loading import HELD_OUT_SHARE, fit
 from sapwood.model.model import Model
-from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.files import read_table
 from sapwood.model.tables.table import Table
-from sapwood.model.training.fitting import TREES, train
-from sapwood.model.training.starting import looks_like_identifier, remark_on, start_tree, target_kind
-from sapwood.model.tree.attachment import Attachment, Kind, ModelKind, Recipe
+from sapwood.model.training.fitting import TREES
+from sapwood.model.training.starting import (
+    ColumnSummary,
+    column_summaries,
+)
+from sapwood.model.tree.attachment import Kind, ModelKind
 
 _KINDS: dict[Kind, str] = {
     "number": "Number",
@@ -52,31 +54,11 @@ _KINDS: dict[Kind, str] = {
 }
 _MODELS: tuple[ModelKind, ...] = ("tree", "forest", "boosting")
 _NAME, _TYPE, _MISSING, _VALUES, _REMARK = range(5)
+_KIND = Qt.ItemDataRole.UserRole  # under which a cell of the Type column keeps its kind
 
 
-class Summary(NamedTuple):
-    kind: Kind
-    as_target: Kind
-    missing: int
-    first_values: str
-    doubt: str
-    remark: str
-    identifies: bool
-
-
-def summarise(table: Table, progress: Progress) -> tuple[Table, list[Summary]]:
-    return table, [
-        Summary(
-            each.kind,
-            target_kind(each),
-            each.missing,
-            ", ".join(filter(None, map(each.cell_text, range(min(6, len(table))))))[:200],
-            each.doubt(each.kind),
-            remark_on(each),
-            looks_like_identifier(each),
-        )
-        for each in tracked(list(table.columns.values()), progress)
-    ]
+def summarise(table: Table, progress: Progress) -> tuple[Table, list[ColumnSummary]]:
+    return table, column_summaries(table, progress)
 
 
 class _TypeChooser(QStyledItemDelegate):
@@ -88,11 +70,11 @@ class _TypeChooser(QStyledItemDelegate):
 
     def setEditorData(self, editor: QWidget, index: Index) -> None:
         if isinstance(editor, QComboBox):
-            editor.setCurrentText(index.data().removesuffix(" ▾"))
+            editor.setCurrentIndex(list(_KINDS).index(index.data(_KIND)))
 
     def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
         if isinstance(editor, QComboBox):
-            model.setData(index, f"{editor.currentText()} ▾")
+            model.setData(index, list(_KINDS)[editor.currentIndex()], _KIND)
 
 
 class PreviewDialog(TableForm):
@@ -102,9 +84,9 @@ class PreviewDialog(TableForm):
         jobs: Jobs,
         parent: QWidget,
         table: Table,
-        summaries: list[Summary],
+        summaries: list[ColumnSummary],
         target: str,
-        start: Callable[[Model, Dataset], bool],
+        start: Callable[[Model], bool],
         reread: Callable[[str], object],
     ) -> None:
         super().__init__(jobs, parent, table, f"Grow from {table.name}", "Start")
@@ -115,7 +97,7 @@ class PreviewDialog(TableForm):
         self._heldout_path: Path | None = None
         self.target = self.target_chooser("Target", list(table.columns), target)
         self._task = label("", "muted")
-        self.share = spinner("Held-out share", 0, 90, 25, "%")
+        self.share = spinner("Held-out share", 0, 90, round(100 * HELD_OUT_SHARE), "%")
         self.seed = spinner("Seed", 0, 2**31 - 1, 0)
         self.seed.setFixedWidth(64)
         self._file = push_button("Use a file…", self._choose_heldout)
@@ -180,9 +162,8 @@ class PreviewDialog(TableForm):
         for position, width in enumerate((190, 130, 70, 240)):
             grid.setColumnWidth(position, width)
         for line, (name, summary) in enumerate(zip(self.table.columns, self._summaries, strict=True)):
-            for position, text in enumerate(
-                (name, "", f"{summary.missing:,}" * bool(summary.missing), summary.first_values, "")
-            ):
+            missing = f"{summary.missing:,}" if summary.missing else ""
+            for position, text in enumerate((name, "", missing, summary.first_values, "")):
                 item = QTableWidgetItem(text)
                 item.setFlags(
                     item.flags() if position == _TYPE else item.flags() & ~Qt.ItemFlag.ItemIsEditable
@@ -206,40 +187,51 @@ class PreviewDialog(TableForm):
             if self.cell(line, _NAME).checkState() == Qt.CheckState.Unchecked
         ]
 
-    def _refresh(self) -> None:
+    def _role_of(self, name: str) -> str:
+        if name == self.target.currentText():
+            return "The target"
+        return "The weight" if name == self.weight_name else ""
+
+    def _describe(self, line: int, summary: ColumnSummary) -> None:
         theme = self._view_options.theme
-        left_out = set(self._left_out())
-        doubts = []
+        kind = summary.as_target if line == self.target.currentIndex() else summary.kind
+        self.cell(line, _TYPE).setData(_KIND, kind)
+        self.cell(line, _TYPE).setText(f"{_KINDS[kind]} ▾")
+        if summary.doubt:
+            doubt = str(summary.doubt).rstrip(".")
+            remark, colour = doubt[:1].upper() + doubt[1:], theme.warning
+        elif role := self._role_of(summary.name):
+            remark, colour = role, theme.accent
+        else:
+            remark, colour = summary.remark, theme.warning
+        self.cell(line, _REMARK).setText(remark)
+        self.cell(line, _REMARK).setToolTip(tooltip(remark) if remark else "")
+        self.cell(line, _REMARK).setForeground(QColor(colour))
+
+    def _refresh(self) -> None:
         self.grid.blockSignals(True)
-        for line, (name, summary) in enumerate(zip(self.table.columns, self._summaries, strict=True)):
-            is_target = line == self.target.currentIndex()
-            kind = summary.as_target if is_target else summary.kind
-            role = "The target" if is_target else "The weight" if name == self.weight_name else ""
-            remark = summary.doubt[:1].upper() + summary.doubt[1:] or role or summary.remark
-            self.cell(line, _TYPE).setText(f"{_KINDS[kind]} ▾")
-            self.cell(line, _REMARK).setText(remark)
-            self.cell(line, _REMARK).setToolTip(tooltip(remark) if remark else "")
-            self.cell(line, _REMARK).setForeground(QColor(theme.accent if remark == role else theme.warning))
-            doubts += [f"Column “{name}”: {summary.doubt}."] * bool(
-                summary.doubt and (role or name not in left_out)
-            )
-            if is_target:
-                self._task.setText("classes" if kind == "category" else "a number")
+        for line, summary in enumerate(self._summaries):
+            self._describe(line, summary)
         self.grid.blockSignals(False)
+        target = self._summaries[self.target.currentIndex()]
+        self._task.setText("classes" if target.as_target == "category" else "a number")
         self._right.setRowVisible(self._size, self.kind.current > 0)
-        self.explain(doubts[0] if doubts else "")
+        left_out = set(self._left_out())
+        for summary in self._summaries:
+            if summary.doubt and (self._role_of(summary.name) or summary.name not in left_out):
+                self.explain(summary.doubt, f"Column “{summary.name}”")
+                return
+        self.explain(None)
 
     def _item_changed(self, item: QTableWidgetItem) -> None:
-        if item.column() != _TYPE:
+        if item.column() == _TYPE:
+            self._kinds[self._summaries[item.row()].name] = item.data(_KIND)
+            self._read_again()
+        else:
             self._refresh()
-            return
-        self._kinds[list(self.table.columns)[item.row()]] = next(
-            kind for kind, words in _KINDS.items() if item.text() == f"{words} ▾"
-        )
-        self._read_again()
 
     def _read_again(self) -> None:
-        def done(result: tuple[Table, list[Summary]]) -> None:
+        def done(result: tuple[Table, list[ColumnSummary]]) -> None:
             self.table, self._summaries = result
             self._refresh()
 
@@ -257,37 +249,34 @@ class PreviewDialog(TableForm):
 
     def submit(self) -> None:
         table = self.table
-        path = self._heldout_path
-        seed = self.seed.value()
-        share = self.share.value() / 100
         kind = _MODELS[self.kind.current]
-        target = self.target.currentText()
-        weight = self.weight_name
-        recipe = Recipe(kind) if kind == "tree" else Recipe(kind, self.trees.value(), self.levels.value())
+        is_one_tree = kind == "tree"
+        heldout_path = self._heldout_path
+        share = self.share.value() / 100
         left_out = self._left_out()
+        fit_as_chosen = partial(
+            fit,
+            table,
+            self.target.currentText(),
+            kind,
+            seed=self.seed.value(),
+            weight=self.weight_name,
+            leave_out=left_out,
+            keep=set(table.columns) - set(left_out),
+            trees=0 if is_one_tree else self.trees.value(),
+            depth=0 if is_one_tree else self.levels.value(),
+            reading=table.reading,
+            grown=not is_one_tree,
+        )
+        fitted_at = 0.3 if is_one_tree else 0.9
 
-        def work(progress: Progress) -> tuple[Model, Dataset]:
-            other = read_table(path, replace(table.reading, sheet="")) if path else None
-            attachment = Attachment(
-                (target,),
-                table.source,
-                other.source if other else None,
-                0 if other else share,
-                seed,
-                weight,
-                table.reading,
-                recipe,
-            )
-            tables = {each.source.digest: each for each in (table, other) if each}
-            ensemble, dataset = start_tree(tables, attachment, left_out, part(progress, 0, 0.3))
-            if kind != "tree" and dataset.training:
-                ensemble = train(ensemble, dataset.training, recipe, seed, part(progress, 0.3, 0.9))
-            return Model(ensemble), prepared(
-                ensemble, dataset, part(progress, 0.9 if kind != "tree" else 0.3, 1)
-            )
+        def work(progress: Progress) -> Model:
+            heldout = read_table(heldout_path, replace(table.reading, sheet="")) if heldout_path else share
+            model = fit_as_chosen(heldout=heldout, progress=part(progress, 0, fitted_at))
+            return model.prepared(part(progress, fitted_at, 1))
 
-        def done(made: tuple[Model, Dataset]) -> None:
-            if self._start(*made):
+        def done(model: Model) -> None:
+            if self._start(model):
                 self.accept()
 
-        self.run("Preparing" if kind == "tree" else "Training", work, done)
+        self.run("Preparing" if is_one_tree else "Training", work, done)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
@@ -11,6 +12,7 @@ from sapwood.gui.panels.busy import Busy
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.messages import words_for
 from sapwood.gui.widgets.controls import chooser, label, push_button, row, say
+from sapwood.model.common.errors import UnclearDateOrder, UnclearDecimalMark
 from sapwood.model.common.progress import Progress
 from sapwood.model.tree.attachment import Reading
 
@@ -19,6 +21,15 @@ if TYPE_CHECKING:
 
 TABLE_KINDS = "Tables (*.csv *.tsv *.txt *.xlsx *.xls *.xlsm *.ods *.parquet)"
 _LIKELY_TARGETS = ("target", "label", "class", "y", "outcome", "survived", "species", "churn", "price")
+
+
+def read_source(source: Path | str, sheet: str, progress: Progress) -> "Table":
+    """From a file, or from pasted text. For a worker, because it loads polars."""
+    from sapwood.model.tables.files import pasted_table, read_table
+
+    if isinstance(source, str):
+        return pasted_table(source)
+    return read_table(source, Reading(sheet=sheet), progress)
 
 
 class TableForm(QDialog):
@@ -67,23 +78,27 @@ class TableForm(QDialog):
         }
         return replace(self.table.reading, **answers, **changes)
 
-    def explain(self, problem: str) -> None:
-        say(self.problem, problem)
+    def explain(self, error: Exception | None, place: str = "") -> None:
+        """Show what is wrong, if anything, and the question that would settle it."""
+        if error is None:
+            say(self.problem, "")
+        elif place:
+            say(self.problem, f"{place}: {words_for(error)}")
+        else:
+            say(self.problem, words_for(error))
         self.confirm.setEnabled(True)
-        for words, widget in (("decimal mark", self.decimal), ("day or the month", self.dates)):
-            if words in problem:
-                self.form.setRowVisible(widget, True)
-
-    def refuse(self, error: Exception) -> None:
-        self.explain(words_for(error))
+        if isinstance(error, UnclearDecimalMark):
+            self.form.setRowVisible(self.decimal, True)
+        if isinstance(error, UnclearDateOrder):
+            self.form.setRowVisible(self.dates, True)
 
     def run(self, what: str, work: Callable[[Progress], Any], done: Callable[[Any], object]) -> None:
         def finished(result: Any) -> None:
-            self.explain("")
+            self.explain(None)
             done(result)
 
         self.confirm.setEnabled(False)
-        self._jobs.start("table form", what, work, finished, self.refuse)
+        self._jobs.start("table form", what, work, finished, self.explain)
 
     def _stop(self) -> None:
         self._jobs.cancel("table form")
