@@ -24,6 +24,7 @@ from sapwood.model.model import Model
 from sapwood.model.tables.inputs import as_table
 from sapwood.model.training.fitting import train
 from sapwood.model.tree.attachment import Attachment, ModelKind, Reading, Recipe
+from sapwood.resources import example_path
 
 if TYPE_CHECKING:
     from sapwood.model.tables.table import Table
@@ -68,6 +69,11 @@ def load(source: object, progress: Progress = silent) -> Model:
         return Model(
             replace(read_model_file(data, progress), title=label_of(path.name)), None, path.resolve()
         )
+
+
+def opening_example() -> Model:
+    """What the first window shows, read without networkx, whose import would double the wait for it."""
+    return Model(parse_document(read_file(example_path("two-levels")), as_graphs=False))
 
 
 def _is_document(data: bytes, path: Path) -> bool:

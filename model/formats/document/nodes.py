@@ -54,19 +54,18 @@ class TreeBuilder:
     """Builds a document's trees in turn, collecting the features that they name."""
 
     def __init__(
-        self, features: list[Feature], classes: int, statistics: Statistics | None, typed: bool
+        self, features: list[Feature], classes: int, statistics: Statistics | None, as_graphs: bool
     ) -> None:
         self.features = features
         self.classes = classes
         self._statistics = statistics
-        self._typed = typed
+        self._as_graphs = as_graphs
         self._positions = {feature.name: position for position, feature in enumerate(features)}
 
     def build(self, record: TreeRecord) -> Tree:
         _check_ids(record.nodes)
         self._statistics = self._statistics or _statistics_of(record.nodes)
-        # A fitted model can have millions of nodes, which only arrays take in quickly.
-        build = self._through_graph if self._typed else self._through_arrays
+        build = self._through_graph if self._as_graphs else self._through_arrays
         nodes, tree = build(record, self._statistics)
         _compare(nodes, _numbers(nodes, "samples")[:, None], tree.weight[:, None], "samples")
         written = [position for position in tree.shape.splits.tolist() if nodes[position].counts]

@@ -19,21 +19,27 @@ from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.validation import validate
 
 
-def parse_document(data: bytes, progress: Progress = silent) -> Ensemble:
+def parse_document(data: bytes, progress: Progress = silent, *, as_graphs: bool = True) -> Ensemble:
+    """Without `as_graphs`, typed trees take the way of fitted ones, which needs no networkx."""
     header = _header(data)
     if not header.trees:
         raise SapwoodError('The document has no trees. Add "trees": [{"nodes": [...]}].')
-    return ensemble_from(header, header.trees, progress)
+    return ensemble_from(header, header.trees, progress, as_graphs)
 
 
 @np.errstate(over="ignore", invalid="ignore")  # validation names the node whose figure is too large
 def ensemble_from(
-    header: Header, records: Sequence[TreeRecord | msgspec.Raw], progress: Progress = silent
+    header: Header,
+    records: Sequence[TreeRecord | msgspec.Raw],
+    progress: Progress = silent,
+    as_graphs: bool = True,
 ) -> Ensemble:
     """Trees that are still text are decoded one at a time."""
     features = list(map(feature_from, header.features))
     statistics = Statistics.named(header.statistics) if header.statistics else None
-    builder = TreeBuilder(features, len(header.classes), statistics, typed=header.origin is None)
+    # A fitted model can have millions of nodes, which only arrays take in quickly.
+    as_graphs = as_graphs and header.origin is None
+    builder = TreeBuilder(features, len(header.classes), statistics, as_graphs)
     trees = []
     nodes = 0
     for number, record in enumerate(tracked(records, progress), 1):

@@ -1,5 +1,7 @@
 import json
 import math
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given
@@ -20,6 +22,21 @@ def test_a_document_survives_saving(model):
     assert document_bytes(reopened.ensemble) == document_bytes(model.ensemble)
 
 
+@given(models)
+def test_graphs_and_arrays_build_the_same_tree(model):
+    text = document_bytes(model.ensemble)
+    (as_graph,) = parse_document(text).trees
+    (as_arrays,) = parse_document(text, as_graphs=False).trees
+    assert repr(as_graph.nodes()) == repr(as_arrays.nodes())
+    assert as_graph.shape.depth.tolist() == as_arrays.shape.depth.tolist()
+
+
+def test_the_opening_example_does_not_wait_for_networkx():
+    code = "import sys, sapwood.cli, sapwood.model.loading as l; l.opening_example(); print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "networkx" not in loaded.stdout.split()
+
+
 def test_an_infinite_threshold_survives_saving():
     model = model_of([ROOT | {"threshold": "inf"}, LEAF, LEAF | {"id": 7}])
     assert parse_document(document_bytes(model.ensemble)).trees[0].threshold[0] == math.inf
@@ -37,6 +54,9 @@ def test_an_infinite_threshold_survives_saving():
         ([ROOT, LEAF, {"id": 7, "counts": [1, 2, 3]}], "Node 7 has 3 numbers"),
         ([ROOT, LEAF, {"id": 7, "cuonts": [1, 2]}], "Node 7: it has the unknown field “cuonts”"),
         ([ROOT, LEAF, {"id": 7, "values": [1]}], "Node 7 has “values”, which cannot stand"),
+        ([ROOT | {"children": [1, 1]}, LEAF], "Node 1 is reached twice"),
+        ([ROOT | {"children": [0, 1]}, LEAF], "Node 0 (is reached twice|lies on a cycle)"),
+        ([LEAF, ROOT, LEAF | {"id": 7}], "Node [07] cannot be reached from the root, node 1"),
         ([ROOT, LEAF, LEAF], "Node 1 is listed twice"),
         ([ROOT, LEAF, {"id": 7, "feature": "y", "children": [0, 1]}], "is reached twice"),
         ([ROOT, LEAF, LEAF | {"id": 7}, LEAF | {"id": 9}], "Node 9 cannot be reached"),
@@ -48,9 +68,10 @@ def test_an_infinite_threshold_survives_saving():
         ([{"id": 0, "feature": "x", "children": [1]}, LEAF], "Node 0 has one child"),
     ],
 )
-def test_a_damaged_document_names_the_node(nodes, message):
+@pytest.mark.parametrize("as_graphs", [True, False])
+def test_a_damaged_document_names_the_node(nodes, message, as_graphs):
     with pytest.raises(sapwood.SapwoodError, match=message):
-        parse_document(text_of(nodes))
+        parse_document(text_of(nodes), as_graphs=as_graphs)
 
 
 def test_broken_json_names_the_line(tmp_path):
