@@ -12,7 +12,6 @@ from sapwood.model import loading
 from sapwood.model.common.errors import NotAModel, SapwoodError
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
-from sapwood.resources import example_path
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
 
 _QUICK_BYTES = 2_000_000
@@ -38,7 +37,7 @@ def run(arguments: Namespace) -> None:
         except NotAModel:
             if path.suffix.lower() not in _TABLE_SUFFIXES:
                 raise
-    shown = open_window(model or Model(loading.load(example_path("two-levels")).ensemble), not screenshot)
+    shown = open_window(model or loading.opening_example(), not screenshot)
 
     def match(opened: Model, progress: Progress) -> Model:
         ensemble = opened.ensemble
