@@ -24,8 +24,9 @@ from sapwood.model.common.files import read_file
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.parallel import in_parallel, runs
 from sapwood.model.common.progress import Progress, silent
+from sapwood.model.tables.frames import usable
 from sapwood.model.tables.layout import filled, header_row, tidied
-from sapwood.model.tables.table import Table, usable
+from sapwood.model.tables.table import Table
 from sapwood.model.tree.attachment import Reading, Source
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins, since commas also appear inside numbers

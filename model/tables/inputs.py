@@ -6,8 +6,9 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
@@ -121,29 +122,37 @@ def _dense(sparse: Any, ensemble: Ensemble | None) -> Array:
 
 def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
     """A table for whatever has column names or text, and otherwise a plain array."""
-    if (
-        not isinstance(data, str | os.PathLike)
-        and not hasattr(type(data), "lazy")
-        and not hasattr(data, "columns")
-    ):
-        data = _dense(data, ensemble) if hasattr(data, "tocoo") else data
-        array = data if isinstance(data, np.ndarray) else np.array(data, object)
-        if array.ndim != 2 or not len(array):
-            raise SapwoodError(f"X must have rows and columns, and its shape is {array.shape}.")
-        if array.dtype.kind in "biuf":
-            return array
-        data = array
+    is_path = isinstance(data, str | os.PathLike)
+    if not is_path and not _is_frame(data):
+        data = _as_array(data, ensemble)
+        if data.dtype.kind in "biuf":
+            return cast(Array, data)
+    # polars, which these load, is not needed for an array of numbers.
     from sapwood.model.tables.files import read_table
-    from sapwood.model.tables.table import Table, table_of
+    from sapwood.model.tables.frames import table_of
+    from sapwood.model.tables.table import Table
 
     if isinstance(data, Table):
         return data
-    reading = ensemble.attachment.reading if ensemble and ensemble.attachment else Reading()
-    return (
-        read_table(Path(data).expanduser(), reading)
-        if isinstance(data, str | os.PathLike)
-        else table_of(data)
-    )
+    if is_path:
+        reading = ensemble.attachment.reading if ensemble and ensemble.attachment else Reading()
+        return read_table(Path(data).expanduser(), reading)
+    return table_of(data)
+
+
+def _is_frame(data: object) -> bool:
+    return hasattr(type(data), "lazy") or hasattr(data, "columns")
+
+
+def _as_array(data: Any, ensemble: Ensemble | None) -> Array:
+    if hasattr(data, "tocoo"):
+        data = _dense(data, ensemble)
+    array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, object)
+    if array.ndim != 2 or not len(array):
+        raise SapwoodError(f"X must have rows and columns, and its shape is {array.shape}.")
+    if not isinstance(data, np.ndarray) and all(isinstance(cell, Real) for cell in array.flat):
+        return np.array(data)
+    return array
 
 
 def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> Inputs:

@@ -1,21 +1,29 @@
 """A table of the user's, from a file, the clipboard or a data frame."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
-import numpy as np
 import polars as pl
 
 from sapwood.model.common import limits
-from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.arrays import Floats, Ints, Mask
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.labels import label_of
 from sapwood.model.formats.assembly import distinct
 from sapwood.model.tables.columns import Column
 from sapwood.model.tree.attachment import Reading, Source
+
+
+@dataclass(frozen=True, eq=False)
+class FrameColumn:
+    """How a data frame held a column, which decides how other libraries read it."""
+
+    dtype: str  # the nearest numpy type
+    is_numpy: bool = False  # of that very type, rather than of pandas', polars' or Arrow's own
+    is_category: bool = False
+    codes: Floats | None = None  # of a category, where the frame fixes them
+    nones: Mask | None = None  # which missing cells are None and not NaN, where the two can be told apart
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +37,7 @@ class Table:
     default_decimal: str = "."  # "" where either mark is usual
     sheets: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
-    frame_codes: tuple[Floats | None, ...] = ()
+    frame_columns: tuple[FrameColumn, ...] = ()
     pasted: bytes = b""
 
     def __post_init__(self) -> None:
@@ -44,7 +52,7 @@ class Table:
     def columns(self) -> dict[str, Column]:
         columns: dict[str, Column] = {}
         decimal = _decimal_of(columns, self.default_decimal)
-        codes = self.frame_codes or (None,) * len(self.names)
+        codes = [held.codes for held in self.frame_columns] or [None] * len(self.names)
         for name, cells, own_codes in zip(distinct(self.names), self.cells, codes, strict=True):
             columns[name] = Column(
                 name, cells, self.lines, self.reading, decimal, own_codes, not self.default_decimal
@@ -76,56 +84,3 @@ def _decimal_of(columns: dict[str, Column], default: str) -> Callable[[], str]:
         return marks.pop() if len(marks) == 1 else "" if marks else default
 
     return decimal
-
-
-def usable(series: pl.Series) -> pl.Series:
-    """A series as one of the types that `Column` reads."""
-    if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
-        return pl.Series([None if cell is None else str(cell) for cell in series.to_list()], dtype=pl.String)
-    if series.dtype in (pl.Duration, pl.Time):
-        return series.cast(pl.Duration("us")).dt.total_microseconds() / 1e6
-    if series.dtype in (pl.Categorical, pl.Enum):
-        return series.cast(pl.String)
-    return series.cast(pl.Float64) if series.dtype in (pl.Decimal, pl.Null) else series
-
-
-def table_of(data: Any) -> Table:
-    """From a polars or pandas frame, or a two-dimensional array of mixed values."""
-    names: Sequence[object]
-    codes: list[Floats | None] = []
-    if isinstance(data, pl.DataFrame | pl.LazyFrame):
-        data = data.lazy().collect()
-        names, cells = data.columns, [usable(series) for series in data]
-        codes = [s.to_physical().cast(pl.Float64).to_numpy() if s.dtype == pl.Enum else None for s in data]
-    elif hasattr(data, "iloc"):
-        parts = [series for _, series in data.items()]
-        names, cells = list(data.columns), [_from_pandas(series) for series in parts]
-        codes = [np.where(s.isna(), np.nan, s.cat.codes) if s.dtype == "category" else None for s in parts]
-    else:
-        names, cells = [""] * data.shape[1], [series_of(column) for column in data.T]
-    return Table(
-        "The table", tuple(map(str, names)), tuple(cells), np.arange(len(data)) + 1, frame_codes=tuple(codes)
-    )
-
-
-def _from_pandas(series: Any) -> pl.Series:
-    if series.dtype.kind in "biuf":
-        exact = isinstance(series.dtype, np.dtype)
-        return pl.Series(series.to_numpy() if exact else series.to_numpy(float, na_value=np.nan))
-    if series.dtype.kind == "M":
-        return pl.Series(series.to_numpy("datetime64[us]"))
-    codes, labels = series.factorize()
-    return pl.Series([*map(label_of, labels), None], dtype=pl.String).gather(codes)
-
-
-def series_of(values: Any) -> pl.Series:
-    if isinstance(values, pl.Series):
-        return usable(values)
-    if hasattr(values, "iloc"):
-        return _from_pandas(values)
-    if values.dtype.kind in "biuf":
-        return pl.Series(np.ascontiguousarray(values))
-    return pl.Series(
-        [None if cell is None or str(cell) in ("nan", "<NA>") else label_of(cell) for cell in values],
-        dtype=pl.String,
-    )
