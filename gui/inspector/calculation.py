@@ -14,6 +14,7 @@ from sapwood.gui.inspector.side_by_side import SideBySide
 from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import button, column, holder, label, row, say
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.teaching.working.features import feature_working, measured_working
 from sapwood.model.teaching.working.heldout import heldout_step
 from sapwood.model.teaching.working.nodes import node_working
@@ -119,7 +120,7 @@ class Calculation(QScrollArea):
                 and seen
                 and scores is not None
                 and tree.shape.is_split[node]
-                and self._document.ensemble.criterion != "poisson"
+                and not criterion_named(self._document.ensemble.criterion).is_deviance
             ):
                 step = heldout_step(tree, seen, node, float(scores[node]))
                 self.working = replace(self.working, steps=(*self.working.steps, step))

@@ -18,6 +18,7 @@ from sapwood.model.analyses.importance.heldout import heldout_scores
 from sapwood.model.analyses.importance.methods import why_not_method
 from sapwood.model.common.arrays import Floats, ratio
 from sapwood.model.common.numerals import amount, brief, percent
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import contributions
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -68,7 +69,7 @@ def comparison(
     if (
         tree.shape.is_split[node]
         and not why_not_method(ensemble, "heldout_mdi")
-        and ensemble.criterion != "poisson"
+        and not criterion_named(ensemble.criterion).is_deviance
     ):
         own = contributions(tree, "gini" if has_counts else "variance")[node]
         lines.append(

@@ -26,6 +26,7 @@ class Criterion:
     formula: tuple[str, str] | None = None  # as text and as LaTeX
     is_rational = True  # whole counts give an exact fraction
     in_bits = False
+    is_deviance = False  # stated, yet its nodes predict their means, which held-out rows can test
     _score: int | None = None
 
     def fits(self, statistics: Statistics) -> bool:
@@ -110,6 +111,7 @@ class Poisson(Criterion):
     name = "poisson"
     title = "Poisson"
     statistics = Statistics.STATED
+    is_deviance = True
 
 
 class Gain(Criterion):

@@ -7,6 +7,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import contributions
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tree.ensemble import Ensemble
@@ -79,7 +80,7 @@ def _why_not_values_change(ensemble: Ensemble) -> str:
 def _why_not_heldout_mdi(ensemble: Ensemble) -> str:
     if ensemble.boosted:
         return "Held-out MDI is defined for trees and forests. For a booster, use permutation."
-    if ensemble.statistics.is_stated and ensemble.criterion != "poisson":
+    if ensemble.statistics.is_stated and not criterion_named(ensemble.criterion).is_deviance:
         return "Held-out MDI needs each node's own class counts or mean, and this model does not store them."
     return why_not_route(ensemble)
 
