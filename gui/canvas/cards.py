@@ -1,11 +1,12 @@
 """Drawing one card, from its top left corner."""
 
 from sapwood.gui.canvas.layout import CARD_WIDTH, LEAF_HEIGHT, SPLIT_HEIGHT
-from sapwood.gui.canvas.scene import Card, Scene
+from sapwood.gui.canvas.scene import Card, Phrase, Scene
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour
 
+_MEMORISES = Phrase("only memorises", "memorises")
 _PAD = 12
 _INNER = CARD_WIDTH - 2 * _PAD
 _LARGE, _LARGE_BOLD = Style(19), Style(20, True)
@@ -13,7 +14,9 @@ _LARGE, _LARGE_BOLD = Style(19), Style(20, True)
 
 def _frame(surface: Surface, x: float, y: float, card: Card, theme: Theme, lit: bool, selected: bool) -> None:
     height = SPLIT_HEIGHT if card.branches else LEAF_HEIGHT
-    outline = theme.accent if selected else theme.bar if lit else theme.line
+    outline = theme.bar if lit else theme.line
+    if selected:
+        outline = theme.accent
     surface.box(
         x,
         y,
@@ -83,20 +86,21 @@ def draw_card(
         _shares(surface, inside, y + 35, card.shares, theme)
     elif card.mean:
         surface.text(inside, y + 39, elide(card.mean, SMALL, _INNER), SMALL, theme.text)
-    samples = f"{card.samples} ({card.counts})"
+    samples = f"{card.samples.full} ({card.counts})"
     room = round(_INNER - width_of(card.arrival, SMALL) - 8)
     if not card.counts or width_of(samples, SMALL) > room:
-        samples = card.samples if width_of(card.samples, SMALL) <= room else elide(card.samples, SMALL, room)
+        samples = elide(card.samples.full, SMALL, room)
     _pair(surface, inside, y + 59, samples, card.arrival, SMALL, (theme.muted, theme.muted))
     if card.branches:
         ink, paper = _score_colours(scene, slot, theme)
         surface.box(inside - 5, y + 73, _INNER + 10, 23, paper, 6)
-        share = "only memorises" if scene.memorises(slot) else card.share
-        if width_of(card.score, SMALL_BOLD) + width_of(share, SMALL) + 8 > _INNER:
-            share = share.split(" of ")[0].removeprefix("only ")
-        _pair(surface, inside, y + 84.5, card.score, share, SMALL_BOLD, (ink, ink))
-    if card.hides:
-        _fold_tab(surface, x, y, card.hides, SMALL, theme)
+        share = _MEMORISES if scene.memorises(slot) else card.share
+        fits = width_of(card.score, SMALL_BOLD) + width_of(share.full, SMALL) + 8 <= _INNER
+        _pair(
+            surface, inside, y + 84.5, card.score, share.full if fits else share.short, SMALL_BOLD, (ink, ink)
+        )
+    if card.hides.full:
+        _fold_tab(surface, x, y, card.hides.full, SMALL, theme)
 
 
 def draw_small_card(
@@ -124,12 +128,11 @@ def draw_small_card(
     elif card.branches and len(lines) < 2:
         surface.text(inside, y + 53, elide(card.mean, _LARGE, _INNER), _LARGE, theme.muted)
     if card.branches:
-        share = card.share.split(" of ")[0]
-        words = card.score if share in ("", "?") else f"adds {share}"
+        words = f"adds {card.share.short}" if card.share.short else card.score
         surface.text(
             inside, y + 84, elide(words, _LARGE, _INNER), _LARGE, _score_colours(scene, slot, theme)[0]
         )
     else:
-        surface.text(inside, y + 61, elide(card.samples.split(" · ")[0], _LARGE, _INNER), _LARGE, theme.muted)
-    if card.hides:
-        _fold_tab(surface, x, y, card.hides.replace(" nodes", ""), _LARGE, theme)
+        surface.text(inside, y + 61, elide(card.samples.short, _LARGE, _INNER), _LARGE, theme.muted)
+    if card.hides.full:
+        _fold_tab(surface, x, y, card.hides.short, _LARGE, theme)

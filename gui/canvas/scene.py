@@ -23,18 +23,25 @@ from sapwood.model.tree.wording import outputs_text, prediction_text, weight_nam
 _SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
 
 
+class Phrase(NamedTuple):
+    """Words for a card, and fewer for where there is less room."""
+
+    full: str = ""
+    short: str = ""
+
+
 class Card(NamedTuple):
     subject: str
     condition: str  # kept whole when a long subject is cut
     impurity: str
     shares: list[float]  # empty where the node has no classes
     mean: str
-    samples: str
+    samples: Phrase
     counts: str
     arrival: str
     score: str
-    share: str
-    hides: str
+    share: Phrase
+    hides: Phrase
     branches: tuple[str, ...]
 
     @property
@@ -121,12 +128,13 @@ class Scene:
         node = self.layout.nodes.item(slot)
         shares = self.class_shares[node].tolist()
         impurity = self._impurities.item(node)
-        condition = score = share = hides = mean = ""
+        condition = score = mean = ""
+        share = Phrase()
         branches: tuple[str, ...] = ()
         if self.layout.has_children[slot]:
             asked = question(ensemble, tree, node)
             subject = asked.subject
-            condition = asked.text().removeprefix(asked.subject)
+            condition = asked.after_subject()
             branches = branch_labels(ensemble, tree, node, asked)
             score, share = self._score(self.scores.item(node))
         else:
@@ -139,11 +147,6 @@ class Scene:
             mean = f"{kind} {outputs_text(ensemble, tree, node)}"
             if not branches:  # a leaf's title is its output already
                 mean = f"standard deviation {brief(math.sqrt(impurity))}" if kind == "mean" else "leaf output"
-        if self.layout.folded[slot]:
-            below = self.scores[node + 1 : tree.shape.end[node]]
-            hidden = self._score(float(below.sum()))[1].split(" of ")[0] or brief(below.sum())
-            has_splits = tree.shape.is_split[node + 1 : tree.shape.end[node]].any()
-            hides = f"+{len(below):,} nodes · {hidden}" if has_splits else f"+{len(below):,} leaves"
         known = not math.isnan(impurity) and not (self.conceal and not tree.statistics.is_stated)
         return Card(
             subject,
@@ -156,29 +159,39 @@ class Scene:
             "" if self.conceal else percent(self.arrivals.item(slot)),
             score,
             share,
-            hides,
+            self._hidden_below(node) if self.layout.folded[slot] else Phrase(),
             branches,
         )
 
-    def _score(self, score: float) -> tuple[str, str]:
+    def _hidden_below(self, node: int) -> Phrase:
+        branch = slice(node + 1, self.tree.shape.end[node])
+        scores = self.scores[branch]
+        count = f"+{len(scores):,}"
+        if not self.tree.shape.is_split[branch].any():
+            return Phrase(f"{count} leaves", f"{count} leaves")
+        worth = self._score(float(scores.sum()))[1].short or brief(scores.sum())
+        return Phrase(f"{count} nodes · {worth}", f"{count} · {worth}")
+
+    def _score(self, score: float) -> tuple[str, Phrase]:
+        """What a split adds, and its share if the method has shares."""
         if self.conceal:
-            return "adds ?", "?"
+            return "adds ?", Phrase("?", "?")
         method = METHODS[self.attribution.method]
-        total = self.attribution.tree_totals.item(self.tree_index)
         words = f"{_SCORE_WORDS.get(method.key, 'adds')} {brief(score)}"
         if method.signed:
-            return words, ""
+            return words, Phrase()
+        total = self.attribution.tree_totals.item(self.tree_index)
+        share = percent(score / total if total else 0)
         whole = "total" if len(self.ensemble.trees) == 1 else "tree"
-        return words, f"{percent(score / total if total else 0)} of {whole}"
+        return words, Phrase(f"{share} of {whole}", share)
 
-    def _samples(self, node: int) -> str:
+    def _samples(self, node: int) -> Phrase:
         weight = self.tree.weight.item(node)
         rows = self.tree.rows.item(node)
         if self._weight_name == "samples":
-            return counted(weight, "sample")
-        return f"{self._weight_name} {amount(weight)}" + (
-            "" if math.isnan(rows) else f" · {counted(rows, 'row')}"
-        )
+            return Phrase(counted(weight, "sample"), counted(weight, "sample"))
+        size = f"{self._weight_name} {amount(weight)}"
+        return Phrase(size if math.isnan(rows) else f"{size} · {counted(rows, 'row')}", size)
 
     def _counts(self, node: int) -> str:
         if values := self.tree.values[node]:

@@ -237,14 +237,14 @@ class Canvas(QWidget):
 
     def _words(self, slot: int) -> list[str]:
         card = self.scene.card(slot)
-        samples = f"{card.samples} ({card.counts})" if card.counts else card.samples
+        samples = f"{card.samples.full} ({card.counts})" if card.counts else card.samples.full
         lines = (
             card.title,
             card.impurity,
             card.mean,
             samples,
-            f"{card.score} {card.share}".strip(),
-            card.hides,
+            f"{card.score} {card.share.full}".strip(),
+            card.hides.full,
         )
         return [line for line in lines if line]
 

@@ -119,24 +119,28 @@ class BarView(QAbstractScrollArea):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Up and down choose a feature; left and right step through its splits."""
-        bars = self.bars
         bar = self._current_bar()
         key = Qt.Key(event.key())
-        if bars and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
-            order = bars.importance.ranking.tolist()
-            row = 0 if bar is None else order.index(bar) + (1 if key == Qt.Key.Key_Down else -1)
-            self._selection.select_bar(bars.importance.names[order[max(0, min(row, len(order) - 1))]])
-        elif bars and bar is not None and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
-            splits = bars.splits(bar)
-            if splits is not None and len(splits.node):
-                trees = splits.tree + bars.first_tree
-                here = np.flatnonzero(
-                    (trees == self._selection.tree_index) & (splits.node == self._selection.node)
-                )
-                turn = (here[0] + (1 if key == Qt.Key.Key_Right else -1)) % len(trees) if len(here) else 0
-                self._selection.select_node(int(splits.node[turn]), int(trees[turn]))
+        if self.bars and key in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self._step_to_bar(self.bars, bar, 1 if key == Qt.Key.Key_Down else -1)
+        elif self.bars and bar is not None and key in (Qt.Key.Key_Left, Qt.Key.Key_Right):
+            self._step_to_split(self.bars, bar, 1 if key == Qt.Key.Key_Right else -1)
         else:
             super().keyPressEvent(event)
+
+    def _step_to_bar(self, bars: Bars, bar: int | None, step: int) -> None:
+        order = bars.importance.ranking.tolist()
+        row = 0 if bar is None else order.index(bar) + step
+        self._selection.select_bar(bars.importance.names[order[max(0, min(row, len(order) - 1))]])
+
+    def _step_to_split(self, bars: Bars, bar: int, step: int) -> None:
+        splits = bars.splits(bar)
+        if splits is None or not len(splits.node):
+            return
+        trees = splits.tree + bars.first_tree
+        here = np.flatnonzero((trees == self._selection.tree_index) & (splits.node == self._selection.node))
+        turn = (here[0] + step) % len(trees) if len(here) else 0
+        self._selection.select_node(int(splits.node[turn]), int(trees[turn]))
 
     def viewportEvent(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent) or event.type() != QEvent.Type.ToolTip:

@@ -100,7 +100,8 @@ class HeatMap:
             f"{importance.label}. Columns are trees, and rows the leading features. "
             f"The strongest shade is {percent(self.shares.max(initial=0))} of a tree's total."
         )
-        title = f"Importance by tree: {self.attribution.ensemble.title}".removesuffix(": ")
+        subject = self.attribution.ensemble.title
+        title = f"Importance by tree: {subject}" if subject else "Importance by tree"
         return Picture(title, caption, self.draw, 860, len(self.bars) * 22 + AXIS_HEIGHT, table)
 
 

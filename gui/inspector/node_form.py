@@ -29,6 +29,7 @@ class Quantity(NamedTuple):
     read: Callable[[int], str]
     write: Callable[[Place, str], Ensemble]
     on_splits: bool = False
+    on_leaves: bool = True
 
 
 def form_key(ensemble: Ensemble, selection: Selection) -> Hashable:
@@ -51,7 +52,9 @@ def _optional_number(text: str) -> float:
 
 
 def _short(value: float) -> str:
-    return typed(value if value == int(value) else float(f"{value:.6g}")) if math.isfinite(value) else ""
+    if not math.isfinite(value):
+        return ""
+    return typed(value if value == int(value) else float(f"{value:.6g}"))
 
 
 class NodeForm(Form):
@@ -136,7 +139,11 @@ class NodeForm(Form):
             return [count(k) for k in range(len(self._document.ensemble.classes))]
         if statistics.is_stated:
             stated = [stored("samples", "weight"), stored("impurity", "impurity", True)]
-            return [*stated, stored("decrease", "decrease", True)] if self._is_split else stated
+            return (
+                [*stated, stored("decrease", "decrease", True)._replace(on_leaves=False)]
+                if self._is_split
+                else stated
+            )
         if any(structure.values_below(self._selection.tree, node) is None for node in members):
             return [stored("samples", "weight"), stored("mean", "mean"), stored("variance", "impurity")]
         values = Quantity(
@@ -172,11 +179,7 @@ class NodeForm(Form):
             header.setMaximumWidth(110)
             put(header, line, 0)
             for place, quantity in enumerate(quantities, 1):
-                if (
-                    quantity.name != "decrease"
-                    or ensemble.statistics.has_counts
-                    or self._selection.tree.shape.is_split[self._member(rank)]
-                ):
+                if quantity.on_leaves or self._selection.tree.shape.is_split[self._member(rank)]:
                     put(self._cell(quantity, rank, header.text()), line, place)
         self.body.addLayout(grid)
 

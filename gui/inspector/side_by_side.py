@@ -42,11 +42,10 @@ def comparison(
     """With `seen` None, the held-out side is still being counted."""
 
     def both(name: str, words: Callable[[Tree], str], own: bool = True) -> tuple[str, str, str]:
-        return (
-            name,
-            words(tree) if own else "–",
-            "…" if seen is None else words(seen) if seen.weight[node] else "–",
-        )
+        training = words(tree) if own else "–"
+        if seen is None:
+            return name, training, "…"
+        return name, training, words(seen) if seen.weight[node] else "–"
 
     lines = [
         ("", "Training", "Held out"),
@@ -121,7 +120,7 @@ class SideBySide(QWidget):
                 None,
             )
             self.lines = comparison(ensemble, tree, seen, scores, self._selection.node)
-        self.setFixedHeight(len(self.lines) * _LINE + 14 * bool(self.lines))
+        self.setFixedHeight(len(self.lines) * _LINE + 14 if self.lines else 0)
         self.setAccessibleDescription("; ".join(", ".join(line) for line in self.lines))
         self.update()
         return seen, scores

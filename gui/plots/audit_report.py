@@ -59,4 +59,4 @@ def audit_report(audit: Audit) -> Report:
         f"{verdict.replace('_', ' ').capitalize()}: {meaning}" for verdict, meaning in VERDICTS.items()
     ]
     blocks.append("These verdicts describe what this model uses. They do not show what causes the outcome.")
-    return Report(f"Feature audit: {audit.title}".removesuffix(": "), blocks)
+    return Report(f"Feature audit: {audit.title}" if audit.title else "Feature audit", blocks)

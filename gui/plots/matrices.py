@@ -88,9 +88,8 @@ def groups_picture(related: Associations, groups: Groups) -> Picture:
         f"How closely each pair of columns goes together, from 0 to 1, on {related.rows:,} rows: "
         "Spearman's |ρ| for numbers, Cramér's V for categories, and η between the two. Outlines are groups."
     )
-    caption += f" The {len(shown)} most related of {len(order):,} columns are shown." * (
-        len(shown) < len(order)
-    )
+    if len(shown) < len(order):
+        caption += f" The {len(shown)} most related of {len(order):,} columns are shown."
     return Picture("Related columns", caption, draw, 720, min(520, 44 * len(shown)) + 22, table)
 
 
@@ -150,9 +149,8 @@ def measures_picture(audit: Audit) -> Picture:
         f"Training share: {audit.measures[0].label}. {audit.measures[1].label}, with 95% intervals. "
         f"{audit.measures[1].notes[0]}"
     )
-    caption += f" The {shown} columns with the largest training share are shown." * (
-        shown < len(audit.features)
-    )
+    if shown < len(audit.features):
+        caption += f" The {shown} columns with the largest training share are shown."
     return Picture(
         "The measures side by side",
         caption,

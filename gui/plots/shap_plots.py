@@ -44,11 +44,13 @@ class ShapPlots:
         return slice(None, None, -(-len(self.values) // _MOST_DOTS))
 
     def _caption(self, words: str) -> str:
-        which = f" for {self.ensemble.output_titles[self.output]}" * bool(
-            self.ensemble.classes or self.ensemble.outputs > 1
-        )
-        thinned = f" {len(self.values[self._drawn]):,} of them are drawn." * (self._drawn.step > 1)
-        return f"SHAP values{which}, in {shap_units(self.ensemble)}. {words} {self.note}{thinned}"
+        subject = "SHAP values"
+        if self.ensemble.classes or self.ensemble.outputs > 1:
+            subject += f" for {self.ensemble.output_titles[self.output]}"
+        caption = f"{subject}, in {shap_units(self.ensemble)}. {words} {self.note}"
+        if self._drawn.step > 1:
+            caption += f" {len(self.values[self._drawn]):,} of them are drawn."
+        return caption
 
     def beeswarm(self) -> Picture:
         def table() -> list[list[object]]:
@@ -107,7 +109,7 @@ class ShapPlots:
         def table() -> list[list[object]]:
             labels = self.ensemble.features[feature].labels
             column = self._user_values(feature, slice(None)).tolist()
-            cells = ["" if value != value else labels[int(value)] if labels else value for value in column]
+            cells = [_cell(value, labels) for value in column]
             return [
                 [self.names[feature], "shap"],
                 *map(list, zip(cells, self.values[:, feature].tolist(), strict=True)),
@@ -158,9 +160,9 @@ class ShapPlots:
             leaders = [k for k in np.argsort(-counts, kind="stable").tolist() if codes[k] >= 0][
                 :_MOST_CATEGORIES
             ]
-            names = [spec.labels[int(codes[k])] for k in leaders] + ["other"] * bool(
-                len(leaders) < (codes >= 0).sum()
-            )
+            names = [spec.labels[int(codes[k])] for k in leaders]
+            if len(leaders) < (codes >= 0).sum():
+                names.append("other")
             slots = np.full(len(codes), len(leaders))
             step = (right - left) / max(1, len(names))
             slots[leaders] = np.arange(len(leaders))
@@ -178,6 +180,12 @@ class ShapPlots:
         if not known.all():
             surface.dots(width - 36 + 30 * jitter[~known], up(values[~known]), 2.2, theme.muted)
             surface.text(width - 36, floor + AXIS_HEIGHT / 2, "missing", TICKS, theme.muted, "middle")
+
+
+def _cell(value: float, labels: tuple[str, ...] | None) -> object:
+    if np.isnan(value):
+        return ""
+    return labels[int(value)] if labels else value
 
 
 def _swarm(x: Floats) -> Floats:

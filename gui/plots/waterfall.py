@@ -54,20 +54,26 @@ class Waterfall:
             is_total = row in (0, len(ends) - 1)
             style = SMALL_BOLD if is_total else SMALL
             low, high = sorted((axis(float(start)), axis(float(stop))))
+            if is_total:
+                colour, words = theme.text, brief(stop)
+            elif stop > start:
+                colour, words = theme.accent, f"+{brief(stop - start)}"
+            else:
+                colour, words = theme.warning, brief(stop - start)
             surface.text(left - 12, y, elide(name, style, left - 13), style, theme.text, "end")
             surface.box(
                 low - is_total,
                 y - pitch * 0.32,
                 max(2, high - low),
                 pitch * 0.64,
-                theme.text if is_total else theme.accent if stop > start else theme.warning,
+                colour,
             )
             if row < len(ends) - 1:
                 surface.box(axis(float(stop)) - 0.5, y + pitch * 0.32, 1, pitch * 0.36, theme.muted)
             surface.text(
                 high + 6,
                 y,
-                brief(stop) if is_total else "+" * bool(stop > start) + brief(stop - start),
+                words,
                 style,
                 theme.text,
             )

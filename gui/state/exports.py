@@ -36,7 +36,7 @@ class Exports:
             self._messages.say("Copied the picture.")
 
         self._jobs.start(
-            "copy", "Copying", lambda _: image_of(picture, theme, width), copied, None, _PATIENCE
+            "copy", "Copying", lambda _: image_of(picture, theme, width), copied, patience=_PATIENCE
         )
 
     def write(self, path: Path, make: Callable[[Progress], bytes]) -> None:
@@ -49,4 +49,4 @@ class Exports:
         def written(_: None) -> None:
             self._messages.say(f"Exported {path.name}.")
 
-        self._jobs.start(f"write {path}", "Exporting", work, written, None, _PATIENCE)
+        self._jobs.start(f"write {path}", "Exporting", work, written, patience=_PATIENCE, writes=True)

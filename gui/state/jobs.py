@@ -23,6 +23,7 @@ class Job:
     work: Callable[[Progress], Any]
     done: Callable[[Any], object]
     failed: Callable[[Exception], object] | None
+    writes: bool  # a file or a page, which closing the window must not cut short
     progress: float = 0
     cancelled: bool = False
     result: Any = None
@@ -72,6 +73,7 @@ class Jobs(QObject):
         done: Callable[[Result], object] = lambda _: None,
         failed: Callable[[Exception], object] | None = None,
         patience: float = 0,
+        writes: bool = False,
     ) -> None:
         """Run `work`, in place of any earlier job with this key, whose result is then dropped.
 
@@ -79,7 +81,7 @@ class Jobs(QObject):
         Waiting `patience` seconds lets quick work finish before anything is painted without it.
         """
         self.cancel(key)
-        job = self._running[key] = Job(label, work, done, failed)
+        job = self._running[key] = Job(label, work, done, failed, writes)
         threading.Thread(target=job.run, name=f"sapwood {key}").start()
         self._timer.start()
         # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
@@ -102,8 +104,8 @@ class Jobs(QObject):
 
     def wind_up(self) -> None:
         """Let files that are being written finish, and cancel the rest."""
-        for key in list(self._running):
-            if key.startswith("write "):
+        for key, job in list(self._running.items()):
+            if job.writes:
                 self.finish(key)
             else:
                 self.cancel(key)

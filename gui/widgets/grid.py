@@ -52,7 +52,9 @@ class _Cells(QAbstractTableModel):
     def _answer(self, column: GridColumn, role: int, text: Callable[[], str]) -> Any:
         if role == _ALIGNMENT:
             return _RIGHT if column.numeric else _LEFT
-        return text() if role == _DISPLAY else tooltip(text()) if role == _TOOLTIP else None
+        if role == _DISPLAY:
+            return text()
+        return tooltip(text()) if role == _TOOLTIP else None
 
 
 # Looked up once, because views ask for these thousands of times.

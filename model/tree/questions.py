@@ -30,21 +30,25 @@ class Question:
     date: bool = False
 
     def text(self, holds: bool = True, most_labels: int = 4) -> str:
+        return self.subject + self.after_subject(holds, most_labels)
+
+    def after_subject(self, holds: bool = True, most_labels: int = 4) -> str:
+        """The rest of the text, which a card keeps whole when it must cut a long subject."""
         if self.test == "label":
-            return self.subject
+            return ""
         if self.test == "missing":
-            return f"{self.subject} is {'missing' if holds else 'present'}"
+            return f" is {'missing' if holds else 'present'}"
         if self.test == "in" and not self.labels:  # a cut beyond all of a target encoder's values
-            return f"{self.subject}: {'no' if holds else 'any'} value"
+            return f": {'no' if holds else 'any'} value"
         if self.test == "in":
             shown = ", ".join(self.labels[:most_labels])
             more = len(self.labels) - most_labels
             if len(self.labels) == 1:
-                return f"{self.subject} {'is' if holds else 'is not'} {shown}"
+                return f" {'is' if holds else 'is not'} {shown}"
             shown += f", +{more:,}" if more > 0 else ""
-            return f"{self.subject} {'in' if holds else 'not in'} {{{shown}}}"
+            return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
-        return f"{self.subject} {sign} {value_text(self.limit, self.date)}"
+        return f" {sign} {value_text(self.limit, self.date)}"
 
 
 def value_text(value: float, date: bool = False) -> str:

@@ -141,7 +141,7 @@ def test_the_keyboard_walks_and_folds_the_tree(app):
     assert app.selection.node == 3
     assert "F2: no" in app.widget("breadcrumb").text()
     app.keys(Key.Key_Up, "f")
-    assert app.window.canvas.scene.card(1).hides == "+2 leaves"
+    assert app.window.canvas.scene.card(1).hides.full == "+2 leaves"
     app.keys(Key.Key_Down)
     assert len(app.window.canvas.scene.layout.nodes) == 5
 

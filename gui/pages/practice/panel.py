@@ -194,12 +194,15 @@ class PracticePanel(QScrollArea):
             place.node if place else None, place.tree if place else None, task.feature
         )
         self._moving = False
-        self._awaited = task.method * (task.method != self._measures.method)
+        self._awaited = "" if task.method == self._measures.method else task.method
         working = working_of(self._measures.attribution, task)
         self._title.setText(exercise.title)
-        subject = (
-            "" if task.question else f": {'a leaf' if working.title.startswith('Leaf') else working.title}"
-        )
+        if task.question:
+            subject = ""
+        elif place and not self._selection.tree.shape.is_split[place.node]:
+            subject = ": a leaf"  # the working's title would give its prediction away
+        else:
+            subject = f": {working.title}"
         self._count.setText(f"Task {position + 1:,} of {len(exercise.tasks):,}{subject}")
         say(self._say, task.say)
         say(
@@ -208,8 +211,8 @@ class PracticePanel(QScrollArea):
         )
         say(self.verdict, "")
         self._build(task)
-        allow(self._back, "This is the first task." * (position == 0))
-        allow(self._next, "This is the last task." * (position + 1 == len(exercise.tasks)))
+        allow(self._back, "This is the first task." if position == 0 else "")
+        allow(self._next, "This is the last task." if position + 1 == len(exercise.tasks) else "")
         self._follow()
 
     def _so_far(self, task: Task) -> str:
@@ -252,7 +255,7 @@ class PracticePanel(QScrollArea):
         for each in self.rows:
             if each.blank.step.key in ("contribution", "raw") and self.exercise:
                 task = self.exercise.tasks[self.position]
-                tree = f" in tree {task.tree + 1}" * (len(self._document.ensemble.trees) > 1)
+                tree = f" in tree {task.tree + 1}" if len(self._document.ensemble.trees) > 1 else ""
                 what = f"Raw importance of {task.feature}" if task.feature else each.blank.step.title + tree
                 self._found[self.position] = f"{what} {Number(each.blank.line.result).written().text}"
         restyle(self.verdict, "note")

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from string import ascii_lowercase
 
 from sapwood.gui.canvas.export import tree_picture
 from sapwood.gui.canvas.layout import Folding, readable_depth
@@ -40,10 +41,9 @@ class Worksheet:
         problems = [
             new_problem(level or number % len(LEVELS) + 1, seed * 1000 + number) for number in range(count)
         ]
+        kind = "solutions to worksheet" if solved else "worksheet"
         numbered = [replace(each, title=f"{number}. {each.title}") for number, each in enumerate(problems, 1)]
-        return cls(
-            f"Feature importance by hand: {'solutions to ' * solved}worksheet {seed}", numbered, solved
-        )
+        return cls(f"Feature importance by hand: {kind} {seed}", numbered, solved)
 
     def pdf(self, progress: Progress = silent) -> bytes:
         return pdf_of(self.title, partial(self.write, progress=progress))
@@ -68,7 +68,9 @@ class Worksheet:
                 picture = tree_picture(attribution, tree, folding, conceal=not self.solved)
                 pages.picture(
                     replace(
-                        picture, title=f"Tree {tree + 1}" * (len(exercise.ensemble.trees) > 1), caption=""
+                        picture,
+                        title=f"Tree {tree + 1}" if len(exercise.ensemble.trees) > 1 else "",
+                        caption="",
                     ),
                     0.8,
                 )
@@ -84,16 +86,16 @@ class Worksheet:
     def _question(self, pages: Pages, task: Task) -> None:
         pages.paragraph(task.question, before=8, keep=100)
         for position, option in enumerate(task.options):
-            is_marked = self.solved and position == task.answer
-            pages.paragraph(
-                f"({chr(97 + position)}) {option}" + f". {task.why}" * is_marked,
-                STRONG if is_marked else BODY,
-            )
+            words = f"({ascii_lowercase[position]}) {option}"
+            if self.solved and position == task.answer:
+                pages.paragraph(f"{words}. {task.why}", STRONG)
+            else:
+                pages.paragraph(words, BODY)
 
     def _working(self, pages: Pages, attribution: Attribution, task: Task, formulas: Typeset) -> None:
         working = working_of(attribution, task)
         place = place_of(attribution.ensemble, task)
-        where = f"Tree {task.tree + 1}. " * (place is not None and len(attribution.ensemble.trees) > 1)
+        where = f"Tree {task.tree + 1}. " if place and len(attribution.ensemble.trees) > 1 else ""
         pages.paragraph(
             where + (working.title if place else f"Importance of {working.title}"), STRONG, before=8, keep=120
         )

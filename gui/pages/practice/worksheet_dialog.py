@@ -75,4 +75,5 @@ class WorksheetDialog(QDialog):
                 "write to the printer",
                 "Printing",
                 lambda progress: print_on(printer, lambda pages: sheet().write(pages, progress)),
+                writes=True,
             )

@@ -67,7 +67,9 @@ class SideCharts(QTabWidget):
         if self._has_trees():
             whole = self._measures.attribution
             index = self._selection.tree_index
-            measure = f" ({METHODS[whole.method].in_a_sentence})" * (whole.method != self._measures.method)
+            measure = (
+                "" if whole.method == self._measures.method else f" ({METHODS[whole.method].in_a_sentence})"
+            )
             self.setTabText(0, self._pages[0].title + measure)
             alone = replace(self._document.ensemble, trees=(self._selection.tree,), origin=None)
             own = Attribution(

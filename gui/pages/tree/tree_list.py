@@ -40,7 +40,7 @@ class TreeList(QWidget):
         best = ensemble.origin.best_trees if ensemble.origin and not why_not_stop_early(ensemble) else 0
         say(
             self._stopping,
-            f"Early stopping found the first {best:,} trees best. Later ones are marked *." * bool(best),
+            f"Early stopping found the first {best:,} trees best. Later ones are marked *." if best else "",
         )
         self.stop_button.setVisible(bool(best))
 
@@ -68,7 +68,10 @@ class TreeList(QWidget):
 
         columns = [
             GridColumn(
-                "Tree", lambda t: f"{t + 1}{'*' * (0 < best <= t)}", 42, keys=lambda: np.arange(len(trees))
+                "Tree",
+                lambda t: f"{t + 1}*" if 0 < best <= t else str(t + 1),
+                42,
+                keys=lambda: np.arange(len(trees)),
             )
         ]
         if has_class_trees(ensemble):

@@ -162,4 +162,5 @@ class AttachedRows(QObject):
                 "Saving",
                 lambda _: write_file(path, table.pasted),
                 lambda _: self._document.take_rows(saved),
+                writes=True,
             )

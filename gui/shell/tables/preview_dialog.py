@@ -198,7 +198,7 @@ class PreviewDialog(TableForm):
         self.cell(line, _TYPE).setData(_KIND, kind)
         self.cell(line, _TYPE).setText(f"{_KINDS[kind]} ▾")
         if summary.doubt:
-            doubt = str(summary.doubt).rstrip(".")
+            doubt = str(summary.doubt)
             remark, colour = doubt[:1].upper() + doubt[1:], theme.warning
         elif role := self._role_of(summary.name):
             remark, colour = role, theme.accent
