@@ -90,10 +90,8 @@ def explain_row(
     ensemble: Ensemble, tree_index: int, typed: Mapping[str, str], source: tuple[Inputs, int] | None
 ) -> Explanation:
     """The row is the source's, but for the cells that were typed."""
-    names, dates = (
-        used_inputs(ensemble),
-        {feature.input_name for feature in ensemble.features if feature.date},
-    )
+    names = used_inputs(ensemble)
+    dates = {feature.input_name for feature in ensemble.features if feature.date}
     cells: dict[str, Values] = {name: Typed(text, name in dates) for name, text in typed.items()}
     if unknown := [name for name in typed if name not in ensemble.input_names]:
         raise SapwoodError(f"The model has no column {quoted(unknown)}.")

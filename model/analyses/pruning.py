@@ -97,15 +97,11 @@ def pruning_path(ensemble: Ensemble, tree: Tree, training: Rows, heldout: Rows |
     def scores(rows: Rows) -> Floats:
         seen, predicted = rows.counted(ensemble, tree), tree.predictions
         if ensemble.classes:
-            whole, loss = (
-                seen.weight[0],
-                seen.weight - seen.counts[np.arange(len(tree)), predicted.argmax(axis=1)],
-            )
+            whole = seen.weight[0]
+            loss = seen.weight - seen.counts[np.arange(len(tree)), predicted.argmax(axis=1)]
         else:
-            whole, loss = (
-                seen.weight[0] * seen.impurity[0],
-                seen.weight * (seen.impurity + ((seen.mean - predicted) ** 2).mean(axis=1)),
-            )
+            whole = seen.weight[0] * seen.impurity[0]
+            loss = seen.weight * (seen.impurity + ((seen.mean - predicted) ** 2).mean(axis=1))
         return 1 - ratio(running(loss[0], (tree.shape.child_totals(loss) - loss)[splits]), whole)
 
     leaves = running(1, np.ones(len(splits)))

@@ -90,11 +90,9 @@ def _fit(X: Floats, rows: Rows, classifies: bool, recipe: Recipe, seed: int, pro
 def _ranks(rows: Rows, feature: int, start: Ensemble) -> Floats:
     """Each category's place in order of its mean training target; NaN for one that training lacks."""
     present = ~np.isnan(rows.columns[feature])
-    codes, weight, size = (
-        rows.columns[feature, present].astype(int),
-        rows.weight[present],
-        len(start.features[feature].labels or ()),
-    )
+    codes = rows.columns[feature, present].astype(int)
+    weight = rows.weight[present]
+    size = len(start.features[feature].labels or ())
     totals = np.bincount(codes, weight, size)
     means = ratio(np.bincount(codes, weight * rows.target[present, 0], size), totals)
     return np.where(totals > 0, np.argsort(np.argsort(means, kind="stable")), np.nan)

@@ -32,7 +32,9 @@ def why_not_grow(ensemble: Ensemble, training: Rows | None) -> str:
             "Only trees with one target, grown by Gini, entropy or variance without constraints, "
             "can be re-split."
         )
-    return "" if training else "Open a table to grow a tree from rows." if ensemble.typed else FITTED
+    if training:
+        return ""
+    return "Open a table to grow a tree from rows." if ensemble.typed else FITTED
 
 
 def recounted(ensemble: Ensemble, index: int, rows: Rows) -> Ensemble:

@@ -106,11 +106,9 @@ class Search:
     def gain_curve(self, order: Ints, feature: int, missing_left: bool) -> tuple[Floats, Floats]:
         """Every threshold that parts the node's values in its own way, and the decrease that it gives."""
         self._centre(order)
-        values, gains, items = (
-            np.empty(len(order)),
-            np.empty(len(order)),
-            np.empty(len(order), self._kernels.ITEM),
-        )
+        values = np.empty(len(order))
+        gains = np.empty(len(order))
+        items = np.empty(len(order), self._kernels.ITEM)
         present = self._kernels.gather(self.rows.columns[feature], self._items, order, values, items)
         self._kernels.sweep(values, items, present, self._classes, self._score, 1, missing_left, gains)
         cuts = np.flatnonzero(gains[: max(0, present - 1)] >= 0)
@@ -153,10 +151,8 @@ class Search:
         codes = np.sort(chosen[self._code_starts[feature] :][: best["codes"]])
         others = np.setdiff1d(values[~np.isnan(values)], codes).astype(int)
         if len(others) and 2 * np.isin(values, codes).sum() > len(order):
-            codes, missing_left = (
-                others,
-                not missing_left,
-            )  # list the smaller side, so the unlisted follow the majority
+            codes = others
+            missing_left = not missing_left
         return Candidate(
             Categories(
                 feature, (tuple(codes.tolist()),), missing_branch=0 if missing_left and has_missing else 1

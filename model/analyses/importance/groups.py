@@ -128,10 +128,8 @@ def _correlations(ranks: Floats, present: Floats) -> Floats:
         shared, squares = np.full(products.shape, float(ranks.shape[1])), np.diag(products)[:, None]
     else:
         shared, sums = present @ present.T, ranks @ present.T
-        products, squares = (
-            products - ratio(sums * sums.T, shared),
-            ranks**2 @ present.T - ratio(sums**2, shared),
-        )
+        products = products - ratio(sums * sums.T, shared)
+        squares = ranks**2 @ present.T - ratio(sums**2, shared)
     strength = np.abs(ratio(products, np.sqrt(np.abs(squares * squares.T)))).clip(0, 1)
     return np.where(strength**2 * shared > 9, strength, 0)
 
