@@ -1,11 +1,12 @@
 """How well a model predicts rows."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from sapwood.model.analyses.calibration import line_calibration, probability_calibration, tail_damping
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import counted, figure, percent
@@ -17,6 +18,8 @@ from sapwood.model.tree.ensemble import Ensemble
 # From predictions (rows, ..., outputs) and targets (rows, 1..., targets).
 Loss = Callable[[Floats, Floats], Floats]
 _LEAST_PROBABILITY = 1e-15
+_LEAST_LEAF_SHARE = 1e-3  # what a share of 0 in a leaf is taken to mean
+_CALIBRATION_ROWS = 20_000
 
 
 def _of_true_class(shares: Floats, target: Floats) -> Floats:
@@ -54,6 +57,27 @@ class Metric:
     worsening: str  # what an importance is, in this metric
     classifies: bool
     loss: Loss
+    calibrates: bool = False
+
+    def on(self, ensemble: Ensemble, rows: Rows) -> "Metric":
+        """Ready to score these rows, to which a calibrated metric is first fitted."""
+        if not self.calibrates or (self.classifies and ensemble.targets > 1):
+            return self
+        sample = rows.sample(min(_CALIBRATION_ROWS, 4 * rows.inputs.chunk_rows))
+        predicted = apply_link(ensemble, packed_trees(ensemble).predict(sample.columns))
+        if self.classifies:
+            floor = _LEAST_PROBABILITY if ensemble.boosted else _LEAST_LEAF_SHARE
+            calibrated = probability_calibration(predicted, sample.classes, sample.weight, floor)
+            return replace(
+                self, calibrates=False, loss=lambda shares, target: _brier(calibrated(shares), target)
+            )
+        damp_values, damp_target = tail_damping(predicted), tail_damping(sample.target)
+        line = line_calibration(damp_values(predicted), damp_target(sample.target), sample.weight)
+        return replace(
+            self,
+            calibrates=False,
+            loss=lambda values, target: _squared(line(damp_values(values)), damp_target(target)),
+        )
 
     def scale(self, rows: Rows) -> float:
         """What turns a mean loss into the metric's units."""
@@ -74,6 +98,22 @@ METRICS = {
         Metric("squared_error", "squared error", "rise in squared error", False, _squared),
         Metric("absolute_error", "absolute error", "rise in absolute error", False, _absolute),
         Metric("r2", "R²", "drop in R²", False, _squared),
+        Metric(
+            "calibrated_brier",
+            "calibrated Brier score",
+            "rise in calibrated Brier score",
+            True,
+            _brier,
+            calibrates=True,
+        ),
+        Metric(
+            "calibrated_squared_error",
+            "calibrated squared error",
+            "rise in calibrated squared error",
+            False,
+            _squared,
+            calibrates=True,
+        ),
     )
 }
 
@@ -89,6 +129,10 @@ def metric_named(ensemble: Ensemble, key: str | None) -> Metric:
     if key and key not in keys:
         raise SapwoodError(f"The metric “{key}” does not fit this model. Use one of {', '.join(keys)}.")
     return METRICS[key or keys[0]]
+
+
+def calibrated_metric(ensemble: Ensemble) -> Metric:
+    return next(METRICS[key] for key in metrics_for(ensemble) if METRICS[key].calibrates)
 
 
 def headline_metric(ensemble: Ensemble) -> Metric:

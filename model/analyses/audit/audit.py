@@ -7,14 +7,15 @@ import numpy as np
 
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.audit import leakage
-from sapwood.model.analyses.audit.verdicts import Evidence, Finding
+from sapwood.model.analyses.audit.evidence import Estimate, Evidence
+from sapwood.model.analyses.audit.verdicts import ColumnVerdict, Finding
 from sapwood.model.analyses.importance.attribution import Options, attribute
 from sapwood.model.analyses.importance.groups import Associations, Groups, associations, group_name
 from sapwood.model.analyses.importance.measures import HeldOutMdi, MeanShap, Permutation
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.permutation import REPEATS
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.scores import headline_metric, metric_named, score, score_text
+from sapwood.model.analyses.scores import calibrated_metric, headline_metric, metric_named, score, score_text
 from sapwood.model.common.errors import NotHeldOut
 from sapwood.model.common.notices import Caution
 from sapwood.model.common.numerals import rough
@@ -88,11 +89,14 @@ class FeatureAudit(Analysis[Audit]):
 
     def run(self, ensemble: Ensemble, rows: Rows | None, progress: Progress) -> Audit:
         assert rows
-        metric = metric_named(ensemble, self.metric)
-        if leakage.TRAINING_ROWS in leakage.warnings(ensemble, rows) and not self.surely_held_out:
-            raise NotHeldOut(leakage.TRAINING_ROWS)
-        shuffling = Permutation(self.repeats, self.seed, metric.key)
-        permutation = shuffling.run(ensemble, rows, part(progress, 0, 0.35))
+        judged_by = calibrated_metric(ensemble)
+        metric = metric_named(ensemble, self.metric or judged_by.key)
+        if not self.surely_held_out and (suspicions := leakage.warnings(ensemble, rows)):
+            raise NotHeldOut(suspicions[0])
+        shuffling = Permutation(self.repeats, self.seed, judged_by.key)
+        permutation = shown = shuffling.run(ensemble, rows, part(progress, 0, 0.3))
+        if metric is not judged_by:
+            shown = replace(shuffling, metric=metric.key).run(ensemble, rows, part(progress, 0.3, 0.35))
         related = associations(ensemble, rows, part(progress, 0.35, 0.45))
         groups = related.groups if ensemble.groups is None else ensemble.groups
         grouped = None
@@ -101,7 +105,7 @@ class FeatureAudit(Analysis[Audit]):
             grouped = together.run(ensemble, rows, part(progress, 0.45, 0.6))
 
         by_input = bool(ensemble.inputs)
-        training = attribute(ensemble, default_method(ensemble), Options(merge_one_hot=by_input)).importance
+        training = attribute(ensemble, default_method(ensemble), Options(merge_one_hot=by_input))
         others = {
             measure.method.key: measure.run(ensemble, rows, stage)
             for measure, stage in (
@@ -111,8 +115,8 @@ class FeatureAudit(Analysis[Audit]):
             if not measure.why_not(ensemble)
         }
 
-        evidence = Evidence(ensemble, rows, training, permutation, grouped, groups, metric)
-        findings = [evidence.finding(position, others) for position in range(len(permutation.names))]
+        evidence = Evidence(rows, training, permutation, grouped, groups)
+        findings = [_finding(evidence, shown, position, others) for position in range(len(shown.names))]
         headline = score(ensemble, rows)
         notes: list[str] = []
         if doubt := evidence.too_few or _worse_than_guessing(ensemble, rows, headline):
@@ -123,7 +127,7 @@ class FeatureAudit(Analysis[Audit]):
             title=ensemble.title,
             features=tuple(sorted(findings, key=lambda finding: -finding.training_share)),
             groups=groups,
-            measures=(training, permutation, *others.values()),
+            measures=(training.importance, shown, *others.values()),
             grouped=grouped,
             associations=related,
             rows=len(rows),
@@ -132,6 +136,26 @@ class FeatureAudit(Analysis[Audit]):
             score=f"{headline_metric(ensemble).name} {score_text(ensemble, headline)}",
             notes=tuple(notes),
         )
+
+
+def _finding(evidence: Evidence, shown: Importance, position: int, others: dict[str, Importance]) -> Finding:
+    name, estimate = shown.names[position], Estimate.of(shown, position)
+    judged = ColumnVerdict(evidence, name)
+    values = {method: evidence.value_in(measure, name) for method, measure in others.items()}
+    return Finding(
+        name=name,
+        verdict=judged.verdict,
+        reason=judged.reason,
+        training_share=evidence.share(name),
+        permutation=estimate.value,
+        low=estimate.low,
+        high=estimate.high,
+        heldout_mdi=values.get(HeldOutMdi.method.key),
+        shap=values.get(MeanShap.method.key),
+        distinct_values=evidence.distinct(name),
+        used=evidence.is_used(name),
+        borderline=bool(judged.rivals),
+    )
 
 
 def _worse_than_guessing(ensemble: Ensemble, rows: Rows, headline: float) -> str:

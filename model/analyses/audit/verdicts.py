@@ -1,36 +1,48 @@
-"""From the measures of a column to a verdict and the sentence that gives its evidence."""
+"""From the evidence on a column to a verdict and the sentence that explains it."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
+from functools import cached_property
 from typing import Literal
 
-import numpy as np
-
-from sapwood.model.analyses.importance.groups import Groups, group_name
+from sapwood.model.analyses.audit.evidence import Evidence
+from sapwood.model.analyses.importance.groups import group_name
 from sapwood.model.analyses.importance.methods import METHODS
-from sapwood.model.analyses.importance.permutation import Z_95
-from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.scores import Metric, mean_loss
+from sapwood.model.analyses.scores import calibrated_metric
 from sapwood.model.common.numerals import percent, rough
-from sapwood.model.tables.rows import Rows
-from sapwood.model.tree.ensemble import Ensemble
 
-Verdict = Literal["matters", "masked", "inflated", "no_evidence"]
+Verdict = Literal["suspect", "matters", "untested", "masked", "inflated", "no_evidence"]
 VERDICTS: dict[Verdict, str] = {
+    "suspect": "On its own it predicts the target almost perfectly. Is it known before the outcome?",
     "matters": "Shuffling it clearly hurts predictions on held-out rows.",
+    "untested": "The model uses it, but these rows cannot test it.",
     "masked": "It shows little on its own, but a group of related columns that holds it clearly matters.",
     "inflated": "It has a large share of training importance, and nothing on held-out rows.",
     "no_evidence": "These rows do not show that the model needs it.",
 }
-LEAST_ROWS, _LEAST_OUTSIDE_TOP_CLASS = 30, 5
-_TELLING_RISE = 0.25  # of the loss, as the worth of all columns where none is clear
+NOT_USED = "not used"
 _MANY_VALUES = 50
-_FAR_BELOW = 0.1
-_FALSE_DISCOVERIES = 0.1
+# Honest columns come closer to determining a number, or one of several classes, than one of two.
+_PERFECT_FOR_TWO_CLASSES, _PERFECT_OTHERWISE = 0.9, 0.98
+_OTHER_SEEDS = 3.5  # standard errors of the shuffles, by which two seeds seldom differ
 
 
 @dataclass(frozen=True)
 class Finding:
+    """The audit of one input column.
+
+    Attributes
+    ----------
+    verdict : {"suspect", "matters", "untested", "masked", "inflated", "no_evidence"}
+    reason : str
+        The evidence, in a sentence or two.
+    permutation, low, high : float
+        The permutation importance in the audit's metric, and its 95% interval.
+    used : bool
+        Whether any split uses the column.
+    borderline : bool
+        Whether another seed could give another verdict.
+    """
+
     name: str
     verdict: Verdict
     reason: str
@@ -41,127 +53,129 @@ class Finding:
     heldout_mdi: float | None
     shap: float | None
     distinct_values: int
+    used: bool
+    borderline: bool
+
+    @property
+    def label(self) -> str:
+        """The verdict as it is shown. That a model passed a column over is no evidence against the column."""
+        if self.verdict == "no_evidence" and not self.used:
+            return NOT_USED
+        words = self.verdict.replace("_", " ")
+        return f"{words}?" if self.borderline else words
 
 
-def _too_few(ensemble: Ensemble, rows: Rows) -> str:
-    if len(rows) < LEAST_ROWS:
-        return f"With {len(rows)} held-out rows there are too few to tell: it takes at least {LEAST_ROWS}."
-    rare = len(rows) - np.bincount(rows.classes).max() if ensemble.classes else len(rows)
-    if rare < _LEAST_OUTSIDE_TOP_CLASS:
-        return f"Only {rare} of the held-out rows are outside the commonest class, which is too few to tell."
-    return ""
+class ColumnVerdict:
+    def __init__(self, evidence: Evidence, name: str) -> None:
+        self._evidence, self._name = evidence, name
+        self._estimate, self._group = evidence.estimates[name], evidence.groups.get(name)
+        self._share = evidence.share(name)
+        self.verdict = self._verdict(0)
+        self.rivals = [
+            other for other in map(self._verdict, (-_OTHER_SEEDS, _OTHER_SEEDS)) if other != self.verdict
+        ]
 
+    def _verdict(self, errors: float) -> Verdict:
+        """With every permutation estimate moved by so many of its errors."""
+        evidence, estimate = self._evidence, self._estimate.moved(errors)
+        if evidence.too_few:
+            return "no_evidence"
+        if self._is_suspect:
+            return "suspect"
+        if estimate.low > 0 and estimate.chance <= evidence.chance_limits[self._name]:
+            return "matters"
+        if self._why_untested:
+            return "untested"
+        if self._group and self._group.together.moved(errors).low > 0:
+            return "masked"
+        falls_short = estimate.low <= 0 and self._has_large_share and estimate.high < self._claimed
+        return "inflated" if falls_short and not self._goes_with_target else "no_evidence"
 
-def _discoveries(permutation: Importance) -> set[str]:
-    """Benjamini and Hochberg's rule, which keeps chance findings to a share of all, however many columns."""
-    assert permutation.high is not None
-    errors = (permutation.high - permutation.values) / Z_95
-    tested = np.flatnonzero((errors > 0) | (permutation.values > 0))
-    chances = np.array(
-        [NormalDist().cdf(-permutation.values[k] / errors[k]) if errors[k] else 0 for k in tested]
-    )
-    ranked = np.sort(chances)
-    passing = ranked[ranked <= _FALSE_DISCOVERIES * np.arange(1, len(ranked) + 1) / max(1, len(ranked))]
-    return {permutation.names[k] for k in tested[chances <= passing.max(initial=0)]}
+    @property
+    def _has_large_share(self) -> bool:
+        return self._share >= self._evidence.large_share
 
+    @property
+    def _claimed(self) -> float:
+        return self._share * self._evidence.total_worth
 
-class Evidence:
-    def __init__(
-        self,
-        ensemble: Ensemble,
-        rows: Rows,
-        training: Importance,
-        permutation: Importance,
-        grouped: Importance | None,
-        groups: Groups,
-        metric: Metric,
-    ) -> None:
-        assert permutation.low is not None and permutation.high is not None
-        self._rows, self._permutation, self._low, self._high = (
-            rows,
-            permutation,
-            permutation.low,
-            permutation.high,
-        )
-        self._loss, self._groups = metric.name, groups
-        self._training_name = METHODS[training.method].in_a_sentence
-        # Outside a pipeline the measures name features, which the user may have renamed.
-        self._bar = {f.input_name: f.input_name if ensemble.inputs else f.name for f in ensemble.features}
-        self._shares = training.shares or {}
-        self._large_share = max(0.01, min(0.05, 1 / max(1, len(permutation.names))))
-        self._real_total = float(permutation.values.clip(0).sum())
-        if not (self._low > 0).any():
-            self._real_total = max(self._real_total, _TELLING_RISE * mean_loss(ensemble, rows, metric))
-        self._strong_groups: dict[str, tuple[tuple[str, ...], float]] = {}
-        if grouped is not None and grouped.low is not None:
-            for members, value, low in zip(groups, grouped.values.tolist(), grouped.low, strict=True):
-                self._strong_groups |= dict.fromkeys(members, (members, value)) if low > 0 else {}
-        self._discoveries = _discoveries(permutation)
-        self.too_few = _too_few(ensemble, rows)
+    @cached_property
+    def _explained_alone(self) -> float:
+        return self._evidence.explained_alone(self._name)
 
-    def finding(self, position: int, others: dict[str, Importance]) -> Finding:
-        name = self._permutation.names[position]
-        bar, distinct = self._bar.get(name, ""), self._distinct(name)
-        share = self._shares.get(bar, 0.0)
-        heldout, shap = (
-            others[key].raw.get(bar, 0.0) if key in others else None for key in ("heldout_mdi", "shap")
-        )
-        value, low, high = (
-            float(each[position]) for each in (self._permutation.values, self._low, self._high)
-        )
-        verdict, reason = self._verdict(name, share, value, low, high, distinct)
-        return Finding(name, verdict, reason, share, value, low, high, heldout, shap, distinct)
+    @property
+    def _is_suspect(self) -> bool:
+        has_two_classes = len(self._evidence.ensemble.classes) == 2
+        return self._explained_alone >= (_PERFECT_FOR_TWO_CLASSES if has_two_classes else _PERFECT_OTHERWISE)
 
-    def _distinct(self, name: str) -> int:
-        columns = self._rows.inputs.columns
-        return columns[name].distinct if name in columns else 0
+    @cached_property
+    def _goes_with_target(self) -> bool:
+        return self._evidence.goes_with_target(self._name)
 
-    def _verdict(
-        self, name: str, share: float, value: float, low: float, high: float, distinct: int
-    ) -> tuple[Verdict, str]:
-        held = f"{percent(share)} of {self._training_name}"
-        interval = f"95% interval {rough(low)} to {rough(high)}"
-        if self.too_few:
-            return "no_evidence", self.too_few
-        if low > 0 and name in self._discoveries:
-            return (
-                "matters",
-                f"Shuffling it worsens held-out {self._loss} by {rough(value)} ({interval}); it has {held}.",
-            )
-        if name in self._strong_groups:
-            members, together = self._strong_groups[name]
-            mates = group_name([member for member in members if member != name])
-            return (
-                "masked",
-                (
-                    f"Shuffling it alone changes little, but it goes with {mates}, "
-                    f"and shuffling them together worsens held-out {self._loss} by {rough(together)}."
-                ),
-            )
-        if low > 0:
-            return (
-                "no_evidence",
-                f"It has {held}. Its effect ({interval}) may be chance, among so many columns.",
-            )
-        if low == high == 0 and not share:
-            return "no_evidence", "The model does not use it."
-        if low == high == 0 and self._rows.inputs.column(name, self._rows.index).distinct < 2:
-            return "no_evidence", f"It has {held}, but only one value in these rows, so they cannot test it."
-        # An estimate near what the training share claims, with a wide interval, is no sign of inflation.
-        claimed = share * self._real_total
-        if share >= self._large_share and 0 < claimed <= high and value > claimed * _FAR_BELOW:
-            return (
-                "no_evidence",
-                f"It has {held}, but there are too few rows to tell whether that is real ({interval}).",
-            )
-        if share >= self._large_share:
-            worsen = "clearly worsen" if value > 0 else "worsen"
-            related = [each for group in self._groups if name in group for each in group if each != name]
-            values = f"{distinct:,} distinct values and " * (distinct >= _MANY_VALUES and not related)
-            stand_in = f" Related columns may stand in for it: {group_name(related)}." if related else ""
-            evidence = f"It has {values}{held}, but shuffling it does not {worsen} held-out {self._loss}."
-            return "inflated", evidence + stand_in
+    @cached_property
+    def _why_untested(self) -> str:
+        evidence, name = self._evidence, self._name
+        if not evidence.is_used(name):
+            return ""
+        if evidence.has_one_value(name):
+            return "it has only one value in these rows"
+        if evidence.lies_on_one_side(name):
+            return "these rows lie on one side of nearly all its splits"
         return (
-            "no_evidence",
-            f"It has {held}, and shuffling it does not clearly worsen held-out {self._loss}.",
+            "these rows divide at its splits quite unlike the training rows"
+            if name in evidence.misfits
+            else ""
         )
+
+    @property
+    def reason(self) -> str:
+        if self.rivals:
+            return f"{self._evidence_in_words()} This is borderline: another seed could give “{self.rivals[0].replace('_', ' ')}”."
+        return self._evidence_in_words()
+
+    def _evidence_in_words(self) -> str:
+        evidence, estimate = self._evidence, self._estimate
+        held = f"{percent(self._share)} of {METHODS[evidence.training.method].in_a_sentence}"
+        interval = f"95% interval {rough(estimate.low)} to {rough(estimate.high)}"
+        loss = f"held-out {calibrated_metric(evidence.ensemble).name}"
+        used = evidence.is_used(self._name)
+        mates = (
+            group_name([each for each in self._group.members if each != self._name]) if self._group else ""
+        )
+        match self.verdict:
+            case "suspect":
+                return (
+                    f"On its own it accounts for {percent(min(1, self._explained_alone), 0)} of the differences in the "
+                    f"target, and it has {held}. Check that it is known before the outcome."
+                )
+            case "matters":
+                return (
+                    f"Shuffling it worsens the {loss} by {rough(estimate.value)} ({interval}); it has {held}."
+                )
+            case "untested":
+                return f"It has {held}, but {self._why_untested}, so they cannot test it."
+            case "masked":
+                assert self._group
+                alone = "Shuffling it alone changes little" if used else "The model does not use it"
+                together = rough(self._group.together.value)
+                return f"{alone}, but it goes with {mates}, and shuffling them together worsens the {loss} by {together}."
+            case "inflated":
+                distinct = evidence.distinct(self._name)
+                values = (
+                    f"{distinct:,} distinct values and " if distinct >= _MANY_VALUES and not mates else ""
+                )
+                stand_in = f" Related columns may stand in for it: {mates}." if mates else ""
+                return (
+                    f"It has {values}{held}, but shuffling it does not clearly worsen the {loss}.{stand_in}"
+                )
+        if not used:
+            return "The model does not use it. That says nothing of whether it could predict the target."
+        if evidence.too_few:
+            return evidence.too_few
+        if estimate.low > 0:
+            return f"It has {held}. Its effect ({interval}) may be chance, among so many columns."
+        if self._has_large_share and self._goes_with_target:
+            return f"It has {held} and goes with the target, but these rows do not show that the model gains from it ({interval})."
+        if self._has_large_share:
+            return f"It has {held}, but there are too few rows to tell whether that is real ({interval})."
+        return f"It has {held}, and shuffling it does not clearly worsen the {loss}."

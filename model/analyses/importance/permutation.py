@@ -39,7 +39,7 @@ def permutation_importance(
     """For each input column, or for each of the named groups of them."""
     if not 1 <= repeats <= 1000 or seed < 0:
         raise SapwoodError("Permutation takes 1 to 1,000 repeats, and a seed of 0 or more.")
-    packed, chosen = packed_trees(ensemble), metric_named(ensemble, metric)
+    packed, chosen = packed_trees(ensemble), metric_named(ensemble, metric).on(ensemble, rows)
     groups = {name: [name] for name in ensemble.input_names} if groups is None else groups
     group_of = _group_of_features(ensemble, groups)
     # Groups that no split uses score exactly 0 and cost nothing.
@@ -48,17 +48,18 @@ def permutation_importance(
     group_of = np.where(group_of >= 0, np.searchsorted(active, group_of), -1).astype(np.int32)
 
     # Chunks take every nth row, so that each is a fair sample however the table is sorted.
-    chunks, sums = -(-len(rows) // rows.inputs.chunk_rows), np.zeros((4, len(active)))
+    chunks, sums = -(-len(rows) // rows.inputs.chunk_rows), np.zeros((5, len(active)))
     for chunk in range(chunks if len(active) else 0):
         own = rows if chunks == 1 else rows.take(slice(chunk, None, chunks))
         donors = shuffles(len(own), repeats, seed, chunk)
         sums += _chunk_sums(
             ensemble, own, chosen, group_of, donors, part(progress, chunk / chunks, (chunk + 1) / chunks)
         )
-    total, squares, products, weights = sums
+    total, squares, products, weights, shuffle_variance = sums
     mean = total / rows.weight.sum()
     error = np.sqrt(np.maximum(0, squares - 2 * mean * products + mean**2 * weights)) / rows.weight.sum()
-    values, margins = np.zeros((2, len(groups)))
+    values, margins, shuffle_error = np.zeros((3, len(groups)))
+    shuffle_error[active] = np.sqrt(shuffle_variance) / rows.weight.sum() * chosen.scale(rows)
     values[active], margins[active] = mean * chosen.scale(rows), Z_95 * error * chosen.scale(rows)
     note = f"On {counted(len(rows), 'held-out row')}, with {counted(repeats, 'shuffle')} and seed {seed}."
     return Importance(
@@ -70,6 +71,7 @@ def permutation_importance(
         values - margins,
         values + margins,
         groups,
+        shuffle_error=shuffle_error,
     )
 
 
@@ -114,16 +116,27 @@ def _chunk_sums(
         return rise * (rows.weight[block, None, None] / repeats)
 
     influence, total = np.zeros((len(rows), groups)), np.zeros(groups)
+    shuffle_variance = np.zeros(groups)
     for (block, some), rise in zip(tasks, in_parallel(rises, tasks, progress), strict=True):
         received = rise.sum(axis=2)
         total += received.sum(axis=0)
         influence[block] += received
+        shuffle_variance += _variance_over_shuffles(rise, received)
         for repeat, givers in enumerate(donors[some, block]):
             influence[givers] += rise[:, :, repeat]
     say = rows.weight + sum(np.bincount(givers, rows.weight) for givers in donors) / repeats
-    return np.array(
-        [total, np.einsum("ng,ng->g", influence, influence), say @ influence, np.full(groups, say @ say)]
-    )
+    squares = np.einsum("ng,ng->g", influence, influence)
+    return np.array([total, squares, say @ influence, np.full(groups, say @ say), shuffle_variance])
+
+
+def _variance_over_shuffles(rise: Floats, received: Floats) -> Floats:
+    """Of each group's total, from how each row's repeats differ. One repeat gives only an upper bound."""
+    squares: Floats = np.einsum("ngr,ngr->g", rise, rise)
+    repeats = rise.shape[2]
+    if repeats == 1:
+        return squares
+    within: Floats = squares - np.einsum("ng,ng->g", received, received) / repeats
+    return within.clip(0) * repeats / (repeats - 1)
 
 
 def _outputs(

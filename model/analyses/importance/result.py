@@ -48,6 +48,7 @@ class Importance(Result):
     high: Floats | None = None
     members: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # each group's columns
     attribution: "Attribution | None" = field(default=None, repr=False)  # for a sum over splits
+    shuffle_error: Floats | None = field(default=None, repr=False)  # how far another seed would move a value
 
     @cached_property
     def raw(self) -> dict[str, float]:
