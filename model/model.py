@@ -269,8 +269,11 @@ class Model:
         ----------
         X, y, weight
             Rows that the model was not trained on.
-        repeats, seed, metric
+        repeats, seed
             As for permutation importance.
+        metric : str, optional
+            For the permutation importances that are reported. Verdicts always rest on the default, which
+            is "calibrated_brier" or "calibrated_squared_error".
         surely_held_out : bool
             Vouch for new rows that look like the training rows, as a repeated experiment's do.
 

@@ -55,7 +55,7 @@ def run(arguments: Namespace) -> None:
     if arguments.json:
         print(json.dumps(result.as_json()))
     else:
-        lines = [f"{finding.verdict:<12} {finding.name}: {finding.reason}" for finding in result.features]
+        lines = [f"{finding.label:<12} {finding.name}: {finding.reason}" for finding in result.features]
         print(
             printable(
                 "\n".join([*lines, f"Held-out {result.score}, on {result.rows:,} rows.", *result.notes])

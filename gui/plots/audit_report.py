@@ -13,7 +13,9 @@ from sapwood.model.analyses.importance.methods import METHODS
 def summary_of(audit: Audit) -> str:
     counts = {verdict: sum(finding.verdict == verdict for finding in audit.features) for verdict in VERDICTS}
     words = {
+        "suspect": "suspect",
         "matters": "clearly needed",
+        "untested": "untested",
         "masked": "masked by related ones",
         "inflated": "inflated",
         "no_evidence": "without evidence",
@@ -24,10 +26,7 @@ def summary_of(audit: Audit) -> str:
 
 def audit_report(audit: Audit) -> Report:
     training, permutation, *others = audit.measures
-    verdicts = [
-        (f.name, f.verdict.replace("_", " "), verdict_colour(f.verdict, LIGHT), f.reason)
-        for f in audit.features
-    ]
+    verdicts = [(f.name, f.label, verdict_colour(f.verdict, LIGHT), f.reason) for f in audit.features]
     blocks: list[Block] = [
         summary_of(audit),
         *audit.notes,

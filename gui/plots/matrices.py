@@ -19,9 +19,14 @@ _MOST_COLUMNS, _MOST_FINDINGS, _ROW = 40, 30, 22
 
 def verdict_colour(verdict: Verdict, theme: Theme) -> str:
     masked = mix(class_colour(0), theme.text, 0.25)
-    return {"matters": theme.accent, "masked": masked, "inflated": theme.warning, "no_evidence": theme.muted}[
-        verdict
-    ]
+    return {
+        "suspect": mix(class_colour(2), theme.text, 0.3),
+        "untested": mix(class_colour(1), theme.text, 0.35),
+        "matters": theme.accent,
+        "masked": masked,
+        "inflated": theme.warning,
+        "no_evidence": theme.muted,
+    }[verdict]
 
 
 def groups_picture(related: Associations, groups: Groups) -> Picture:
@@ -113,7 +118,7 @@ def _draw_measures(audit: Audit, surface: Surface, width: float, height: float, 
         surface.text(
             width - 80,
             (row + 0.5) * _ROW,
-            finding.verdict.replace("_", " "),
+            finding.label,
             SMALL_BOLD,
             verdict_colour(finding.verdict, theme),
         )

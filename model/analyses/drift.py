@@ -120,7 +120,7 @@ def _unknown_labels(ensemble: Ensemble, rows: Rows) -> list[UnknownLabels]:
         is_new = match_rows(codes, labels, known, lookups[0].any_case) == NEW
         if not is_new.any():
             continue
-        new = [labels[code] for code in np.flatnonzero(np.bincount(codes[is_new]))]
+        new = [labels[code] for code in np.flatnonzero(np.bincount(codes[is_new])).tolist()]
         kind = ManyUnknownLabels if is_new.mean() >= _MANY_UNKNOWN else UnknownLabels
         words = (
             f"In “{name}”, {percent(is_new.mean())} of the rows hold a label that the model does not list: "

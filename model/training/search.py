@@ -151,7 +151,7 @@ class Search:
         codes = np.sort(chosen[self._code_starts[feature] :][: best["codes"]])
         others = np.setdiff1d(values[~np.isnan(values)], codes).astype(int)
         if len(others) and 2 * np.isin(values, codes).sum() > len(order):
-            codes = others
+            codes = others  # list the smaller side, so that the unlisted follow the majority
             missing_left = not missing_left
         return Candidate(
             Categories(

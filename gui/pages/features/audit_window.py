@@ -110,7 +110,7 @@ class AuditWindow(LivePanel):
             ),
             GridColumn(
                 "Verdict",
-                lambda k: findings[k].verdict.replace("_", " "),
+                lambda k: findings[k].label,
                 96,
                 keys=lambda: np.array([-list(VERDICTS).index(f.verdict) for f in findings]),
                 colour=lambda k: verdict_colour(findings[k].verdict, self._view_options.theme),

@@ -26,7 +26,7 @@ TRAINING_ROWS = Caution(
 )
 SUSPECTED = Caution(
     "These rows divide at the splits more exactly like the training rows than chance allows. If some of them "
-    "trained the model, noise will seem to matter: give rows that were held out."
+    "trained the model, noise will seem to matter. Give rows that were held out, or the training table too."
 )
 WARNINGS = (TRAINING_ROWS, SUSPECTED)
 UNCHECKED = Notice(

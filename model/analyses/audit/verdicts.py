@@ -129,9 +129,10 @@ class ColumnVerdict:
 
     @property
     def reason(self) -> str:
-        if self.rivals:
-            return f"{self._evidence_in_words()} This is borderline: another seed could give “{self.rivals[0].replace('_', ' ')}”."
-        return self._evidence_in_words()
+        if not self.rivals:
+            return self._evidence_in_words()
+        rival = self.rivals[0].replace("_", " ")
+        return f"{self._evidence_in_words()} This is borderline: another seed could give “{rival}”."
 
     def _evidence_in_words(self) -> str:
         evidence, estimate = self._evidence, self._estimate
@@ -144,9 +145,10 @@ class ColumnVerdict:
         )
         match self.verdict:
             case "suspect":
+                explained = percent(min(1, self._explained_alone), 0)
                 return (
-                    f"On its own it accounts for {percent(min(1, self._explained_alone), 0)} of the differences in the "
-                    f"target, and it has {held}. Check that it is known before the outcome."
+                    f"On its own it accounts for {explained} of the differences in the target, "
+                    f"and it has {held}. Check that it is known before the outcome."
                 )
             case "matters":
                 return (
@@ -158,7 +160,10 @@ class ColumnVerdict:
                 assert self._group
                 alone = "Shuffling it alone changes little" if used else "The model does not use it"
                 together = rough(self._group.together.value)
-                return f"{alone}, but it goes with {mates}, and shuffling them together worsens the {loss} by {together}."
+                return (
+                    f"{alone}, but it goes with {mates}, "
+                    f"and shuffling them together worsens the {loss} by {together}."
+                )
             case "inflated":
                 distinct = evidence.distinct(self._name)
                 values = (
@@ -175,7 +180,10 @@ class ColumnVerdict:
         if estimate.low > 0:
             return f"It has {held}. Its effect ({interval}) may be chance, among so many columns."
         if self._has_large_share and self._goes_with_target:
-            return f"It has {held} and goes with the target, but these rows do not show that the model gains from it ({interval})."
+            return (
+                f"It has {held} and goes with the target, "
+                f"but these rows do not show that the model gains from it ({interval})."
+            )
         if self._has_large_share:
             return f"It has {held}, but there are too few rows to tell whether that is real ({interval})."
         return f"It has {held}, and shuffling it does not clearly worsen the {loss}."

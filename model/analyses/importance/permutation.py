@@ -136,7 +136,7 @@ def _variance_over_shuffles(rise: Floats, received: Floats) -> Floats:
     if repeats == 1:
         return squares
     within: Floats = squares - np.einsum("ng,ng->g", received, received) / repeats
-    return within.clip(0) * repeats / (repeats - 1)
+    return np.asarray(within.clip(0) * repeats / (repeats - 1))
 
 
 def _outputs(

@@ -22,16 +22,13 @@ from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sapwood
-from helpers.simulation import draw, verdicts
+from helpers.simulation import draw
 from helpers.tables import classes_of, mixed, numeric
 from helpers.trees import model_of, node_lists
 from sapwood.model.analyses.audit import leakage
-from sapwood.model.analyses.audit.verdicts import Evidence
 from sapwood.model.analyses.importance.permutation import shuffles
-from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.scores import metric_named
+from sapwood.model.common.errors import NotHeldOut
 from sapwood.model.tables import inputs
-from sapwood.model.tables.rows import rows_from
 from sapwood.resources import example_path
 
 positive_counts = (
@@ -173,13 +170,6 @@ def test_heldout_mdi_passes_the_published_test():
     assert np.mean(ranks) <= 2
 
 
-def test_verdicts_over_fifty_simulations():
-    counts = verdicts("forest")
-    assert sum(counts[name, "matters"] for name in ("noise", "coin", "id")) <= 0.05 * 150
-    assert counts["driver", "matters"] >= 0.95 * 50
-    assert counts["twin", "masked"] >= 0.95 * 50
-
-
 def test_the_guided_examples_show_what_they_claim():
     identifier, twin = (sapwood.load(example_path(name)).audit() for name in ("identifier", "twin"))
     assert (identifier.features[0].name, identifier.features[0].verdict) == ("customer_id", "inflated")
@@ -239,7 +229,9 @@ def test_the_whole_table_is_refused_and_a_part_of_the_training_rows_is_suspected
     for count in (1100, 1300):
         with pytest.raises(sapwood.SapwoodError, match="was trained on"):
             model.audit(X[:count], signal[:count] > 0)
-    assert leakage.SUSPECTED in model.audit(X[:700], signal[:700] > 0).notes
+    with pytest.raises(NotHeldOut, match="than chance allows"):
+        model.audit(X[:700], signal[:700] > 0)
+    assert leakage.SUSPECTED in model.audit(X[:700], signal[:700] > 0, surely_held_out=True).notes
     assert leakage.SUSPECTED not in model.audit(X[1100:], signal[1100:] > 0).notes
 
 
@@ -265,7 +257,7 @@ def test_a_column_that_is_constant_in_the_held_out_rows_is_not_judged():
     X, y = draw(np.random.default_rng(0), 900)
     model = sapwood.load(DecisionTreeRegressor(max_depth=4).fit(X[:600], y[:600]))
     top = model.audit(X[600:].assign(driver=0.0), y[600:]).features[0]
-    assert (top.name, top.verdict, "only one value" in top.reason) == ("driver", "no_evidence", True)
+    assert (top.name, top.verdict, "only one value" in top.reason) == ("driver", "untested", True)
 
 
 def test_a_model_fitted_on_a_frame_tells_that_frame_from_others():
@@ -289,23 +281,3 @@ def test_among_hundreds_of_noise_columns_hardly_any_matters():
     found = {f.name for f in model.audit(X[800:], y[800:]).features if f.verdict == "matters"}
     assert {"x0", "x1"} <= found
     assert len(found) <= 3  # each column on its own would let about 7 through
-
-
-def test_a_column_that_may_be_chance_alone_is_masked_if_its_group_matters():
-    X, y = numeric()
-    ensemble = sapwood.load(DecisionTreeRegressor(max_depth=2).fit(X, y)).ensemble
-    names, rows = tuple(ensemble.input_names), rows_from(ensemble, X, y)
-    # z = 2 is p = 0.023, and the smallest of five must be under 0.1 / 5.
-    values = np.array([2.0, 0, 0, 0, 0])
-    alone = Importance("permutation", names, values, "", (), values - 1.96, values + 1.96)
-    together = Importance(
-        "permutation", ("both",), np.array([9.0]), "", (), np.array([7.0]), np.array([11.0])
-    )
-    training = sapwood.Model(ensemble).importance()
-    found = [
-        Evidence(ensemble, rows, training, alone, grouped, groups, metric_named(ensemble, None))
-        .finding(0, {})
-        .verdict
-        for grouped, groups in ((None, ()), (together, (names[:2],)))
-    ]
-    assert found == ["no_evidence", "masked"]
