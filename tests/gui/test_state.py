@@ -69,3 +69,38 @@ def test_another_document_starts_with_fresh_choices(workspace):
     workspace.open(workspace.document.model)
     assert (workspace.selection.row, workspace.selection.page) == (0, Page.TREE)
     assert not workspace.view_options.conceal
+
+
+def test_rows_that_arrive_after_an_edit_stay_when_it_is_undone(workspace):
+    workspace.open(sapwood.load(example_path("twin")))
+    document = workspace.document
+    with_rows = document.model.with_attached_rows()
+    prune_left_split(document)
+    pruned = document.ensemble
+    document.take_rows(with_rows)
+    assert (document.ensemble, document.dataset) == (pruned, with_rows.dataset)
+    document.undo_stack.undo()
+    assert (document.ensemble, document.dataset) == (with_rows.ensemble, with_rows.dataset)
+    assert document.is_clean
+
+
+def test_the_window_works_with_its_panels_connected_in_reverse(start, monkeypatch):
+    waiting = []
+    with monkeypatch.context() as patch:
+        for name in ("on_change", "on_change_or_selection"):
+            connect = getattr(Workspace, name)
+            patch.setattr(Workspace, name, lambda *given, connect=connect: waiting.append((connect, given)))
+        app = start()
+    for connect, given in reversed(waiting):
+        connect(*given)
+
+    app.do("example twin")
+    app.choose_method("Held-out MDI")
+    app.do("explain")
+    app.click_node(1)
+    app.do("prune")
+    canvas = app.window.canvas
+    assert canvas.scene.tree is app.selection.tree
+    assert canvas.marks.route.sum() == len(app.selection.route)
+    assert app.raw == app.document.model.importance("heldout_mdi").raw
+    assert app.action("export_chart").isEnabled()
