@@ -19,6 +19,7 @@ from sapwood.model.tree.shape import Shape, walk
 from sapwood.model.tree.statistics import Statistics, moments_of
 from sapwood.model.tree.tree import Tree, nodes_from
 
+_MOST_TYPED_NODES = 5000  # a larger tree came from a program, and would open five times slower as a graph
 _FOREIGN = {
     Statistics.COUNTS: ("values", "mean", "variance", "impurity", "decrease", "gain"),
     Statistics.MOMENTS: ("counts", "impurity", "decrease", "gain"),
@@ -65,7 +66,8 @@ class TreeBuilder:
     def build(self, record: TreeRecord) -> Tree:
         _check_ids(record.nodes)
         self._statistics = self._statistics or _statistics_of(record.nodes)
-        build = self._through_graph if self._as_graphs else self._through_arrays
+        as_graph = self._as_graphs and len(record.nodes) <= _MOST_TYPED_NODES
+        build = self._through_graph if as_graph else self._through_arrays
         nodes, tree = build(record, self._statistics)
         _compare(nodes, _numbers(nodes, "samples")[:, None], tree.weight[:, None], "samples")
         written = [position for position in tree.shape.splits.tolist() if nodes[position].counts]
