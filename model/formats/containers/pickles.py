@@ -6,7 +6,7 @@ import lzma
 import pickle
 import traceback
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any, ClassVar
 
 import numpy as np
@@ -33,6 +33,7 @@ _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
 }
 _LZ4 = b'\x04"M\x18'
 _CHUNK = 2**24
+_KEPT_UNMEASURED = 2**28
 _MOST_TUPLE_ITEMS = 10**7
 
 
@@ -46,19 +47,32 @@ def unpack(data: bytes, progress: Progress = silent) -> bytes:
     """The bytes inside joblib's compression, if there is any."""
     if data.startswith(_LZ4):
         raise SapwoodError("This joblib file is compressed with LZ4. Save it again with compress=3.")
-    decompressor = next((make() for starts, make in _DECOMPRESSORS.items() if data.startswith(starts)), None)
-    if decompressor is None:
+    make = next((make for starts, make in _DECOMPRESSORS.items() if data.startswith(starts)), None)
+    if make is None:
         return data
+    # Large content is first only measured, so that content past the limit never takes its memory.
+    kept: list[bytes] = []
+    size = 0
+    for chunk in _chunks(make(), data, progress):
+        size += len(chunk)
+        limits.require_within(size, limits.UNPACKED_BYTES, "bytes once unpacked")
+        if size <= _KEPT_UNMEASURED:
+            kept.append(chunk)
+        else:
+            kept.clear()
     unpacked = io.BytesIO()
+    unpacked.writelines(kept if size <= _KEPT_UNMEASURED else _chunks(make(), data, progress))
+    return unpacked.getvalue()
+
+
+def _chunks(decompressor: Any, data: bytes, progress: Progress) -> Iterator[bytes]:
     while not decompressor.eof:
         progress(0)
         with parsing("the compressed data", zlib.error, lzma.LZMAError, OSError):
             chunk = decompressor.decompress(data, _CHUNK)
         require(chunk or decompressor.eof, "the compressed data stops short")
-        unpacked.write(chunk)
-        limits.require_within(unpacked.tell(), limits.UNPACKED_BYTES, "bytes once unpacked")
+        yield chunk
         data = getattr(decompressor, "unconsumed_tail", b"")
-    return unpacked.getvalue()
 
 
 def read_pickle(data: bytes, progress: Progress = silent) -> Any:
