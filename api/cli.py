@@ -9,13 +9,17 @@ from typing import Any, NoReturn
 
 from sapwood.commands import audit, draw, fit, importance, rules, window, worksheet
 from sapwood.model.common.errors import (
+    BrokenRow,
+    MixedCurrencies,
     NotHeldOut,
     RowsNeeded,
     SapwoodError,
     StrayCells,
     UnclearDateOrder,
     UnclearDecimalMark,
+    UnclearHeader,
     UnknownClasses,
+    WrongEncoding,
 )
 from sapwood.terminal import printable
 
@@ -31,6 +35,10 @@ _REMEDIES: dict[type[SapwoodError], str] = {
     NotHeldOut: "If these repeat a design, use --surely-held-out.",
     RowsNeeded: "Use --data TABLE and --target COLUMN.",
     StrayCells: "In “sapwood fit”, use --type.",
+    BrokenRow: "If the separator or the header row was guessed wrong, use --separator or --header.",
+    MixedCurrencies: "In “sapwood fit”, use --type.",
+    UnclearHeader: "Use --header.",
+    WrongEncoding: "Use --encoding.",
     UnclearDateOrder: "Use --dates.",
     UnclearDecimalMark: "Use --decimal.",
     UnknownClasses: "Use --class for each.",

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sapwood.model import loading
@@ -31,8 +32,18 @@ def load_model(arguments: Namespace) -> Model:
 
 
 def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:
-    day_first = known.day_first if arguments.dates is None else arguments.dates == "day-first"
-    return Reading(arguments.decimal or known.decimal, day_first, arguments.sheet or known.sheet, known.kinds)
+    """What is known of how to read a table, with the options that were given."""
+    given = {
+        "decimal": arguments.decimal or None,
+        "day_first": None if arguments.dates is None else arguments.dates == "day-first",
+        "sheet": arguments.sheet or None,
+        "encoding": arguments.encoding,
+        "separator": arguments.separator,
+        "header": arguments.header,
+        "missing": arguments.missing,
+        "totals": None if arguments.totals is None else arguments.totals == "yes",
+    }
+    return replace(known, **{name: value for name, value in given.items() if value is not None})
 
 
 def table_of(arguments: Namespace, ensemble: Ensemble) -> "Table | None":

@@ -10,9 +10,15 @@ from sapwood.commands.options import reading_options, whole
 from sapwood.model import loading
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.files import protect
-from sapwood.model.common.notices import IdentifiersLeftOut
+from sapwood.model.common.notices import EncodingAssumed, IdentifiersLeftOut, TotalsGuessed
 from sapwood.model.tree.attachment import Kind, Reading
 from sapwood.terminal import printable, progress_line
+
+_REMEDIES: dict[type[str], str] = {
+    EncodingAssumed: " Use --encoding.",
+    IdentifiersLeftOut: " Use --keep to split on one.",
+    TotalsGuessed: " Use --totals if that is wrong.",
+}
 
 
 def declare(parser: ArgumentParser) -> None:
@@ -53,7 +59,7 @@ def declare(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="COLUMN=TYPE",
-        help="number, category, date, or loose_number, which takes text as missing; may be repeated",
+        help="number, category, date, time, or loose_number, which takes text as missing; may be repeated",
     )
     parser.add_argument(
         "--trees",
@@ -111,5 +117,4 @@ def run(arguments: Namespace) -> None:
         )
         model.save(arguments.output)
     for note in notes:
-        remedy = " Use --keep to split on one." if isinstance(note, IdentifiersLeftOut) else ""
-        print(printable(note + remedy))
+        print(printable(note + _REMEDIES.get(type(note), "")))

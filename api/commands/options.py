@@ -66,6 +66,28 @@ def reading_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--sheet", default="", metavar="NAME", help="the sheet of a workbook (default: the largest)"
     )
+    parser.add_argument("--encoding", metavar="NAME", help="of a text file, such as cp1250")
+    parser.add_argument(
+        "--separator", type=_separator, metavar="MARK", help="the character between cells, or “tab”"
+    )
+    parser.add_argument(
+        "--header", type=_header, metavar="ROW", help="the row that names the columns, or “none”"
+    )
+    parser.add_argument(
+        "--missing",
+        action="append",
+        metavar="TEXT",
+        help='a text that means missing, in place of the usual ones; may be repeated, or be ""',
+    )
+    parser.add_argument("--totals", choices=("yes", "no"), help="whether the last rows are totals")
+
+
+def _separator(text: str) -> str:
+    return {"tab": "\t", "\\t": "\t", "space": " "}.get(text.lower(), text)
+
+
+def _header(text: str) -> int:
+    return 0 if text.lower() == "none" else int(whole(0)(text))
 
 
 def shuffling_options(parser: ArgumentParser) -> None:

@@ -16,7 +16,7 @@ from sapwood.model.analyses.importance.shap import shap_units
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic
-from sapwood.model.tree.questions import value_text
+from sapwood.model.tree.questions import tick_words
 
 _MOST_FEATURES, _MOST_DOTS, _SHADES, _MOST_CATEGORIES = 15, 2000, 8, 12
 _LAYERS = 6
@@ -149,7 +149,10 @@ class ShapPlots:
         if spec.labels is None:
             ends = (float(column[known].min()), float(column[known].max())) if known.any() else (0.0, 1.0)
             axis = Axis(
-                *ends, left, right, (lambda days: value_text(round(days), True)) if spec.date else tick_text
+                *ends,
+                left,
+                right,
+                tick_text if spec.notation == "number" else partial(tick_words, notation=spec.notation),
             )
             axis.label_across(surface, floor, theme, 110 if spec.date else 80)
             x = axis(np.where(known, column, 0))

@@ -13,7 +13,7 @@ from sapwood.model.common.labels import MISSING_WORDS, NEW, label_of, match_labe
 from sapwood.model.compute.prediction import apply_link, find_leaves, packed_trees
 from sapwood.model.tables.inputs import Inputs
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Lookup, Values, first_lookups
+from sapwood.model.tree.features import Lookup, Notation, Values, first_lookups
 from sapwood.model.tree.questions import in_user_units, parse_value, value_text
 
 
@@ -22,13 +22,13 @@ class Typed:
     """One cell that a person typed."""
 
     text: str
-    date: bool
+    notation: Notation
     distinct = 1
 
     def numbers(self) -> Floats:
         if self.text.strip().lower() in MISSING_WORDS:
             return np.array([np.nan])
-        return np.array([parse_value(self.text, self.date)])
+        return np.array([parse_value(self.text, self.notation)])
 
     def labels(self) -> tuple[Ints, Sequence[str]]:
         return np.array([0]), [self.text.strip()]
@@ -63,7 +63,7 @@ def starting_texts(ensemble: Ensemble) -> dict[str, str]:
     for position, feature in enumerate(ensemble.features):
         labels = [label for step in feature.chain if isinstance(step, Lookup) for label in step.labels[:1]]
         number = value_text(
-            in_user_units(feature, first_cut[position]) if position in first_cut else 0, feature.date
+            in_user_units(feature, first_cut[position]) if position in first_cut else 0, feature.notation
         )
         texts.setdefault(feature.input_name, labels[0] if labels else number)
     return texts
@@ -91,8 +91,10 @@ def explain_row(
 ) -> Explanation:
     """The row is the source's, but for the cells that were typed."""
     names = used_inputs(ensemble)
-    dates = {feature.input_name for feature in ensemble.features if feature.date}
-    cells: dict[str, Values] = {name: Typed(text, name in dates) for name, text in typed.items()}
+    notations = {feature.input_name: feature.notation for feature in ensemble.features}
+    cells: dict[str, Values] = {
+        name: Typed(text, notations.get(name, "number")) for name, text in typed.items()
+    }
     if unknown := [name for name in typed if name not in ensemble.input_names]:
         raise SapwoodError(f"The model has no column {quoted(unknown)}.")
     if not source and (absent := [name for name in names if name not in typed]):

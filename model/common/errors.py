@@ -47,6 +47,30 @@ class StrayCells(UnclearCells):
     """Some cells are not of the column's type."""
 
 
+class MixedCurrencies(UnclearCells):
+    """Amounts in one column are in more than one currency."""
+
+
+class UnclearLayout(SapwoodError):
+    """A file gives no table as it was read, and might under other settings. `sheets` are a workbook's."""
+
+    def __init__(self, message: str, sheets: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.sheets = tuple(sheets)
+
+
+class WrongEncoding(UnclearLayout):
+    """The bytes are not text in the encoding that was assumed or chosen."""
+
+
+class UnclearHeader(UnclearLayout):
+    """No row names the columns and has rows below it."""
+
+
+class BrokenRow(UnclearLayout):
+    """A row does not divide into the header's cells."""
+
+
 class UnknownClasses(SapwoodError):
     """The target holds labels that are not the model's classes."""
 

@@ -1,8 +1,9 @@
 """The labels of categories and classes, and which spellings mean the same."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
+from typing import Self
 
 import numpy as np
 
@@ -10,6 +11,28 @@ from sapwood.model.common.arrays import Ints
 
 MISSING, NEW = -1, -2
 MISSING_WORDS = frozenset({"", "na", "n/a", "n.a.", "nan", "null", "#n/a", "<na>", "?", "-", "–", "nat"})
+SPREADSHEET_ERRORS = frozenset(
+    {
+        *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!", "#spill!", "#calc!", "#error!"),
+        *("#field!", "#blocked!", "#connect!", "#busy!", "#unknown!", "#getting_data", "#n/a n/a"),
+        *("err:502", "err:503", "err:504", "err:522"),  # LibreOffice
+        *("#nv", "#wert!", "#bezug!", "#zahl!"),  # German
+        *("#valeur!", "#nom?", "#nombre!"),  # French
+        *("#n/d", "#¡div/0!", "#¡valor!", "#¡ref!", "#¡num!", "#¿nombre?", "#valor!", "#valore!", "#rif!"),
+        *("#n/b", "#deel/0!", "#waarde!", "#verw!"),  # Dutch
+    }
+)
+
+
+class Labels(tuple[str, ...]):
+    """A column's labels, with the words that mean "missing" there unless a model knows them as labels."""
+
+    missing_words: frozenset[str]  # in lower case
+
+    def __new__(cls, labels: Iterable[str], missing_words: frozenset[str] = MISSING_WORDS) -> Self:
+        made = super().__new__(cls, labels)
+        made.missing_words = missing_words
+        return made
 
 
 def label_of(value: object) -> str:
@@ -29,32 +52,38 @@ def label_key(label: str, any_case: bool = False) -> str:
     try:
         number = float(label)
     except ValueError:
-        return {"true": "1", "false": "0"}.get(
-            label.lower(), " ".join(label.casefold().split()) if any_case else label
-        )
+        text = " ".join(label.casefold().split()) if any_case else label
+        return {"true": "1", "false": "0"}.get(label.lower(), text)
     return label_of(number) if abs(number) < 2**53 else label
 
 
 @lru_cache(maxsize=4)
-def _indexed(labels: tuple[str, ...], any_case: bool) -> tuple[dict[str, list[int]], Ints]:
+def _indexed(
+    labels: tuple[str, ...], any_case: bool, missing_words: frozenset[str]
+) -> tuple[dict[str, list[int]], Ints]:
     """Kept, because each of a variable's one-hot columns asks about the same labels."""
     places: dict[str, list[int]] = {}
     for place, label in enumerate(labels):
         places.setdefault(label_key(label, any_case), []).append(place)
     return places, np.array(
-        [MISSING if label.strip().lower() in MISSING_WORDS else NEW for label in labels], int
+        [MISSING if label.strip().lower() in missing_words else NEW for label in labels], int
     )
 
 
 def match_labels(labels: Sequence[str], known: Sequence[str], any_case: bool = False) -> Ints:
     """Where each label stands among the known ones, or `MISSING` or `NEW`. An exact spelling comes first."""
-    places, unmatched = _indexed(tuple(labels), any_case)
+    missing_words = labels.missing_words if isinstance(labels, Labels) else MISSING_WORDS
+    places, unmatched = _indexed(tuple(labels), any_case, missing_words)
     loose: dict[int, int] = {}
     exact: dict[int, int] = {}
     for position, label in enumerate(known):
         for place in places.get(_known_key(label, any_case), ()):
-            (exact if labels[place] == label else loose)[place] = position
-    found, matches = unmatched.copy(), loose | exact
+            if labels[place] == label:
+                exact[place] = position
+            else:
+                loose[place] = position
+    matches = loose | exact
+    found = unmatched.copy()
     found[list(matches)] = list(matches.values())
     return found
 
@@ -70,6 +99,5 @@ _known_key = lru_cache(maxsize=2**16)(label_key)
 def mistakable_labels(known: Collection[str]) -> list[str]:
     """Those that `match_labels` would take for another, or for missing, if they were not listed."""
     spellings = Counter(map(label_key, known))
-    return [
-        label for label in known if spellings[label_key(label)] > 1 or label.strip().lower() in MISSING_WORDS
-    ]
+    words = MISSING_WORDS | SPREADSHEET_ERRORS | {"none"}
+    return [label for label in known if spellings[label_key(label)] > 1 or label.strip().lower() in words]

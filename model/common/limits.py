@@ -11,6 +11,9 @@ CATEGORY_CODE = 2**24
 NESTING = 200
 MAGNITUDE = 1e100  # the square of a typed number must stay finite
 TABLE_CELLS = 500_000_000
+TABLE_COLUMNS = 100_000
+ROW_BYTES = 2**25
+SPARSE_SHEET_CELLS = 10_000_000  # the rectangle around the cells of a sheet that is nearly empty
 CLASSES = 1_000
 
 

@@ -30,5 +30,13 @@ class IdentifiersLeftOut(Notice):
     """Training passed over these columns, though the user did not ask for that."""
 
 
+class EncodingAssumed(Caution):
+    """A table's text is not Unicode, and its encoding was guessed."""
+
+
+class TotalsGuessed(Notice):
+    """Whether a table's last rows are totals was guessed."""
+
+
 def cautions(notices: Iterable[str]) -> tuple[Caution, ...]:
     return tuple(notice for notice in notices if isinstance(notice, Caution))

@@ -116,7 +116,8 @@ def attached_dataset(
             )
         if not path.is_file():
             raise TableLost(f"The table {path.name} is no longer in {path.parent}.", source)
-        tables[source.digest] = table = read_table(path, attachment.reading, part(progress, 0, 0.6))
+        reading = source.reading or attachment.reading
+        tables[source.digest] = table = read_table(path, reading, part(progress, 0, 0.6))
         if table.source.digest != source.digest:
             raise TableLost(f"The table {path.name} has changed since this document was saved.", source)
     return make_dataset(ensemble, attachment, tables, part(progress, 0.6, 1))

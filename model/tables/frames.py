@@ -53,7 +53,7 @@ def usable(series: pl.Series) -> pl.Series:
     """A series as one of the types that `Column` reads."""
     if series.dtype.is_nested() or series.dtype in (pl.Object, pl.Binary):
         return pl.Series([None if cell is None else str(cell) for cell in series.to_list()], dtype=pl.String)
-    if series.dtype in (pl.Duration, pl.Time):
+    if series.dtype == pl.Duration:
         return series.cast(pl.Duration("us")).dt.total_microseconds() / 1e6
     if series.dtype in (pl.Categorical, pl.Enum):
         return series.cast(pl.String)

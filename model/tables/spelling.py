@@ -23,6 +23,10 @@ SHORT_YEAR = r"^((?:\d{1,2}[-/., ]+\w+|[A-Za-z]+(?:[-/., ]+\d{1,2})?)[-/., ]+)(\
 FIRST_SHORT_YEAR = 1940
 WITH_UNIT = r"^[<>≤≥~]? ?-?\d[\d.,]*( ?[\p{L}°/²³]{1,4}|(:\d\d){1,2})$"
 MICROSECONDS_A_DAY = 86_400e6
+SERIAL_OF_1970 = 25_569  # a spreadsheet counts days from the end of 1899
+_MEASURE = r"^([-+−]?\d[\d.,]*) ?([\p{L}°][\p{L}°/²³]{0,4})$"
+_CLOCK = r"(?i)^(?:1899-12-31 )?(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?$"
+_CURRENCY_SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "INR": "₹", "PLN": "zł"}
 
 
 def plain_numbers(text: pl.Series) -> pl.Series:
@@ -46,6 +50,34 @@ def numbers_in(text: pl.Series, decimal: str) -> pl.Series:
     # An exponent in place of a division, so that 7.1% is the same double as 0.071.
     digits = pl.select(pl.when(text.str.ends_with("%")).then(digits + "e-2").otherwise(digits)).to_series()
     return pl.select(pl.when(bare.str.contains(_GRAMMAR[decimal])).then(plain_numbers(digits))).to_series()
+
+
+def currencies_in(text: pl.Series) -> pl.Series:
+    """Each cell's currency, by its sign where it has one. Null where none is named."""
+    return text.str.extract(_CURRENCY, 0).replace(_CURRENCY_SIGNS)
+
+
+def units_in(text: pl.Series) -> pl.Series:
+    """The kg of 12 kg. Null for cells of another shape."""
+    return text.str.extract(_MEASURE, 2)
+
+
+def without_unit(text: pl.Series, unit: str) -> pl.Series:
+    return text.str.strip_suffix(unit).str.strip_chars_end()
+
+
+def seconds_in(text: pl.Series) -> pl.Series:
+    """Seconds since midnight, for times such as 9:30, 21:30:15 and 9:30 PM. Null elsewhere."""
+    hour, minute, second = (pl.col(group).cast(pl.Float64, strict=False) for group in "123")
+    half = pl.col("4").str.to_lowercase()
+    hour_of_day = (
+        pl.when(half.is_null() & (hour < 24))
+        .then(hour)
+        .when(hour.is_between(1, 12))
+        .then(hour % 12 + 12 * (half == "p").cast(pl.Float64))
+    )
+    parts = text.str.extract_groups(_CLOCK).struct.unnest()
+    return parts.select(3600 * hour_of_day + 60 * minute + second.fill_null(0)).to_series()
 
 
 def short_years_may_be_days(text: pl.Series) -> bool:

@@ -39,6 +39,8 @@ class Table:
     notes: tuple[str, ...] = ()
     frame_columns: tuple[FrameColumn, ...] = ()
     pasted: bytes = b""
+    from_file: bool = False  # or from the clipboard; a data frame marks its own missing cells
+    found: Reading = Reading()  # the encoding, separator, header, totals and sheet that it was read with
 
     def __post_init__(self) -> None:
         limits.require_within(len(self.names) * len(self.lines), limits.TABLE_CELLS, "cells")
@@ -55,7 +57,14 @@ class Table:
         codes = [held.codes for held in self.frame_columns] or [None] * len(self.names)
         for name, cells, own_codes in zip(distinct(self.names), self.cells, codes, strict=True):
             columns[name] = Column(
-                name, cells, self.lines, self.reading, decimal, own_codes, not self.default_decimal
+                name,
+                cells,
+                self.lines,
+                self.reading,
+                decimal,
+                own_codes,
+                not self.default_decimal,
+                self.from_file,
             )
         return columns
 
@@ -70,8 +79,10 @@ class Table:
 
     def read_as(self, reading: Reading) -> "Table":
         """The same cells under other answers. Columns that these do not touch keep what they have parsed."""
+        if self.source.reading:  # what the file was read with is settled
+            reading = self.reading.with_shared(reading)
         table = replace(self, reading=reading)
-        if (reading.decimal, reading.day_first) == (self.reading.decimal, self.reading.day_first):
+        if replace(reading, kinds={}) == replace(self.reading, kinds={}):
             for name, column in self.columns.items():
                 if reading.kinds.get(name) == self.reading.kinds.get(name):
                     table.columns[name] = column
@@ -81,6 +92,8 @@ class Table:
 def _decimal_of(columns: dict[str, Column], default: str) -> Callable[[], str]:
     def decimal() -> str:
         marks = {column.own_decimal for column in columns.values()} - {""}
-        return marks.pop() if len(marks) == 1 else "" if marks else default
+        if not marks:
+            return default
+        return marks.pop() if len(marks) == 1 else ""
 
     return decimal

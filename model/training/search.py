@@ -115,10 +115,13 @@ class Search:
         return self._thresholds(feature, values[cuts], values[cuts + 1]), gains[cuts]
 
     def _thresholds(self, feature: int, below: Floats, above: Floats) -> Floats:
-        """Midway, but for dates a whole day where there is one, which reads better than noon."""
+        """Midway, but a whole day or minute where there is one, which reads better."""
         middle = below / 2 + above / 2
         if self._features[feature].date:
             middle = np.where(np.floor(middle) >= below, np.floor(middle), middle)
+        if self._features[feature].time:
+            minute, second = np.floor(middle / 60) * 60, np.floor(middle)
+            middle = np.select([minute >= below, second >= below], [minute, second], middle)
         return np.where(middle < above, middle, below)
 
     def _tasks(self, orders: Ints) -> list[slice]:

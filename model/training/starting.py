@@ -30,7 +30,7 @@ _ID_NAME = re.compile(
 
 def looks_like_identifier(column: Column) -> bool:
     present = len(column.cells) - column.missing
-    if present < 20 or column.natural_kind == "date":
+    if present < 20 or column.natural_kind in ("date", "time"):
         return False
     if column.natural_kind == "category":
         return column.distinct > max(20, min(present / 2, 200 + present / 10))
@@ -134,7 +134,7 @@ def _feature(column: Column) -> Feature:
             raise doubt
     if column.kind == "category":
         return Feature(column.name, labels=categories_of(column), any_case=True)
-    return Feature(column.name, date=column.kind == "date")
+    return Feature(column.name, date=column.kind == "date", time=column.kind == "time")
 
 
 def start_tree(
@@ -169,6 +169,7 @@ def start_tree(
         )
     # Fixing how dates were read lets a later, smaller table be read the same way.
     kinds |= {feature.name: "date" for feature in features if feature.date}
+    kinds |= {feature.name: "time" for feature in features if feature.time}
     orders = {column.day_first for column in chosen} - {None}
     day_first = (
         orders.pop()

@@ -131,6 +131,9 @@ class Lookup:
 Transform = Fill | Swap | Arithmetic | Clip | Lookup
 
 
+Notation = Literal["number", "date", "time"]  # how values are shown and typed
+
+
 @dataclass(frozen=True)
 class Feature:
     name: str
@@ -144,6 +147,13 @@ class Feature:
     float32: bool = False
     strict: bool = False  # its library asks "x < t", which is stored as "x ≤ the float32 before t"
     date: bool = False  # days since 1970
+    time: bool = False  # seconds since midnight
+
+    @property
+    def notation(self) -> Notation:
+        if self.time:
+            return "time"
+        return "date" if self.date else "number"
 
     @property
     def input_name(self) -> str:

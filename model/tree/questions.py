@@ -2,6 +2,7 @@
 
 import datetime
 import math
+import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -11,10 +12,11 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers
+from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Notation, Numbers
 from sapwood.model.tree.tree import Tree
 
 EPOCH = datetime.datetime(1970, 1, 1)
+_DAY = 86_400  # seconds
 
 
 @dataclass(frozen=True)
@@ -27,7 +29,7 @@ class Question:
     limit: float = math.nan
     labels: tuple[str, ...] = ()
     missing_passes: bool = False
-    date: bool = False
+    notation: Notation = "number"
 
     def text(self, holds: bool = True, most_labels: int = 4) -> str:
         return self.subject + self.after_subject(holds, most_labels)
@@ -48,11 +50,26 @@ class Question:
             shown += f", +{more:,}" if more > 0 else ""
             return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
-        return f" {sign} {value_text(self.limit, self.date)}"
+        return f" {sign} {value_text(self.limit, self.notation)}"
 
 
-def value_text(value: float, date: bool = False) -> str:
-    if date and -700_000 < value < 2_900_000:
+def tick_words(value: float, notation: Notation) -> str:
+    """A place on an axis of dates or times, to the day or the minute."""
+    return value_text(60 * round(value / 60) if notation == "time" else round(value), notation)
+
+
+def clock_text(seconds: float) -> str:
+    """A time of day with its seconds, and their fraction if there is one."""
+    return (EPOCH + datetime.timedelta(seconds=min(max(seconds, 0), _DAY - 1e-6))).time().isoformat()
+
+
+def value_text(value: float, notation: Notation = "number") -> str:
+    if notation == "time" and 0 <= value <= _DAY:
+        if value == _DAY:
+            return "24:00"
+        text = clock_text(value)
+        return text.rstrip("0") if "." in text else text.removesuffix(":00")
+    if notation == "date" and -700_000 < value < 2_900_000:
         moment = EPOCH + datetime.timedelta(seconds=round(value * 86_400))
         return moment.isoformat(" ").removesuffix(" 00:00:00")
     digits = max(6, len(f"{abs(value):.0f}") + 1) if abs(value) < 1e15 else 6
@@ -92,7 +109,7 @@ def question_of(ensemble: Ensemble, condition: Condition) -> Question:
     if threshold >= 1e300 and not missing_left:
         return Question(subject, "missing", yes=1, missing_passes=True)
     limit = in_user_units(feature, threshold)
-    return Question(subject, "<" if feature.strict else "≤", 0, limit, (), missing_left, feature.date)
+    return Question(subject, "<" if feature.strict else "≤", 0, limit, (), missing_left, feature.notation)
 
 
 def in_user_units(feature: Feature, threshold: float) -> float:
@@ -133,9 +150,25 @@ def arrival(ensemble: Ensemble, tree: Tree, child: int) -> str:
     return asked.text(holds=branch == asked.yes)
 
 
-def parse_value(text: str, date: bool = False) -> float:
-    """A typed number, or a date as days since 1970."""
-    if not date:
+def _parse_time(text: str) -> float:
+    typed = re.fullmatch(
+        r"(?i)(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?", text.strip()
+    )
+    if typed:
+        hour = int(typed[1])
+        within_hour = 60 * int(typed[2]) + float(typed[3] or 0)
+        if not typed[4] and hour < 24:
+            return 3600 * hour + within_hour
+        if typed[4] and 1 <= hour <= 12:
+            return 3600 * (hour % 12 + (12 if typed[4].lower() == "p" else 0)) + within_hour
+    raise SapwoodError(f"“{text.strip()}” is not a time of day. Type one such as 09:30.")
+
+
+def parse_value(text: str, notation: Notation = "number") -> float:
+    """A typed number, a date as days since 1970, or a time as seconds since midnight."""
+    if notation == "time":
+        return _parse_time(text)
+    if notation == "number":
         return parse_number(text)
     try:
         return (datetime.datetime.fromisoformat(text.strip()) - EPOCH) / datetime.timedelta(days=1)

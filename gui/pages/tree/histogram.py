@@ -19,7 +19,7 @@ from sapwood.model.common.numerals import brief
 from sapwood.model.training.search import Search
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.questions import in_user_units, value_text
+from sapwood.model.tree.questions import in_user_units, tick_words
 
 _BINS, _CURVE_POINTS, _MOST_CLASSES = 40, 240, 20
 
@@ -79,7 +79,8 @@ class Profile:
         floor = height - AXIS_HEIGHT
         ground = floor * 0.6
         low, high = (in_user_units(self.feature, float(edge)) for edge in self.edges[[0, -1]])
-        words = (lambda days: value_text(round(days), date=True)) if self.feature.date else tick_text
+        notation = self.feature.notation
+        words = tick_text if notation == "number" else lambda value: tick_words(value, notation)
         Axis(low, high, axis.start, axis.stop, words).draw_across(
             surface, 0, floor, theme, 110 if self.feature.date else 64
         )

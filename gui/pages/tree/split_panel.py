@@ -265,12 +265,12 @@ class SplitPanel(LivePanel):
         if not isinstance(self._split, Threshold):
             return ""
         feature = self._document.ensemble.features[self._split.feature]
-        return value_text(in_user_units(feature, self._split.cuts[0]), feature.date)
+        return value_text(in_user_units(feature, self._split.cuts[0]), feature.notation)
 
     def _type_threshold(self, text: str) -> None:
         if self._split:
             feature = self._document.ensemble.features[self._split.feature]
-            self._change(cuts=(in_tree_units(feature, parse_value(text, feature.date)),))
+            self._change(cuts=(in_tree_units(feature, parse_value(text, feature.notation)),))
 
     def _drag_to(self, threshold: float) -> None:
         """On a large table the pointer outruns the counting, and only its latest position is applied."""

@@ -50,6 +50,7 @@ _KINDS: dict[Kind, str] = {
     "number": "Number",
     "category": "Category",
     "date": "Date",
+    "time": "Time of day",
     "loose_number": "Number, text is missing",
 }
 _MODELS: tuple[ModelKind, ...] = ("tree", "forest", "boosting")

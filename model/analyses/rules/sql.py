@@ -11,7 +11,7 @@ from sapwood.model.common.labels import label_key
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers, Swap
-from sapwood.model.tree.questions import EPOCH, question
+from sapwood.model.tree.questions import EPOCH, clock_text, question
 from sapwood.model.tree.tree import Tree
 
 
@@ -56,6 +56,14 @@ def _sql_members(feature: Feature, name: str, labels: tuple[str, ...]) -> tuple[
     return name, ", ".join(literals)
 
 
+def _sql_value(feature: Feature, value: float) -> str:
+    if feature.time:
+        return f"'{clock_text(np.floor(value * 1e6) / 1e6)}'"
+    if feature.date:
+        return f"'{(EPOCH + datetime.timedelta(seconds=np.floor(value * 86_400))).isoformat(' ')}'"
+    return repr(value)
+
+
 def _sql_test(ensemble: Ensemble, tree: Tree, node: int) -> tuple[str, str]:
     """Conditions for the left and the right branch, neither of which is ever NULL when it should hold."""
     feature, asked = ensemble.features[tree.feature[node]], question(ensemble, tree, node)
@@ -74,11 +82,7 @@ def _sql_test(ensemble: Ensemble, tree: Tree, node: int) -> tuple[str, str]:
         )
     else:
         limit = min(_largest_left(feature, float(tree.threshold[node])), float(np.finfo(float).max))
-        literal = (
-            repr(limit)
-            if not feature.date
-            else f"'{(EPOCH + datetime.timedelta(seconds=np.floor(limit * 86_400))).isoformat(' ')}'"
-        )
+        literal = _sql_value(feature, limit)
         yes, no = f"{name} <= {literal}", f"{name} > {literal}"
         for swap in (step for step in feature.transforms if isinstance(step, Swap)):
             marked = f"ABS({name} - ({swap.value!r})) <= {swap.within!r}"

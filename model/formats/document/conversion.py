@@ -34,6 +34,7 @@ def feature_from(record: str | FeatureRecord) -> Feature:
         float32=record.float32,
         strict=record.strict,
         date=record.date,
+        time=record.time,
     )
 
 
@@ -51,6 +52,7 @@ def feature_record(feature: Feature) -> str | FeatureRecord:
         float32=feature.float32,
         strict=feature.strict,
         date=feature.date,
+        time=feature.time,
     )
     return feature.name if record == FeatureRecord(feature.name) else record
 
@@ -166,11 +168,17 @@ def data_record(attachment: Attachment) -> DataRecord:
 
 
 def _source_from(record: SourceRecord | None) -> Source | None:
-    return Source(path=record.path, digest=record.digest) if record else None
+    if record is None:
+        return None
+    reading = _reading_from(record.reading) if record.reading else None
+    return Source(path=record.path, digest=record.digest, reading=reading)
 
 
 def _source_record(source: Source | None) -> SourceRecord | None:
-    return SourceRecord(path=source.path, digest=source.digest) if source else None
+    if source is None:
+        return None
+    reading = _reading_record(source.reading) if source.reading else None
+    return SourceRecord(path=source.path, digest=source.digest, reading=reading)
 
 
 def _reading_from(record: ReadingRecord) -> Reading:
@@ -179,6 +187,12 @@ def _reading_from(record: ReadingRecord) -> Reading:
         day_first=record.day_first,
         sheet=record.sheet,
         kinds=record.kinds,
+        encoding=record.encoding,
+        separator=record.separator,
+        header=record.header,
+        missing=record.missing,
+        totals=record.totals,
+        edition=record.edition,
     )
 
 
@@ -188,6 +202,12 @@ def _reading_record(reading: Reading) -> ReadingRecord:
         day_first=reading.day_first,
         sheet=reading.sheet,
         kinds=reading.kinds,
+        encoding=reading.encoding,
+        separator=reading.separator,
+        header=reading.header,
+        totals=reading.totals,
+        edition=reading.edition,
+        missing=None if reading.missing is None else tuple(reading.missing),
     )
 
 

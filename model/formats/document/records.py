@@ -102,6 +102,7 @@ class FeatureRecord(_Record, frozen=True):
     float32: bool = False
     strict: bool = False
     date: bool = False
+    time: bool = False
 
 
 class OriginRecord(_Record, frozen=True):
@@ -126,12 +127,19 @@ class ReadingRecord(_Record, frozen=True):
     decimal: Literal["", ".", ","] = ""
     day_first: bool | None = None
     sheet: str = ""
-    kinds: dict[str, Literal["number", "loose_number", "category", "date"]] = {}
+    kinds: dict[str, Literal["number", "loose_number", "category", "date", "time"]] = {}
+    encoding: str = ""
+    separator: str = ""
+    header: Annotated[int, Meta(ge=0, le=2**31)] | None = None
+    missing: tuple[str, ...] | None = None
+    totals: bool | None = None
+    edition: Literal[1, 2] = 1  # what format 1, which lacks the field, was read with
 
 
 class SourceRecord(_Record, frozen=True):
     path: str
     digest: str
+    reading: ReadingRecord | None = None
 
 
 class RecipeRecord(_Record, frozen=True):

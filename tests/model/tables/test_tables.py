@@ -24,7 +24,7 @@ SAVED = {
     "tabs": CLEAN.replace(",", "\t").encode(),
     "byte order mark": CLEAN.encode("utf-8-sig"),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
-    "windows": CLEAN.replace("\n", "\r\n").encode("cp1252"),
+    "windows": ("Übersicht für März\n" + CLEAN).replace("\n", "\r\n").encode("cp1252"),
     "old mac": CLEAN.replace("\n", "\r").encode(),
     "spaces": CLEAN.replace(",", ", ").replace("b c", '"b c"').encode(),
     "NA": CLEAN.replace("\n,", "\nN/A,").replace(",\n", ",NA\n").encode(),
@@ -173,7 +173,7 @@ def test_the_header_is_found(text, names):
 
 
 def test_stray_quotes_cannot_swallow_rows():
-    with pytest.raises(sapwood.SapwoodError, match=r"row 3 .* 4 rows"):
+    with pytest.raises(sapwood.SapwoodError, match=r"row 3 .* not closed"):
         parsed('n,x\na,1\n"big,2\na,3\na,4\n"big,5\na,6\n')
 
 
@@ -201,7 +201,7 @@ def test_short_dates(cell, day):
         ("x;p\n1.096;1,5\n2.200;2,5\n", "“1.096” is read as 1096"),
         ("x;p\n1.096;1.5\n2.200;2.5\n", "“1.096” is read as 1.096"),
         ("x,p\n01234,a\n90210,b\n", "leading zeros"),
-        ("x,p\n" + "".join(f"{k} kg,a\n" for k in range(9)), "“0 kg” are not plain numbers"),
+        ("x,p\n" + "".join(f"{k} kg,a\n" for k in range(9)), "numbers of kg"),
         ("x,p\n1.096,a\n2.200,b\n", "^$"),
     ],
 )

@@ -1,0 +1,123 @@
+"""CSV, TSV and pasted cells as people really save them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import polars as pl
+
+from sapwood.model.common import limits
+from sapwood.model.common.errors import quoted
+from sapwood.model.common.notices import Caution, EncodingAssumed
+from sapwood.model.common.parallel import runs
+from sapwood.model.common.progress import Progress
+from sapwood.model.tables.decoding import PIECE_BYTES, encoding_of, encoding_title, is_unicode, utf8_pieces
+from sapwood.model.tables.delimited import Block, blocks_of, refuse_swallowed_rows
+from sapwood.model.tables.header import HEAD_ROWS, Row, header_row
+from sapwood.model.tables.layout import tidied
+from sapwood.model.tables.table import Table
+from sapwood.model.tree.attachment import Reading
+
+_SEPARATORS = "\t;,|"  # on a tie the earlier wins, since commas also appear inside numbers
+_LONGEST_CELL_OF_EDITION_1 = 2**17
+
+
+def text_table(data: bytes, name: str, reading: Reading, progress: Progress) -> Table:
+    encoding = encoding_of(data, name, reading)
+    pieces = utf8_pieces(data, encoding, name)
+    head = next(pieces)
+    separator = reading.separator or max(_SEPARATORS, key=lambda each: _agreement(head, each, name))
+    strict = reading.edition > 1
+    top = blocks_of(utf8_pieces(data, encoding, name), separator, name, strict=False)
+    rows = _top_rows(top, max(HEAD_ROWS, reading.header or 0))
+    header = header_row(rows, name, reading)
+    titles = rows[header - 1] if header else [None] * max(map(len, rows))
+    lines = _line_count(data, encoding)
+    limits.require_within((lines - header) * len(titles), limits.TABLE_CELLS, "cells")
+    frames = []
+    for block in blocks_of(chain([head], pieces), separator, name, strict):
+        progress(min(1, block.first_row / lines))
+        block.refuse_long_rows(len(titles), header, name)
+        frames.append(block.cells(len(titles)))
+        if block.text.count(b"\n") > len(block.ends):
+            refuse_swallowed_rows(frames[-1], separator, block.first_row, name)
+    frame = pl.concat(frames, rechunk=False).slice(header)
+    notes: list[str] = []
+    if reading.edition == 1 and (end := _end_in_edition_1(frame)) is not None:
+        frame = frame.head(end)
+        notes.append(
+            Caution(
+                f"This model was made without row {header + end + 1:,} of {name}, which has a very long "
+                "cell, and all the rows below. They are still left out. Grow it again to use them."
+            )
+        )
+    if not reading.encoding and not is_unicode(encoding):
+        notes.append(_encoding_notice(name, encoding, titles, frame))
+    table = tidied(name, titles, [cells.rechunk() for cells in frame], header, reading)
+    either_mark = separator != "," or re.search(rb'"\d+,\d{3}"', head)
+    return replace(
+        table,
+        default_decimal="" if either_mark else ".",
+        notes=(*notes, *table.notes),
+        found=replace(table.found, encoding=encoding, separator=separator),
+    )
+
+
+def _agreement(head: bytes, separator: str, name: str) -> int:
+    """How many of the top rows this separator divides into the same number of cells."""
+    lengths = chain.from_iterable(
+        block.lengths[:HEAD_ROWS].tolist() for block in blocks_of([head], separator, name, strict=False)
+    )
+    return max(Counter(length for length in list(lengths)[:HEAD_ROWS] if length > 1).values(), default=0)
+
+
+def _top_rows(blocks: Iterable[Block], count: int) -> list[Row]:
+    rows: list[Row] = []
+    for block in blocks:
+        top = block.top(count - len(rows))
+        width = int(top.lengths.max())
+        limits.require_within(width * len(top.ends), limits.TABLE_CELLS, "cells")
+        rows += [row[:length] for row, length in zip(top.cells(width).rows(), top.lengths, strict=True)]
+        if len(rows) == count:
+            break
+    return rows
+
+
+def _line_count(data: bytes, encoding: str) -> int:
+    """In UTF-16 other characters hold a line end's byte too, so the count is of whole units."""
+    unit = len("\n\n".encode(encoding)) - len("\n".encode(encoding))
+    codes = np.frombuffer(data, f"{'>' if encoding.endswith('be') else '<'}u{unit}", len(data) // unit)
+    counts = (
+        max(np.count_nonzero(codes[run] == ord(end)) for end in "\r\n")
+        for run in runs(len(codes), PIECE_BYTES)
+    )
+    return max(1, int(sum(counts)))
+
+
+def _end_in_edition_1(frame: pl.DataFrame) -> int | None:
+    """Sapwood 0.1 stopped at a very long cell in a file whose last column has gaps."""
+    if not frame[:, -1].null_count():
+        return None
+    is_long = frame.select(pl.any_horizontal(pl.all().str.len_chars() > _LONGEST_CELL_OF_EDITION_1))
+    return next(iter(is_long.to_series().arg_true()), None)
+
+
+def _encoding_notice(name: str, encoding: str, titles: Row, frame: pl.DataFrame) -> EncodingAssumed:
+    def accented() -> Iterator[str]:
+        yield from (title for title in titles if title and not title.isascii())
+        for cells in frame:
+            yield from (
+                cells.filter(cells.str.len_bytes() > cells.str.len_chars())
+                .head(1000)
+                .unique(maintain_order=True)[:3]
+            )
+
+    samples = [cell[:30] for cell, _ in zip(accented(), range(4), strict=False)]
+    giving = f", which gives {quoted(samples)}" if samples else ""
+    return EncodingAssumed(
+        f"{name} is not Unicode, and was read as {encoding_title(encoding)}{giving}. "
+        "If that looks wrong, choose another encoding."
+    )
