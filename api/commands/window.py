@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sapwood.commands.arguments import load_model, table_of
+from sapwood.commands.arguments import load_model, reading_of, table_of
 from sapwood.commands.options import (
     MODEL_FILE,
     data_options,
@@ -57,7 +57,7 @@ def run(arguments: Namespace) -> None:
     elif path and path.suffix.lower() not in _TABLE_SUFFIXES:
         shown.documents.open_path(path, attach)
     elif path or arguments.data:
-        shown.data.preview(path or arguments.data, arguments.sheet, (arguments.target or [""])[0])
+        shown.data.preview(path or arguments.data, reading_of(arguments), (arguments.target or [""])[0])
     if screenshot:
         save_screenshot(shown, screenshot)
     else:

@@ -2,7 +2,6 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
@@ -15,17 +14,14 @@ from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.shell.tables.attach_dialog import AttachDialog
-from sapwood.gui.shell.tables.table_form import TABLE_KINDS, read_source
+from sapwood.gui.shell.tables.table_form import TABLE_KINDS, Loaded, load
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.file_dialogs import ask_open_path
-from sapwood.model.common.progress import Progress, part
+from sapwood.model.common.errors import UnclearLayout
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.model import Model
+from sapwood.model.tree.attachment import Reading
 from sapwood.resources import SAMPLES, SAMPLES_FOLDER
-
-if TYPE_CHECKING:
-    from sapwood.model.tables.table import Table
-    from sapwood.model.training.starting import ColumnSummary
 
 
 class Data(QObject):
@@ -88,22 +84,15 @@ class Data(QObject):
             for name, title in SAMPLES.items()
         ]
 
-    def preview(self, source: Path | str, sheet: str = "", target: str = "") -> None:
-        def read(progress: Progress) -> "tuple[Table, list[ColumnSummary]]":
-            from sapwood.gui.shell.tables.preview_dialog import summarise
-
-            return summarise(read_source(source, sheet, part(progress, 0, 0.6)), part(progress, 0.6, 1))
-
-        def show(result: "tuple[Table, list[ColumnSummary]]") -> None:
+    def preview(self, source: Path | str, reading: Reading = Reading(), target: str = "") -> None:
+        def show(loaded: Loaded | UnclearLayout) -> None:
             from sapwood.gui.shell.tables.preview_dialog import PreviewDialog
 
-            table, summaries = result
-            reread = partial(self.preview, source)
             PreviewDialog(
-                self._view_options, self._jobs, self._window, table, summaries, target, self._start, reread
+                self._view_options, self._jobs, self._window, source, reading, loaded, target, self._start
             ).open()
 
-        self._jobs.start("table", "Reading the table", read, show)
+        self._jobs.start("table", "Reading the table", partial(load, source, reading), show)
 
     def _choose(self) -> None:
         if path := ask_open_path(self._window, "Open a table", TABLE_KINDS):
@@ -114,8 +103,8 @@ class Data(QObject):
             self._jobs.start(
                 "table",
                 "Reading the table",
-                partial(read_source, path, ""),
-                lambda table: AttachDialog(self._document, self._jobs, self._window, table).open(),
+                partial(load, path, Reading()),
+                lambda loaded: AttachDialog(self._document, self._jobs, self._window, path, loaded).open(),
             )
 
     def _start(self, model: Model) -> bool:

@@ -1,19 +1,20 @@
 """Attaching a table to the open model."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from sapwood.gui.shell.tables.table_form import TableForm
+from sapwood.gui.shell.tables.table_form import Loaded, TableForm, offer_targets
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
-from sapwood.gui.widgets.controls import Segmented, column, label, menu_text
+from sapwood.gui.widgets.controls import Segmented, chooser, column, label, menu_text, say
 from sapwood.gui.widgets.drawing.text import BODY, elide
-from sapwood.model.common.errors import UnknownClasses
-from sapwood.model.common.numerals import counted
+from sapwood.model.common.errors import UnclearLayout, UnknownClasses, quoted
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
-from sapwood.model.tables.inputs import match_names
+from sapwood.model.tables.inputs import name_key
+from sapwood.model.tree.attachment import Reading
 
 if TYPE_CHECKING:
     from sapwood.model.tables.table import Table
@@ -28,40 +29,39 @@ _ROLES = (
 
 
 class AttachDialog(TableForm):
-    def __init__(self, document: Document, jobs: Jobs, parent: QWidget, table: "Table") -> None:
-        super().__init__(jobs, parent, table, f"Attach {table.name}", "Attach")
+    def __init__(
+        self, document: Document, jobs: Jobs, parent: QWidget, path: Path, loaded: Loaded | UnclearLayout
+    ) -> None:
+        super().__init__(jobs, parent, path, Reading(), "Attach", "Attach", settings_across=2)
         self._document = document
-        ensemble = self._document.ensemble
-        inputs = set(match_names(ensemble.input_names, table.columns).values())
-        spare = [name for name in table.columns if name not in inputs] or list(table.columns)
-        known = dict(enumerate(ensemble.attachment.targets if ensemble.attachment else ()))
+        self._matched = label("", wraps=True)
+        self._matched.setObjectName("columns_found")
         self.role = Segmented("Held-out rows", "Training rows")
         self._meaning = label(_ROLES[0], "muted", wraps=True)
         self.role.chosen.connect(lambda role: self._meaning.setText(_ROLES[role]))
         self.targets = [
-            self.target_chooser(f"Target {k + 1}" if k else "Target", spare, known.get(k, ""))
-            for k in range(ensemble.targets)
+            chooser(f"Target {k + 1}" if k else "Target", [], 14) for k in range(document.ensemble.targets)
         ]
         self.form.addRow("Use as", self.role)
         self.form.addRow(self._meaning)
         for target in self.targets:
             self.form.addRow(target.accessibleName(), target)
         self.form.addRow("Weight", self.weight)
-        self.add_reading_rows()
         self._codes = QCheckBox()
         self._labels: list[str] = []
         self._codes.setAccessibleName("Name the classes")
         self.form.addRow(self._codes)
         self._codes.hide()
         self.targets[0].activated.connect(self._codes.hide)
-        words = (
-            f"{counted(len(table), 'row')}. {len(inputs):,} of the model's "
-            f"{counted(len(ensemble.input_names), 'column')} found by name."
-        )
+        for target in self.targets:
+            target.currentIndexChanged.connect(lambda: self.explain(None))
+        self.settings.toggle.toggled.connect(self._fit_height)
         self.setLayout(
             column(
-                label(words, wraps=True),
+                self.heading,
+                self._matched,
                 self.form,
+                self.settings,
                 self.problem,
                 None,
                 self.buttons,
@@ -69,12 +69,40 @@ class AttachDialog(TableForm):
                 spacing=10,
             )
         )
-        self.resize(520, 300)
+        self.resize(640, 300)
+        self.take(loaded)
+
+    def show_table(self) -> None:
+        if not self.loaded:
+            say(self._matched, "")
+            return
+        ensemble = self._document.ensemble
+        needed = list(dict.fromkeys(feature.input_name for feature in ensemble.features))
+        present = {name_key(summary.name) for summary in self.summaries}
+        absent = [name for name in needed if name_key(name) not in present]
+        if not absent:
+            words = "Every column that the model needs is here."
+        elif len(absent) == len(needed) and ensemble.origin and ensemble.origin.unnamed:
+            words = "The model has no column names, so the table's columns are matched in order."
+        else:
+            words = f"Absent from this table: {quoted(absent, 12)}. The model needs {len(needed):,} in all."
+        say(self._matched, words)
+        inputs = set(map(name_key, ensemble.input_names))
+        spare = [summary for summary in self.summaries if name_key(summary.name) not in inputs]
+        known = dict(enumerate(ensemble.attachment.targets if ensemble.attachment else ()))
+        for position, target in enumerate(self.targets):
+            offer_targets(target, spare or self.summaries, target.currentText() or known.get(position, ""))
+        self.explain(None)
 
     def explain(self, error: Exception | None, place: str = "") -> None:
         super().explain(error, place)
         if isinstance(error, UnknownClasses):
             self._offer_class_names()
+        if any(target.currentIndex() < 0 for target in self.targets):
+            self.confirm.setEnabled(False)
+        self._fit_height()
+
+    def _fit_height(self) -> None:
         width = max(self.width(), self.minimumSizeHint().width())
         self.resize(width, self.heightForWidth(width))  # the message would squeeze the rows above it
 
@@ -84,7 +112,8 @@ class AttachDialog(TableForm):
         from sapwood.model.training.starting import categories_of
 
         classes = self._document.ensemble.classes
-        self._labels = sorted(categories_of(self.table.columns[self.targets[0].currentText()]))
+        assert self.loaded
+        self._labels = sorted(categories_of(self.loaded.table.columns[self.targets[0].currentText()]))
         pairs = [
             f"{code} is {elide(name, BODY, 130)}"
             for code, name in zip(classes[:4], self._labels, strict=False)
@@ -94,8 +123,7 @@ class AttachDialog(TableForm):
         self._codes.setText(menu_text(f"Name them in sorted order: {', '.join(pairs)}"))
         self._codes.setVisible(len(self._labels) == len(classes))
 
-    def submit(self) -> None:
-        table = self.table.read_as(self.reading())
+    def submit(self, table: "Table") -> None:
         names_classes = self._codes.isVisible() and self._codes.isChecked()
         model = self._document.model.with_classes(self._labels) if names_classes else self._document.model
         targets = [target.currentText() for target in self.targets]

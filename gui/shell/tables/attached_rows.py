@@ -134,7 +134,7 @@ class AttachedRows(QObject):
             self._banner.refuse(words_for(error))
             self._read(model)
 
-        read = partial(read_source, new, attachment.reading.sheet)
+        read = partial(read_source, new, lost.reading or attachment.reading)
         self._jobs.start(_JOB, "Reading the table", read, done, failed)
 
     def _describe(self) -> None:

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from sapwood.gui.shell.tables.table_form import TABLE_KINDS, TableForm
+from sapwood.gui.shell.tables.table_form import TABLE_KINDS, Loaded, TableForm, offer_targets
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import (
@@ -33,18 +33,15 @@ from sapwood.gui.widgets.controls import (
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.gui.widgets.grid import Index
-from sapwood.model.common.numerals import counted
+from sapwood.model.common.errors import UnclearLayout
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.loading import HELD_OUT_SHARE, fit
 from sapwood.model.model import Model
 from sapwood.model.tables.files import read_table
 from sapwood.model.tables.table import Table
 from sapwood.model.training.fitting import TREES
-from sapwood.model.training.starting import (
-    ColumnSummary,
-    column_summaries,
-)
-from sapwood.model.tree.attachment import Kind, ModelKind
+from sapwood.model.training.starting import ColumnSummary
+from sapwood.model.tree.attachment import Kind, ModelKind, Reading
 
 _KINDS: dict[Kind, str] = {
     "number": "Number",
@@ -56,10 +53,6 @@ _KINDS: dict[Kind, str] = {
 _MODELS: tuple[ModelKind, ...] = ("tree", "forest", "boosting")
 _NAME, _TYPE, _MISSING, _VALUES, _REMARK = range(5)
 _KIND = Qt.ItemDataRole.UserRole  # under which a cell of the Type column keeps its kind
-
-
-def summarise(table: Table, progress: Progress) -> tuple[Table, list[ColumnSummary]]:
-    return table, column_summaries(table, progress)
 
 
 class _TypeChooser(QStyledItemDelegate):
@@ -84,19 +77,19 @@ class PreviewDialog(TableForm):
         view_options: ViewOptions,
         jobs: Jobs,
         parent: QWidget,
-        table: Table,
-        summaries: list[ColumnSummary],
+        source: Path | str,
+        reading: Reading,
+        loaded: Loaded | UnclearLayout,
         target: str,
         start: Callable[[Model], bool],
-        reread: Callable[[str], object],
     ) -> None:
-        super().__init__(jobs, parent, table, f"Grow from {table.name}", "Start")
+        super().__init__(jobs, parent, source, reading, "Grow from", "Start", settings_across=3)
         self._view_options = view_options
-        self._summaries = summaries
         self._start = start
-        self._kinds: dict[str, Kind] = {}
+        self._named_target = target
         self._heldout_path: Path | None = None
-        self.target = self.target_chooser("Target", list(table.columns), target)
+        self._ticks: dict[str, bool] = {}  # those that the user has changed
+        self.target = chooser("Target", [], 14)
         self._task = label("", "muted")
         self.share = spinner("Held-out share", 0, 90, round(100 * HELD_OUT_SHARE), "%")
         self.seed = spinner("Seed", 0, 2**31 - 1, 0)
@@ -109,26 +102,17 @@ class PreviewDialog(TableForm):
         self.grid = self._build_grid()
         self.form.addRow("Predict", row(self.target, self._task, stretch=0))
         self.form.addRow("Weight", self.weight)
-        self.add_reading_rows()
-        if len(table.sheets) > 1:
-            sheet = chooser("Sheet", list(table.sheets))
-            sheet.textActivated.connect(self.reject)
-            sheet.textActivated.connect(reread)
-            self.form.addRow("Sheet", sheet)
         self._right = QFormLayout()
         self._right.addRow("Hold out", row(self.share, self._file, label("seed", "muted"), self.seed, None))
         self._right.addRow("Model", self.kind)
         self._size = row(self.trees, label("trees, of depth", "muted"), self.levels, None)
         self._right.addRow("Size", self._size)
-        heading = (
-            f"{counted(len(table), 'row')} and {counted(len(table.columns), 'column')}. "
-            f"Untick a column to leave it out. {' '.join(table.notes)}"
-        )
         self.setLayout(
             column(
-                label(heading, wraps=True),
+                self.heading,
                 self.grid,
                 row(column(self.form, None), column(self._right, None), spacing=28, stretch=0),
+                self.settings,
                 self.problem,
                 self.buttons,
                 margins=(16, 14, 16, 14),
@@ -139,15 +123,13 @@ class PreviewDialog(TableForm):
         self.resize(min(1000, parent.width() - 40), min(640, parent.height() - 40))
         for changed in (self.target.currentIndexChanged, self.weight.currentIndexChanged, self.kind.chosen):
             changed.connect(self._refresh)
-        for answer in (self.decimal, self.dates):
-            answer.currentIndexChanged.connect(self._read_again)
-        self._refresh()
         self.grid.itemChanged.connect(self._item_changed)
+        self.take(loaded)
 
     def _build_grid(self) -> QTableWidget:
-        grid = QTableWidget(len(self._summaries), 5)
+        grid = QTableWidget(0, 5)
         grid.setAccessibleName("Columns")
-        grid.setHorizontalHeaderLabels(["Column", "Type", "Missing", "First values", "Remark"])
+        grid.setHorizontalHeaderLabels(["Columns to use", "Type", "Missing", "First values", "Remark"])
         grid.setShowGrid(False)
         grid.setWordWrap(False)
         grid.setTabKeyNavigation(False)
@@ -162,19 +144,29 @@ class PreviewDialog(TableForm):
         grid.horizontalHeader().setSectionResizeMode(_REMARK, QHeaderView.ResizeMode.Stretch)
         for position, width in enumerate((190, 130, 70, 240)):
             grid.setColumnWidth(position, width)
-        for line, (name, summary) in enumerate(zip(self.table.columns, self._summaries, strict=True)):
-            missing = f"{summary.missing:,}" if summary.missing else ""
-            for position, text in enumerate((name, "", missing, summary.first_values, "")):
-                item = QTableWidgetItem(text)
-                item.setFlags(
-                    item.flags() if position == _TYPE else item.flags() & ~Qt.ItemFlag.ItemIsEditable
-                )
-                grid.setItem(line, position, item)
-                if position == _NAME:
-                    item.setCheckState(
-                        Qt.CheckState.Unchecked if summary.identifies else Qt.CheckState.Checked
-                    )
         return grid
+
+    def show_table(self) -> None:
+        if self.loaded:
+            offer_targets(self.target, self.summaries, self.target.currentText() or self._named_target)
+        self.grid.blockSignals(True)
+        self.grid.setRowCount(len(self.summaries))
+        for line, summary in enumerate(self.summaries):
+            missing = f"{summary.missing:,}" if summary.missing else ""
+            for position, text in enumerate((summary.name, "", missing, summary.first_values, "")):
+                item = self.grid.item(line, position)
+                if item is None:
+                    item = QTableWidgetItem()
+                    if position != _TYPE:
+                        item.setFlags(item.flags() & ~Qt.ItemFlag.ItemIsEditable)
+                    self.grid.setItem(line, position, item)
+                item.setText(text)
+            is_used = self._ticks.get(summary.name, not summary.identifies)
+            self.cell(line, _NAME).setCheckState(
+                Qt.CheckState.Checked if is_used else Qt.CheckState.Unchecked
+            )
+        self.grid.blockSignals(False)
+        self._refresh()
 
     def cell(self, line: int, position: int) -> QTableWidgetItem:
         item = self.grid.item(line, position)
@@ -182,11 +174,7 @@ class PreviewDialog(TableForm):
         return item
 
     def _left_out(self) -> list[str]:
-        return [
-            name
-            for line, name in enumerate(self.table.columns)
-            if self.cell(line, _NAME).checkState() == Qt.CheckState.Unchecked
-        ]
+        return [each.name for each in self.summaries if not self._ticks.get(each.name, not each.identifies)]
 
     def _role_of(self, name: str) -> str:
         if name == self.target.currentText():
@@ -211,33 +199,31 @@ class PreviewDialog(TableForm):
 
     def _refresh(self) -> None:
         self.grid.blockSignals(True)
-        for line, summary in enumerate(self._summaries):
+        for line, summary in enumerate(self.summaries):
             self._describe(line, summary)
         self.grid.blockSignals(False)
-        target = self._summaries[self.target.currentIndex()]
-        self._task.setText("classes" if target.as_target == "category" else "a number")
         self._right.setRowVisible(self._size, self.kind.current > 0)
+        if not self.loaded or self.target.currentIndex() < 0:
+            self._task.clear()
+            self.confirm.setEnabled(False)
+            return
+        target = self.summaries[self.target.currentIndex()]
+        self._task.setText("classes" if target.as_target == "category" else "a number")
         left_out = set(self._left_out())
-        for summary in self._summaries:
+        for summary in self.summaries:
             if summary.doubt and (self._role_of(summary.name) or summary.name not in left_out):
                 self.explain(summary.doubt, f"Column “{summary.name}”")
                 return
         self.explain(None)
 
     def _item_changed(self, item: QTableWidgetItem) -> None:
+        name = self.cell(item.row(), _NAME).text()
         if item.column() == _TYPE:
-            self._kinds[self._summaries[item.row()].name] = item.data(_KIND)
-            self._read_again()
+            self.kinds[name] = item.data(_KIND)
+            self.read_again()
         else:
+            self._ticks[name] = item.checkState() == Qt.CheckState.Checked
             self._refresh()
-
-    def _read_again(self) -> None:
-        def done(result: tuple[Table, list[ColumnSummary]]) -> None:
-            self.table, self._summaries = result
-            self._refresh()
-
-        table = self.table.read_as(self.reading(kinds=dict(self._kinds)))
-        self.run("Reading", lambda progress: summarise(table, progress), done)
 
     def _choose_heldout(self) -> None:
         self._heldout_path = (
@@ -248,8 +234,7 @@ class PreviewDialog(TableForm):
         )
         self.share.setHidden(self._heldout_path is not None)
 
-    def submit(self) -> None:
-        table = self.table
+    def submit(self, table: Table) -> None:
         kind = _MODELS[self.kind.current]
         is_one_tree = kind == "tree"
         heldout_path = self._heldout_path
