@@ -1,13 +1,14 @@
 """Edits that take their counts from training rows."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from sapwood.model.common import limits
+from sapwood.model.common.arrays import Ints
 from sapwood.model.common.errors import SapwoodError, refuse_if
-from sapwood.model.common.progress import Progress, silent
+from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.search import Search
 from sapwood.model.tree import graph as graphs
@@ -22,6 +23,11 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
 _NO_GAIN = 1e-13  # as a share of the root's impurity
+
+
+class _Grown(NamedTuple):
+    level: int
+    split: dict[str, Any]
 
 
 def why_not_grow(ensemble: Ensemble, training: Rows | None) -> str:
@@ -73,45 +79,88 @@ def apply_split(ensemble: Ensemble, place: Place, condition: Condition, rows: Ro
 def grow(
     ensemble: Ensemble, place: Place, rows: Rows, depth: int, least_rows: int = 1, progress: Progress = silent
 ) -> Ensemble:
-    """Replace what is below a node with the best splits, up to `depth` more levels."""
+    """Add up to `depth` levels of the best splits under each leaf at or below a node. Every split stays."""
     refuse_if(why_not_grow(ensemble, rows))
-    search, tree = Search(ensemble, rows, progress), ensemble.trees[place.tree]
+    search = Search(ensemble, rows, progress)
+    tree = ensemble.trees[place.tree]
+    least_gain = _NO_GAIN if ensemble.classes else _NO_GAIN * float(rows.target.var())
     members = rows.at(tree, place.node)
-    scale = 1 if ensemble.classes else float(rows.target.var())
-    depths: list[int] = []
-    splits: list[dict[str, Any]] = []
+    branches: dict[int, Tree] = {}
     done = 0
-    waiting: list[tuple[int, Any, Any]] = [(0, search.root, members)]
+    nodes = len(tree)
+    waiting = [(place.node, search.root, members)]
     while waiting:
-        level, parent_orders, own = waiting.pop()
-        progress(done / max(1, len(members)))
-        limits.require_within(len(depths), limits.NODES, "nodes")
+        node, orders, own = waiting.pop()
+        if not len(own):
+            continue
+        if condition := tree.condition(node):
+            orders = search.narrow(orders, own)
+            parts = zip(tree.shape.children(node), _parted(rows, condition, own), strict=True)
+            waiting += [(child, orders, theirs) for child, theirs in parts]
+            continue
+        own_progress = part(progress, done / len(members), (done + len(own)) / len(members))
+        splits = _best_splits(search, orders, own, depth, least_rows, least_gain, own_progress)
+        done += len(own)
+        nodes += len(splits) - 1
+        limits.require_within(nodes, limits.NODES, "nodes")
+        if len(splits) > 1:
+            branches[node] = _branch_of(splits, tree)
+    if not branches:
+        raise SapwoodError("No split of these rows lowers the impurity within those limits.")
+    return recounted(ensemble.with_tree(place.tree, _with_branches(tree, branches)), place.tree, rows)
+
+
+def _parted(rows: Rows, condition: Condition, members: Ints) -> list[Ints]:
+    taken = condition.route(rows.columns[condition.feature, members])
+    return [members[taken == side] for side in range(condition.branch_count)]
+
+
+def _best_splits(
+    search: Search,
+    orders: Any,
+    members: Ints,
+    depth: int,
+    least_rows: int,
+    least_gain: float,
+    progress: Progress,
+) -> list[_Grown]:
+    """The nodes of a branch for these rows, in preorder."""
+    grown: list[_Grown] = []
+    done = 0
+    waiting = [(0, orders, members)]
+    while waiting:
+        level, orders, own = waiting.pop()
+        progress(done / len(members))
+        limits.require_within(len(grown), limits.NODES, "nodes")
         best = []
-        if level < depth and len(own) >= 2 * least_rows and np.ptp(rows.target[own]) > 0:
-            orders = search.narrow(parent_orders, own)
-            best = [
-                each
-                for each in search.candidates(orders, least_rows, most=1)
-                if each.decrease > _NO_GAIN * scale
-            ]
-        depths.append(level)
-        splits.append(best[0].condition.node_fields() if best else NO_SPLIT)
+        if level < depth and len(own) >= 2 * least_rows and np.ptp(search.rows.target[own]) > 0:
+            orders = search.narrow(orders, own)
+            candidates = search.candidates(orders, least_rows, most=1)
+            best = [each.condition for each in candidates if each.decrease > least_gain]
+        grown.append(_Grown(level, best[0].node_fields() if best else NO_SPLIT))
         if best:
-            condition = best[0].condition
-            taken = condition.route(rows.columns[condition.feature, own])
-            for side in reversed(range(condition.branch_count)):
-                waiting.append((level + 1, orders, own[taken == side]))
+            waiting += [(level + 1, orders, side) for side in reversed(_parted(search.rows, best[0], own))]
         else:
             done += len(own)
-    if len(splits) == 1:
-        raise SapwoodError("No split of these rows lowers the impurity within those limits.")
-    columns: dict[str, Any] = {name: [split[name] for split in splits] for name in splits[0]}
-    columns |= {name: np.zeros((len(splits), getattr(tree, name).shape[1])) for name in ("counts", "mean")}
-    branch = Tree.of(
-        tree.statistics,
-        Shape(np.array(depths)),
-        columns | {"id": np.arange(len(splits)), "impurity": np.zeros(len(splits))},
-    )
-    return recounted(
-        edit_node(ensemble, place, lambda graph, node: graphs.graft(graph, node, branch)), place.tree, rows
-    )
+    return grown
+
+
+def _branch_of(grown: list[_Grown], like: Tree) -> Tree:
+    """Its figures are zero until it is counted."""
+    columns: dict[str, Any] = {name: [each.split[name] for each in grown] for name in grown[0].split}
+    columns |= {name: np.zeros((len(grown), getattr(like, name).shape[1])) for name in ("counts", "mean")}
+    columns |= {"id": np.arange(len(grown)), "impurity": np.zeros(len(grown))}
+    return Tree.of(like.statistics, Shape(np.array([each.level for each in grown])), columns)
+
+
+def _with_branches(tree: Tree, branches: dict[int, Tree]) -> Tree:
+    """The tree with a branch in place of each of these leaves. The branches stay folded, which is quick."""
+    graph = graphs.graph_around(tree, *branches) if len(branches) == 1 else tree.graph
+    next_id = int(tree.id.max()) + 1
+    for leaf, branch in branches.items():
+        leaf_id = tree.id.item(leaf)
+        numbered = replace(branch, id=np.append(leaf_id, next_id + np.arange(len(branch) - 1)))
+        next_id += len(branch) - 1
+        (top,) = numbered.nodes([0])
+        graph.nodes[leaf_id].update(node=top, fold=graphs.Fold(numbered, 0))
+    return Tree.from_graph(graph)
