@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING, get_args
 import numpy as np
 
 from sapwood.model.common.errors import SapwoodError, located, quoted
-from sapwood.model.common.files import read_file
+from sapwood.model.common.files import digest_of, read_file
+from sapwood.model.common.forking import require_table_threads
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.notices import IdentifiersLeftOut
 from sapwood.model.common.progress import Progress, part, silent
@@ -65,7 +66,8 @@ def load(source: object, progress: Progress = silent) -> Model:
     data = read_file(path)
     with located(path.name):
         if _is_document(data, path):
-            return Model(resolved_in(parse_document(data, progress), path.resolve().parent), path.resolve())
+            ensemble = resolved_in(parse_document(data, progress), path.resolve().parent)
+            return Model(ensemble, path.resolve(), file_digest=digest_of(data))
         return Model(
             replace(read_model_file(data, progress), title=label_of(path.name)), None, path.resolve()
         )
@@ -91,6 +93,7 @@ def _is_document(data: bytes, path: Path) -> bool:
 def _table_to_fit(source: object, reading: Reading) -> "Table":
     from sapwood.model.tables.files import read_table
 
+    require_table_threads()
     if isinstance(source, str | os.PathLike):
         return read_table(Path(source).expanduser(), reading)
     table = as_table(source)

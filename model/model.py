@@ -28,6 +28,7 @@ from sapwood.model.analyses.scores import Headline, headline
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import RowsNeeded, SapwoodError, refuse_if
 from sapwood.model.common.files import protect, write_file
+from sapwood.model.common.forking import require_table_threads
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.parallel import runs
 from sapwood.model.common.progress import Progress, part, silent
@@ -90,13 +91,14 @@ class Model:
     path: Path | None = None  # the document that it came from; never another library's file
     imported_from: Path | None = None
     dataset: Dataset | None = None  # the attached rows, once they have been read
+    file_digest: str = ""  # of the document at `path`, as it was read
 
     def __repr__(self) -> str:
         return f"<sapwood.Model: {len(self.ensemble.trees)} trees, {len(self.ensemble.features)} features>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another process reads its rows again."""
-        return Model, (self.ensemble, self.path, self.imported_from)
+        return Model, (self.ensemble, self.path, self.imported_from, None, self.file_digest)
 
     @property
     def feature_names(self) -> list[str]:
@@ -206,6 +208,7 @@ class Model:
             For MDI from class counts, another impurity than the model's own.
         convention : {"library", "textbook"}
             For MDI, whether to average trees as the model's library does, or their raw values.
+            By default, the one saved in the document, and otherwise "library".
         output : int, optional
             The position of one class, for SHAP and for boosters with a tree for each class.
         merge_one_hot : bool
@@ -221,7 +224,10 @@ class Model:
         -------
         Importance
         """
-        measure = measure_named(method or default_method(self.ensemble)).with_options(
+        kind = measure_named(method or default_method(self.ensemble))
+        if convention is None and "convention" in kind.option_names():
+            convention = self.ensemble.settings.convention
+        measure = kind.with_options(
             criterion=criterion,
             convention=convention,
             output=output,
@@ -441,7 +447,7 @@ class Model:
         return self.with_ensemble(apply_split(self.ensemble, place, condition, self._training_rows()))
 
     def grow(self, place: Place, depth: int, leaf_rows: int = 1, progress: Progress = silent) -> "Model":
-        """With the best splits at a node, for up to `depth` levels."""
+        """With up to `depth` levels of the best splits under each leaf at or below a node."""
         return self.with_ensemble(
             grow(self.ensemble, place, self._training_rows(), depth, leaf_rows, progress)
         )
@@ -465,8 +471,12 @@ class Model:
     def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
         """Write a `.sapwood` document, though never over a file that the model was made from."""
         target = Path(path).expanduser()
+        write_file(target, self.document_for(target, progress))
+
+    def document_for(self, target: Path, progress: Progress = silent) -> bytes:
+        """What `save` writes at this path."""
         self.protect_inputs(target)
-        write_file(target, document_bytes(relative_to(self.ensemble, target.resolve().parent), progress))
+        return document_bytes(relative_to(self.ensemble, target.resolve().parent), progress)
 
     def _tree(self, position: int) -> Tree:
         if position not in range(len(self.ensemble.trees)):
@@ -474,6 +484,8 @@ class Model:
         return self.ensemble.trees[position]
 
     def _own_dataset(self) -> Dataset:
+        if self.ensemble.attachment:
+            require_table_threads()
         return self.dataset or attached_dataset(self.ensemble)
 
     def _dataset_if_found(self) -> Dataset | None:

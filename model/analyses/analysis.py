@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
 from sapwood.model.common.arrays import Array
 from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.forking import require_table_threads
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -37,6 +38,7 @@ class Result(ABC):
         """The result as a polars frame."""
         import polars as pl
 
+        require_table_threads()
         return pl.DataFrame(self.columns(), nan_to_null=True)
 
     def to_pandas(self) -> Any:

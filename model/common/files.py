@@ -1,5 +1,6 @@
 """Reading and writing whole files, with the system's errors in plain words."""
 
+import hashlib
 import os
 import shutil
 import uuid
@@ -19,6 +20,29 @@ def read_file(path: Path) -> bytes:
     if not data or data.isspace():
         raise SapwoodError(f"{path.name} is empty. Save it again from the program that made it.")
     return data
+
+
+class FileChanged(SapwoodError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(f"{path.name} was changed by another window or program.")
+        self.path = path
+
+
+def digest_of(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def require_unchanged(path: Path, digest: str) -> None:
+    """By content, since times and sizes can stay the same. A file that is gone has nothing to lose."""
+    try:
+        with path.open("rb") as stream:
+            is_same = hashlib.file_digest(stream, "sha256").hexdigest() == digest
+    except FileNotFoundError:
+        return
+    except OSError:
+        is_same = False
+    if not is_same:
+        raise FileChanged(path)
 
 
 def protect(output: Path, *inputs: Path | str | None) -> None:

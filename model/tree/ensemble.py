@@ -9,6 +9,7 @@ from sapwood.model.common.arrays import Floats
 from sapwood.model.common.labels import class_title
 from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.features import Feature
+from sapwood.model.tree.settings import Settings
 from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.tree import Tree
 
@@ -65,6 +66,7 @@ class Ensemble:
     origin: Origin | None = None
     attachment: Attachment | None = None
     groups: tuple[tuple[str, ...], ...] | None = None  # the user's own groups of input columns
+    settings: Settings = Settings()
 
     @property
     def feature_names(self) -> list[str]:

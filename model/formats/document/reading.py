@@ -14,6 +14,7 @@ from sapwood.model.compute.criteria import CRITERIA
 from sapwood.model.formats.document.conversion import attachment_from, feature_from, origin_from
 from sapwood.model.formats.document.nodes import TreeBuilder
 from sapwood.model.formats.document.records import VERSION, Header, TreeRecord, Version
+from sapwood.model.formats.document.settings import settings_from
 from sapwood.model.tree.ensemble import CriterionName, Ensemble
 from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.validation import validate
@@ -64,6 +65,7 @@ def ensemble_from(
         origin=origin_from(header.origin) if header.origin else None,
         attachment=attachment_from(header.data) if header.data else None,
         groups=header.groups,
+        settings=settings_from(header.settings),
     )
     return validate(ensemble)
 
@@ -76,9 +78,9 @@ def _header(data: bytes) -> Header:
         raise SapwoodError(f"Line {line} is not UTF-8 text. Save the file again as UTF-8.") from error
     try:
         version = msgspec.json.decode(text, type=Version).sapwood
-        if version != VERSION:
+        if version not in range(1, VERSION + 1):
             raise SapwoodError(
-                f"The document is in format {version}, and this Sapwood reads format {VERSION}. "
+                f"The document is in format {version}, and this Sapwood reads formats 1 to {VERSION}. "
                 "Update Sapwood to open it."
             )
         return msgspec.json.decode(text, type=Header)

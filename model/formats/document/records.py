@@ -10,7 +10,7 @@ from msgspec import Meta, Raw, Struct
 
 from sapwood.model.common.limits import MAGNITUDE
 
-VERSION = 1
+VERSION = 2
 
 Number = Annotated[float, Meta(ge=-MAGNITUDE, le=MAGNITUDE)]
 Weight = Annotated[float, Meta(ge=0, le=MAGNITUDE)]
@@ -160,6 +160,29 @@ class DataRecord(_Record, frozen=True):
     recipe: RecipeRecord | None = None
 
 
+class ChartRecord(_Record, frozen=True):
+    method: str | None = None
+    raw: bool = False
+    output: Annotated[int, Meta(ge=0)] | None = None
+    merge_one_hot: bool = False
+    metric: str | None = None
+    by_group: bool = False
+    all_rows: bool = False
+
+
+class GrowingRecord(_Record, frozen=True):
+    levels: Annotated[int, Meta(ge=1, le=999)] = 3
+    leaf_rows: Annotated[int, Meta(ge=1, le=10**7)] = 5
+
+
+class SettingsRecord(_Record, frozen=True):
+    """One part for each subject. Every field has a default, so a new one leaves older documents valid."""
+
+    convention: Literal["library", "textbook"] = "library"
+    chart: ChartRecord | None = None
+    growing: GrowingRecord | None = None
+
+
 class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     sapwood: int
     title: str = ""
@@ -177,6 +200,7 @@ class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     origin: OriginRecord | None = None
     data: DataRecord | None = None
     groups: tuple[tuple[str, ...], ...] | None = None
+    settings: SettingsRecord | None = None
     trees: tuple[Raw, ...] = ()  # decoded one at a time, for progress and for errors that name the node
 
 

@@ -10,6 +10,7 @@ from sapwood.model.common.arrays import Array, Mask
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.formats.document.conversion import data_record, feature_record, origin_record
 from sapwood.model.formats.document.records import VERSION, Header, NodeRecord, StatisticsName
+from sapwood.model.formats.document.settings import settings_record
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -33,6 +34,7 @@ def header_of(ensemble: Ensemble) -> Header:
         origin=origin_record(ensemble.origin) if ensemble.origin else None,
         data=data_record(ensemble.attachment) if ensemble.attachment else None,
         groups=ensemble.groups,
+        settings=settings_record(ensemble.settings),
     )
 
 
