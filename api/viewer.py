@@ -59,8 +59,30 @@ def open_window(model: Model, needs_display: bool = True) -> "Window":
     window = Window(model)
     _open_windows.difference_update([each for each in _open_windows if not _is_open(each)])
     _open_windows.add(window)
-    window.show()
+    _show(window)
     return window
+
+
+def _show(window: "Window") -> None:
+    """From Qt's own loop, where a fault in an event handler reaches `sys.excepthook`.
+
+    Under a direct call PySide keeps the exception for the caller, and corrupts memory if more handlers run.
+    """
+    from PySide6.QtCore import QEventLoop, QMetaObject, Qt
+
+    faults: list[BaseException] = []
+    loop = QEventLoop()
+    QMetaObject.invokeMethod(window, "show", Qt.ConnectionType.QueuedConnection)
+    QMetaObject.invokeMethod(loop, "quit", Qt.ConnectionType.QueuedConnection)
+    hook = sys.excepthook
+    sys.excepthook = lambda kind, error, trace: faults.append(error)
+    try:
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        if faults:
+            window.close()
+            raise faults[0]
+    finally:
+        sys.excepthook = hook
 
 
 def _is_open(window: "Window") -> bool:
