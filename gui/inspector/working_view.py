@@ -63,7 +63,7 @@ class WorkingView(QWidget):
         jobs = self._jobs
         if not self._typesetter_loaded:
             if not jobs.is_running("typesetter"):
-                jobs.start("typesetter", "", lambda _: typesetter(), self._loaded)
+                jobs.start("typesetter", "", lambda _: typesetter(), self._loaded, behind_dialogs=True)
             self._timer.start(20)
             return
         deadline = time.perf_counter() + _SLICE

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton
+from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
 
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.editing import CRITERIA
@@ -25,7 +25,7 @@ _TOOLBAR = (
 )
 
 
-def commit_typing(window: QMainWindow) -> None:
+def commit_typing(window: QWidget) -> None:
     """Shortcuts and toolbar buttons leave the focus in a field, whose text must count first."""
     if isinstance(field := window.focusWidget(), Field):
         field.commit()

@@ -60,8 +60,8 @@ class Recovery(QObject):
         if self._jobs.is_running("recovery"):
             self._timer.start()
         elif not self._document.is_clean:
-            write = partial(self._write, self._document.model)
-            self._jobs.start("recovery", "", write, written, self._warn)
+            write = partial(self._write, self._document.snapshot.whole)
+            self._jobs.start("recovery", "", write, written, self._warn, behind_dialogs=True)
 
     def _write(self, model: Model, progress: Progress) -> None:
         with self._writing:

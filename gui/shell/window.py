@@ -13,7 +13,7 @@ from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.pages.tree.side_charts import SideCharts
 from sapwood.gui.pages.tree.side_panel import Inspector
 from sapwood.gui.pages.tree.tree_list import TreeList
-from sapwood.gui.shell.actions import Actions, commit_typing
+from sapwood.gui.shell.actions import Actions
 from sapwood.gui.shell.banner import Banner
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.data import Data
@@ -174,8 +174,7 @@ class Window(QMainWindow):
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        commit_typing(self)
-        if not self.documents.may_discard():
+        if not self.documents.saving.may_discard():
             event.ignore()
             return
         self._jobs.wind_up()

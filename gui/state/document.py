@@ -9,11 +9,13 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 from shiboken6 import isValid
 
 from sapwood.gui.state.selection import Bookmark, Selection
+from sapwood.gui.state.view_options import opening_settings
 from sapwood.model.model import Model
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.settings import Settings
 
 _NO_DRAG = -1  # Qt never merges commands with this id
 
@@ -24,6 +26,18 @@ class Revision:
 
     model: Model
     bookmark: Bookmark
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What a save writes. Settings are kept beside the model, so that a choice outdates no result."""
+
+    model: Model
+    settings: Settings
+
+    @property
+    def whole(self) -> Model:
+        return replace(self.model, ensemble=replace(self.model.ensemble, settings=self.settings))
 
 
 class _Edit(QUndoCommand):
@@ -57,7 +71,7 @@ class Document(QObject):
 
     opened = Signal()  # another document; `changed` follows
     changed = Signal()
-    history_changed = Signal()  # an edit, an undo or a save
+    history_changed = Signal()  # an edit, an undo, a setting or a save
     drag_began = Signal()
 
     def __init__(self, model: Model, selection: Selection, parent: QObject | None = None) -> None:
@@ -95,8 +109,17 @@ class Document(QObject):
         return self._path
 
     @property
+    def file_digest(self) -> str:
+        """Of the file at `path`, as this window last read or wrote it."""
+        return self._file_digest
+
+    @property
     def is_clean(self) -> bool:
-        return self.undo_stack.isClean()
+        return self.undo_stack.isClean() and self._settings == self._saved_settings
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self._model, self._settings)
 
     @property
     def revision(self) -> Revision:
@@ -109,6 +132,9 @@ class Document(QObject):
     def open(self, model: Model, unsaved: bool = False) -> None:
         self._model = model
         self._path = model.path
+        self._file_digest = model.file_digest
+        self._settings = self._saved_settings = opening_settings(model.ensemble)
+        self._first_attachment = model.ensemble.attachment
         self._drag = _NO_DRAG
         self._late_rows: Model | None = None  # with the rows that were read after it opened
         self._selection.start_over(model.ensemble)
@@ -135,13 +161,18 @@ class Document(QObject):
             bookmark = Bookmark.at(model.ensemble, select)
         self.undo_stack.push(_Edit(text, self.revision, Revision(model, bookmark), self._restore, self._drag))
 
+    def take_settings(self, settings: Settings) -> None:
+        if settings != self._settings:
+            self._settings = settings
+            self.history_changed.emit()
+
     def take_rows(self, source: Model, at_launch: bool = False) -> None:
         """Give the open model, as it is by now, the rows that `source` was given in the background.
 
-        That is an edit, unless the document refers to those rows already or was launched with them.
+        That is an edit, unless the document has those rows already, or was opened or launched with them.
         """
         attachment = source.ensemble.attachment
-        if attachment is self.ensemble.attachment:
+        if attachment is self.ensemble.attachment or attachment is self._first_attachment:
             self._late_rows = source
             self._restore(self.revision)
             return
@@ -153,10 +184,12 @@ class Document(QObject):
         else:
             self.edit("Attach table", model)
 
-    def mark_saved(self, path: Path, saved: Model) -> None:
+    def mark_saved(self, path: Path, saved: Snapshot, digest: str) -> None:
         """Saving takes time, in which the document may have been edited again."""
         self._path = path
-        if saved.ensemble is self.ensemble:
+        self._file_digest = digest
+        self._saved_settings = saved.settings
+        if saved.model.ensemble is self.ensemble:
             self.undo_stack.setClean()
         else:
             self.undo_stack.resetClean()

@@ -15,6 +15,7 @@ from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import prune
 
+GROWING_JOB = "grow"
 _PATIENCE = 0.03
 
 
@@ -58,10 +59,10 @@ class Growth:
 
     @property
     def busy(self) -> bool:
-        return self._jobs.is_running("grow")
+        return self._jobs.is_running(GROWING_JOB)
 
     def finish(self) -> None:
-        self._jobs.finish("grow")
+        self._jobs.finish(GROWING_JOB)
 
     def _edit(
         self,
@@ -83,4 +84,4 @@ class Growth:
             if len(edited.ensemble.trees[place.tree]) < len(model.ensemble.trees[place.tree]):
                 self._messages.say("That replaced the branches below. Undo brings them back.")
 
-        self._jobs.start("grow", label, partial(work, model, place), done, failed, _PATIENCE)
+        self._jobs.start(GROWING_JOB, label, partial(work, model, place), done, failed, _PATIENCE)

@@ -1,4 +1,8 @@
-"""Slow work, off the interface thread. Workers never touch Qt: a timer collects their results."""
+"""Slow work, off the interface thread. Workers never touch Qt: a timer collects their results.
+
+A result waits while a dialog that opened after its job began is on screen, so what a dialog acts on cannot
+change under it.
+"""
 
 import sys
 import threading
@@ -9,6 +13,7 @@ from typing import Any, TypeVar
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from sapwood.gui.state.messages import Messages
+from sapwood.gui.widgets.modality import dialogs_over
 from sapwood.model.common.errors import Cancelled, SapwoodError
 from sapwood.model.common.progress import Progress
 
@@ -24,6 +29,7 @@ class Job:
     done: Callable[[Any], object]
     failed: Callable[[Exception], object] | None
     writes: bool  # a file or a page, which closing the window must not cut short
+    dialogs: frozenset[object] | None  # those open when it began; None if its result waits for none
     progress: float = 0
     cancelled: bool = False
     result: Any = None
@@ -50,20 +56,27 @@ class Jobs(QObject):
     def __init__(self, messages: Messages, parent: QObject) -> None:
         super().__init__(parent)
         self._messages = messages
+        self._window = parent
         self._running: dict[str, Job] = {}
         self._timer = QTimer(self, interval=15)
         self._timer.timeout.connect(self._collect)
 
     @property
     def idle(self) -> bool:
-        return not self._running
+        """Whether nothing more will happen until the user acts."""
+        return all(map(self._is_held, self._running.values()))
 
     @property
     def shown(self) -> Job | None:
-        return next((job for job in reversed(self._running.values()) if job.label), None)
+        jobs = reversed(self._running.values())
+        return next((job for job in jobs if job.label and not self._is_held(job)), None)
 
     def is_running(self, key: str) -> bool:
         return key in self._running
+
+    def is_unseen(self, key: str) -> bool:
+        """Whether it is running with nothing on screen to say so."""
+        return key in self._running and not self._running[key].label
 
     def start(
         self,
@@ -74,14 +87,17 @@ class Jobs(QObject):
         failed: Callable[[Exception], object] | None = None,
         patience: float = 0,
         writes: bool = False,
+        behind_dialogs: bool = False,
     ) -> None:
         """Run `work`, in place of any earlier job with this key, whose result is then dropped.
 
         `failed` is given the exception; without it, a refusal goes to the banner.
         Waiting `patience` seconds lets quick work finish before anything is painted without it.
+        `behind_dialogs` is for a result that changes no document and opens or closes nothing.
         """
         self.cancel(key)
-        job = self._running[key] = Job(label, work, done, failed, writes)
+        dialogs = None if behind_dialogs else dialogs_over(self._window)
+        job = self._running[key] = Job(label, work, done, failed, writes, dialogs)
         threading.Thread(target=job.run, name=f"sapwood {key}").start()
         self._timer.start()
         # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
@@ -116,9 +132,14 @@ class Jobs(QObject):
             job.finished.wait()
             self._deliver(key, job)
 
+    def _is_held(self, job: Job) -> bool:
+        if job.dialogs is None or not job.finished.is_set():
+            return False
+        return not dialogs_over(self._window) <= job.dialogs
+
     def _collect(self) -> None:
         for key, job in list(self._running.items()):
-            if job.finished.is_set() and self._running.get(key) is job:
+            if job.finished.is_set() and self._running.get(key) is job and not self._is_held(job):
                 self._deliver(key, job)
         if not self._running:
             self._timer.stop()

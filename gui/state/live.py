@@ -49,7 +49,9 @@ class Live(Generic[Result]):
             patience = 0 if self._document.dragging else _PATIENCE
             self._asking = True
             try:
-                self._jobs.start(self._key, label, work, self._done, self._failed, patience)
+                self._jobs.start(
+                    self._key, label, work, self._done, self._failed, patience, behind_dialogs=True
+                )
             finally:
                 self._asking = False
         return self.result

@@ -1,4 +1,4 @@
-"""How the user has chosen to see the document. None of it is an edit."""
+"""How the user has chosen to see the document. `settings` is saved with it, though undo leaves it alone."""
 
 from dataclasses import dataclass, replace
 
@@ -6,6 +6,10 @@ from PySide6.QtCore import QObject, Signal
 
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.analyses.importance.attribution import Options
+from sapwood.model.analyses.importance.methods import METHODS, default_method
+from sapwood.model.analyses.scores import metrics_for
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.settings import GrowingLimits, Settings
 
 
 @dataclass(frozen=True)
@@ -26,59 +30,107 @@ class MeasureChoice:
     sampling: Sampling = Sampling()
 
 
+def opening_settings(ensemble: Ensemble) -> Settings:
+    """Without any choice that this model does not have, as a document that was edited by hand may hold."""
+    chart = ensemble.settings.chart
+    chart = replace(
+        chart,
+        method=chart.method if chart.method in METHODS else None,
+        metric=chart.metric if chart.metric in metrics_for(ensemble) else None,
+        output=chart.output if chart.output is not None and chart.output < ensemble.outputs else None,
+    )
+    return replace(ensemble.settings, chart=chart)
+
+
 class ViewOptions(QObject):
     changed = Signal()
 
-    def __init__(self, theme: Theme, parent: QObject | None = None) -> None:
+    def __init__(self, theme: Theme, ensemble: Ensemble, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._theme = theme
-        self._shows_raw = False
-        self.start_over()
+        self.start_over(ensemble)
 
     @property
     def theme(self) -> Theme:
         return self._theme
 
     @property
+    def settings(self) -> Settings:
+        return self._settings
+
+    @property
     def choice(self) -> MeasureChoice:
-        return self._choice
+        if self._for_practice:
+            return replace(self._for_practice, sampling=self.sampling)
+        chart = self._settings.chart
+        options = Options(self._settings.convention, chart.output, chart.merge_one_hot)
+        return MeasureChoice(chart.method, options, self.sampling)
 
     @property
     def sampling(self) -> Sampling:
-        return self._choice.sampling
+        chart = self._settings.chart
+        return Sampling(chart.metric, chart.by_group, chart.all_rows)
 
     @property
     def shows_raw(self) -> bool:
         """Raw values in place of shares."""
-        return self._shows_raw
+        return self._settings.chart.shows_raw
 
     @property
     def conceal(self) -> bool:
         """Practice hides the answers."""
         return self._conceal
 
-    def start_over(self) -> None:
-        """Forget what was chosen for one document. The next document's opening announces it."""
-        self._choice = MeasureChoice()
+    def start_over(self, ensemble: Ensemble) -> None:
+        """Take another document's choices. Its opening announces them."""
+        self._settings = opening_settings(ensemble)
+        self._own_method = default_method(ensemble)
+        self._for_practice: MeasureChoice | None = None
         self._conceal = False
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
         self.changed.emit()
 
+    def change(self, settings: Settings) -> None:
+        self._settings = settings
+        self.changed.emit()
+
     def measure_by(self, method: str | None, options: Options | None = None) -> None:
         """With no method, the model's own. With no options, those chosen before."""
-        self._choice = replace(self._choice, method=method, options=options or self._choice.options)
-        self.changed.emit()
+        options = options or self.choice.options
+        if method == self._own_method:  # so that going back to it leaves nothing to save
+            method = None
+        self._for_practice = None
+        chart = replace(
+            self._settings.chart, method=method, output=options.output, merge_one_hot=options.merge_one_hot
+        )
+        self.change(replace(self._settings, convention=options.convention, chart=chart))
 
     def set_sampling(self, sampling: Sampling) -> None:
-        self._choice = replace(self._choice, sampling=sampling)
-        self.changed.emit()
+        chart = replace(
+            self._settings.chart,
+            metric=sampling.metric,
+            by_group=sampling.by_group,
+            all_rows=sampling.all_rows,
+        )
+        self.change(replace(self._settings, chart=chart))
 
     def show_raw(self, raw: bool) -> None:
-        self._shows_raw = raw
-        self.changed.emit()
+        self.change(replace(self._settings, chart=replace(self._settings.chart, shows_raw=raw)))
+
+    def limit_growing(self, limits: GrowingLimits) -> None:
+        self.change(replace(self._settings, growing=limits))
 
     def set_conceal(self, conceal: bool) -> None:
         self._conceal = conceal
         self.changed.emit()
+
+    def measure_for_practice(self, method: str | None) -> None:
+        """Until Practice ends. The user's own choices stay as they are."""
+        self._for_practice = MeasureChoice(method)
+        self.changed.emit()
+
+    def end_practice(self) -> None:
+        self._for_practice = None
+        self.set_conceal(False)

@@ -34,13 +34,14 @@ class Workspace:
         jobs = Jobs(messages, parent)
         selection = Selection(model.ensemble, parent)
         document = Document(model, selection, parent)
-        view_options = ViewOptions(theme, parent)
+        view_options = ViewOptions(theme, model.ensemble, parent)
+        view_options.changed.connect(lambda: document.take_settings(view_options.settings))
         measures = Measures(document, view_options, jobs, parent)
         exports = Exports(document, jobs, messages)
         return cls(document, selection, view_options, measures, jobs, messages, exports)
 
     def open(self, model: Model, unsaved: bool = False) -> None:
-        self.view_options.start_over()
+        self.view_options.start_over(model.ensemble)
         self.document.open(model, unsaved)
 
     def on_change(self, slot: Callable[[], object]) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from sapwood.gui.widgets.modality import asking
 from sapwood.gui.widgets.settings import settings
 
 
@@ -18,15 +19,17 @@ def _chosen(name: str) -> Path | None:
 
 
 def ask_open_path(parent: QWidget, title: str, kinds: str) -> Path | None:
-    return _chosen(QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")[0])
+    with asking(parent):
+        name, _ = QFileDialog.getOpenFileName(parent, title, str(_folder()), f"{kinds};;All files (*)")
+    return _chosen(name)
 
 
 def ask_save_path(parent: QWidget, title: str, suggested: Path, suffix: str) -> Path | None:
     """The path always ends in the suffix, so a save can never land on a file of another kind."""
     start = _folder() / f"{suggested}.{suffix}"
-    path = _chosen(
-        QFileDialog.getSaveFileName(parent, title, str(start), f"{suffix.upper()} (*.{suffix})")[0]
-    )
+    with asking(parent):
+        name, _ = QFileDialog.getSaveFileName(parent, title, str(start), f"{suffix.upper()} (*.{suffix})")
+    path = _chosen(name)
     if path is None or path.suffix.lower() == f".{suffix}":
         return path
     path = path.with_name(f"{path.name}.{suffix}")

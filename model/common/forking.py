@@ -21,5 +21,5 @@ def require_table_threads() -> None:
     if _has_lost_threads:
         raise SapwoodError(
             "Tables cannot be used in a process that was forked after polars had loaded, because it would "
-            'hang. Start the workers with multiprocessing.get_context("spawn"), or give them arrays of numbers.'
+            'hang. Start the workers with multiprocessing.get_context("spawn").'
         )

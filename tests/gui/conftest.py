@@ -47,7 +47,7 @@ def start(no_leaks, qtbot, monkeypatch):
 
     yield open_window
     for driver in drivers:
-        driver.window.workspace.document.undo_stack.setClean()
+        driver.document.mark_saved(driver.document.path, driver.document.snapshot, "")
         driver.window.close()
         driver.window.deleteLater()
 

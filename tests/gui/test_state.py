@@ -43,7 +43,7 @@ def test_undo_brings_back_the_model_and_the_selection_but_not_the_path(workspace
     workspace.selection.select_node(3)
     prune_left_split(document)
     assert workspace.selection.node is None
-    document.mark_saved(tmp_path / "new.sapwood", document.model)
+    document.mark_saved(tmp_path / "new.sapwood", document.snapshot, "")
     assert document.is_clean
     document.undo_stack.undo()
     assert (document.model, workspace.selection.node) == (before, 3)
@@ -51,9 +51,9 @@ def test_undo_brings_back_the_model_and_the_selection_but_not_the_path(workspace
 
 
 def test_an_edit_made_while_saving_is_still_unsaved(workspace, tmp_path):
-    being_saved = workspace.document.model
+    being_saved = workspace.document.snapshot
     prune_left_split(workspace.document)
-    workspace.document.mark_saved(tmp_path / "new.sapwood", being_saved)
+    workspace.document.mark_saved(tmp_path / "new.sapwood", being_saved, "")
     assert not workspace.document.is_clean
 
 

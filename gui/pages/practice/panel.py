@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -105,6 +105,15 @@ class BlankRow(QWidget):
         self._reveal.setEnabled(False)
 
 
+@dataclass
+class _Page:
+    """A task's controls, which keep what was typed and said while other tasks are on show."""
+
+    body: QWidget
+    rows: list[BlankRow]
+    chosen: int | None = None  # the answer to a question
+
+
 class PracticePanel(QScrollArea):
     completed = Signal()
 
@@ -130,7 +139,7 @@ class PracticePanel(QScrollArea):
         self._givens = label("", "muted", wraps=True)
         self.verdict = label("", "good", wraps=True)
         self._slot = column()
-        self._body = QWidget()
+        self._pages: dict[int, _Page] = {}
         self._solution = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
         self._back = push_button("Back", lambda: self.go_to(self.position - 1))
         self._next = push_button("Next", lambda: self.go_to(self.position + 1), True)
@@ -155,6 +164,11 @@ class PracticePanel(QScrollArea):
         self._answers = {}
         self._finished = set()
         self._found = {}
+        for page in self._pages.values():
+            page.body.hide()
+            page.body.deleteLater()
+        self._pages = {}
+        self.rows = []
         if exercise:
             self.go_to(position)
 
@@ -171,7 +185,7 @@ class PracticePanel(QScrollArea):
             and not self._measures.why_not_method(task.method)
         ):
             self._awaited = ""
-            self._view_options.measure_by(task.method, self._measures.options)
+            self._view_options.measure_for_practice(task.method)
         elif (
             not exercise.lesson
             and self._selection.place
@@ -186,6 +200,8 @@ class PracticePanel(QScrollArea):
         exercise = self.exercise
         if exercise is None or not 0 <= position < len(exercise.tasks):
             return
+        if left := self._pages.get(self.position):
+            left.body.hide()  # which marks an answer that is still being typed, for its own task
         self.position = position
         task = exercise.tasks[position]
         self._moving = True
@@ -210,7 +226,7 @@ class PracticePanel(QScrollArea):
             givens_of(self._document.ensemble, place) if place and not task.question else self._so_far(task),
         )
         say(self.verdict, "")
-        self._build(task)
+        self._show(task)
         allow(self._back, "This is the first task." if position == 0 else "")
         allow(self._next, "This is the last task." if position + 1 == len(exercise.tasks) else "")
         self._follow()
@@ -220,26 +236,34 @@ class PracticePanel(QScrollArea):
         found = "; ".join(list(self._found.values())[-_MOST_RECALLED:])
         return f"Found so far: {found}." if found and task.feature else ""
 
-    def _build(self, task: Task) -> None:
+    def _show(self, task: Task) -> None:
+        if self.position not in self._pages:
+            self._pages[self.position] = self._build(task)
+        page = self._pages[self.position]
+        self.rows = page.rows
+        page.body.show()
+        self._solution.show_steps(())
+        if not task.question:
+            self._advance()
+        elif page.chosen is not None:
+            self._choose(task, page.chosen)
+
+    def _build(self, task: Task) -> _Page:
         blanks = [] if task.question else blanks_of(self._measures.attribution, task)[:_MOST_BLANKS]
-        self.rows = [BlankRow(blank, self._answers) for blank in blanks]
+        rows = [BlankRow(blank, self._answers) for blank in blanks]
         options = [QRadioButton("\n".join(wrap(menu_text(text), BODY, 270))) for text in task.options]
         for position, option in enumerate(options):
             option.setAccessibleName(task.options[position])
             option.clicked.connect(partial(self._choose, task, position))
         question = [label(task.question, "strong", wraps=True)] if task.question else []
-        self._body.hide()
-        self._body.deleteLater()
-        self._body = holder(column(*question, *options, *self.rows, spacing=8))
-        self._slot.addWidget(self._body)
-        self._body.show()
-        self._solution.show_steps(())
-        for each in self.rows:
+        body = holder(column(*question, *options, *rows, spacing=8))
+        self._slot.addWidget(body)
+        for each in rows:
             each.finished.connect(self._advance)
-        if not task.question:
-            self._advance()
+        return _Page(body, rows)
 
     def _choose(self, task: Task, position: int, _checked: bool = False) -> None:
+        self._pages[self.position].chosen = position
         restyle(self.verdict, "note" if position == task.answer else "problem")
         say(self.verdict, f"Right. {task.why}" if position == task.answer else "Not that one. Try again.")
         if position == task.answer:

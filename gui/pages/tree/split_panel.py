@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
 
 from sapwood.gui.pages.tree.histogram import Histogram, Profile
@@ -34,6 +34,7 @@ from sapwood.model.training.search import Candidate
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.edits.structure import prune, why_not_prune
 from sapwood.model.tree.questions import in_tree_units, in_user_units, parse_value, question_of, value_text
+from sapwood.model.tree.settings import GrowingLimits
 
 _MOST_LISTED_CATEGORIES = 1000
 
@@ -62,11 +63,15 @@ class SplitPanel(LivePanel):
         self.ranking.chosen.connect(self._choose)
         self.ranking.activated.connect(self._apply_chosen)
         self._use = push_button("Split on this", self._apply_chosen)
-        self._best = push_button("Split best", lambda: growth.grow(1, failed=self._failed), primary=True)
+        self._best = push_button("Split best", self._split_best, primary=True)
         self._prune = push_button("Prune below", self._prune_below)
         self._editor = self._build_editor()
-        self.levels = spinner("Levels to grow", 1, 999, 3)
-        self.leaf = spinner("Least rows in a leaf", 1, 10**7, 5)
+        limits = self._view_options.settings.growing
+        self.levels = spinner("Levels to grow", 1, 999, limits.levels)
+        self.leaf = spinner("Least rows in a leaf", 1, 10**7, limits.leaf_rows)
+        self.levels.valueChanged.connect(self._limit_growing)
+        self.leaf.valueChanged.connect(self._limit_growing)
+        self._document.opened.connect(self._show_limits)
         grow = push_button("Grow", lambda: growth.grow(self.levels.value(), self.leaf.value(), self._failed))
         self._growing = holder(
             row(grow, self.levels, label("levels, leaves of at least", "muted"), self.leaf, None)
@@ -111,6 +116,22 @@ class SplitPanel(LivePanel):
                 stretch=1,
             )
         )
+
+    def _limit_growing(self) -> None:
+        self._view_options.limit_growing(GrowingLimits(self.levels.value(), self.leaf.value()))
+
+    def _show_limits(self) -> None:
+        limits = self._view_options.settings.growing
+        with QSignalBlocker(self.levels), QSignalBlocker(self.leaf):
+            self.levels.setValue(limits.levels)
+            self.leaf.setValue(limits.leaf_rows)
+
+    def _split_best(self) -> None:
+        """At a split, growing would work on the leaves below it."""
+        if self._selection.tree.condition(self._selection.node or 0) is None:
+            self._growth.grow(1, failed=self._failed)
+        elif splits := self._splits.result:
+            self._growth.split(splits.candidates[0].condition, self._failed)
 
     def _node_key(self) -> tuple[object, ...]:
         """What decides the rows at the node. Its own split does not, so a drag keeps the study."""

@@ -1,4 +1,4 @@
-"""Opening, saving and closing documents without losing work."""
+"""Opening and replacing documents without losing work."""
 
 import json
 from collections.abc import Callable
@@ -6,13 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QMenu, QMessageBox, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from sapwood.gui.panels.export_dialog import file_stem
 from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.shell.commands.saving import Saving
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import menu_text
-from sapwood.gui.widgets.file_dialogs import ask_open_path, ask_save_path
+from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.gui.widgets.settings import remembered_list, settings
 from sapwood.model.common.errors import NotAModel
 from sapwood.model.common.progress import Progress
@@ -27,7 +27,6 @@ _KINDS = (
     "*.gz *.sav *.csv *.tsv *.xlsx *.parquet)"
 )
 _MOST_RECENT = 10
-_Answer = QMessageBox.StandardButton
 
 
 class Documents(QObject):
@@ -35,11 +34,10 @@ class Documents(QObject):
 
     def __init__(self, workspace: Workspace, window: QWidget) -> None:
         super().__init__(window)
-        self._document = workspace.document
         self._jobs = workspace.jobs
-        self._messages = workspace.messages
         self._window = window
         self._workspace = workspace
+        self.saving = Saving(workspace, window, self.remember)
 
     def entries(self) -> list[Entry]:
         recent = QMenu("Open recent", self._window)
@@ -57,8 +55,8 @@ class Documents(QObject):
             None,
             Command("open", "Open…", self._choose, ("Ctrl+O",)),
             recent,
-            Command("save", "Save", self.save, ("Ctrl+S",)),
-            Command("save_as", "Save as…", partial(self.save, ask=True), ("Ctrl+Shift+S",)),
+            Command("save", "Save", self.saving.save, ("Ctrl+S",)),
+            Command("save_as", "Save as…", partial(self.saving.save, ask=True), ("Ctrl+Shift+S",)),
         ]
 
     def example_entries(self) -> list[Entry]:
@@ -71,22 +69,8 @@ class Documents(QObject):
             for name in (*EXAMPLES, *GUIDED_EXAMPLES)
         ]
 
-    def may_discard(self) -> bool:
-        """Ask about unsaved work, and save it if the user wants that."""
-        self._jobs.finish("save")
-        if self._document.is_clean:
-            return True
-        choices = _Answer.Save | _Answer.Discard | _Answer.Cancel
-        answer = QMessageBox.question(
-            self._window, "Unsaved work", "Save the changes to this document?", choices, _Answer.Save
-        )
-        if answer == _Answer.Save:
-            self.save()
-            self._jobs.finish("save")
-        return answer == _Answer.Discard or self._document.is_clean
-
     def replace_with(self, model: Model, unsaved: bool = False) -> bool:
-        if not self.may_discard():
+        if not self.saving.may_discard():
             return False
         self._jobs.cancel("open")
         self._workspace.open(model, unsaved)
@@ -108,28 +92,6 @@ class Documents(QObject):
                 return None
 
         self._jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
-
-    def save(self, ask: bool = False) -> None:
-        self._jobs.finish("save")
-        path = self._document.path
-        model = self._document.model
-        if ask or path is None:
-            path = ask_save_path(self._window, "Save", self._suggested_stem(), "sapwood")
-        if path is None:
-            return
-
-        def saved(_: None) -> None:
-            self._document.mark_saved(path, model)
-            self.remember(path)
-            self._messages.say(f"Saved {path.name}.")
-
-        self._jobs.start("save", "Saving", partial(model.save, path), saved, patience=0.03)
-
-    def _suggested_stem(self) -> Path:
-        if path := self._document.path:
-            return path.with_suffix("")
-        ensemble = self._document.ensemble
-        return Path(file_stem(ensemble.title if ensemble.typed else Path(ensemble.title).stem))
 
     def _new(self, statistics: Statistics) -> None:
         self.replace_with(Model(new_document(statistics)))

@@ -55,7 +55,7 @@ class Editing:
 
     def _prepare(self) -> None:
         """Loading networkx would delay the first window, or else stall the first edit."""
-        self._jobs.start("graph library", "", lambda _: import_module("networkx"))
+        self._jobs.start("graph library", "", lambda _: import_module("networkx"), behind_dialogs=True)
 
     def edit_entries(self) -> list[Entry]:
         stack = self._document.undo_stack

@@ -13,7 +13,6 @@ from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.settings import remembered_list, settings
-from sapwood.model.analyses.importance.attribution import Options
 from sapwood.model.model import Model
 from sapwood.model.teaching.practice.exercises import Exercise, whole_tree
 from sapwood.model.teaching.practice.lessons import lesson_exercise, lessons
@@ -114,7 +113,7 @@ class Practice(QObject):
             self._leave()
             return
         exercise = self._open_tree()
-        self._view_options.measure_by(None, Options())
+        self._view_options.measure_for_practice(None)
         selected = (self._selection.tree_index, self._selection.bookmark.node_id)
         self._begin(
             exercise,
@@ -152,7 +151,7 @@ class Practice(QObject):
 
     def _leave(self) -> None:
         self._stop()
-        self._view_options.set_conceal(False)
+        self._view_options.end_practice()
 
     def _after_edit(self) -> None:
         """The questions were about the tree as it was."""

@@ -226,9 +226,12 @@ class PreviewDialog(TableForm):
             self._refresh()
 
     def _choose_heldout(self) -> None:
+        before = self._heldout_path
         self._heldout_path = (
             None if self._heldout_path else ask_open_path(self, "Held-out table", TABLE_KINDS)
         )
+        if self._heldout_path != before:
+            self.withdraw()
         self._file.setText(
             f"✕ {menu_text(self._heldout_path.name[:24])}" if self._heldout_path else "Use a file…"
         )

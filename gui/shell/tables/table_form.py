@@ -87,6 +87,7 @@ class TableForm(QDialog):
         super().__init__(parent)
         self._jobs = jobs
         self._source = source
+        self._is_submitted = False
         self.setWindowTitle(f"{verb} {source.name if isinstance(source, Path) else 'pasted cells'}")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.loaded: Loaded | None = None
@@ -184,12 +185,20 @@ class TableForm(QDialog):
             self.explain(None)
             done(result)
 
+        self._is_submitted = False
         self.confirm.setEnabled(False)
         self._jobs.start("table form", what, work, finished, self.explain)
+
+    def withdraw(self) -> None:
+        """Stop what the form was submitted for, because a choice has changed since."""
+        if self._is_submitted:
+            self._jobs.cancel("table form")
+            self.explain(None)
 
     def _submit(self) -> None:
         if self.loaded:
             self.submit(self.loaded.table)
+            self._is_submitted = True
 
     def _stop(self) -> None:
         self.settings.blockSignals(True)  # a field reports its text as it loses the focus
