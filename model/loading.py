@@ -22,7 +22,7 @@ from sapwood.model.formats.document.paths import resolved_in
 from sapwood.model.formats.graphs import is_graph, read_graph
 from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
-from sapwood.model.tables.inputs import as_table
+from sapwood.model.tables.containers import as_table
 from sapwood.model.training.fitting import train
 from sapwood.model.tree.attachment import Attachment, ModelKind, Reading, Recipe
 from sapwood.resources import example_path

@@ -32,13 +32,15 @@ from sapwood.model.common.forking import require_table_threads
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.parallel import runs
 from sapwood.model.common.progress import Progress, part, silent
-from sapwood.model.compute.prediction import packed_trees
+from sapwood.model.compute.prediction import packed_trees, why_not_predict
 from sapwood.model.formats.document import document_bytes
 from sapwood.model.formats.document.paths import relative_to
 from sapwood.model.formats.graphs import plain_graph
+from sapwood.model.tables.containers import as_table
 from sapwood.model.tables.dataset import (
     Dataset,
     TableLost,
+    adapted_to,
     attached_dataset,
     given_rows,
     require_own_columns,
@@ -46,7 +48,7 @@ from sapwood.model.tables.dataset import (
     with_rows,
     with_source,
 )
-from sapwood.model.tables.inputs import match_inputs
+from sapwood.model.tables.inputs import match_inputs, may_adapt
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import apply_split, grow, why_not_grow
 from sapwood.model.training.ranking import NodeSplits, splits_at
@@ -172,6 +174,7 @@ class Model:
         ndarray of shape (rows, outputs)
             Class shares, values, or a booster's margin.
         """
+        refuse_if(why_not_predict(self.ensemble))
         packed, inputs = packed_trees(self.ensemble), match_inputs(self.ensemble, X)
         chunks = runs(inputs.count, inputs.chunk_rows)
         return np.concatenate([packed.predict(inputs.encode(run)) for run in chunks])
@@ -327,11 +330,14 @@ class Model:
             raise SapwoodError(f"{analysis.name} does not weight rows. Leave the weight out.")
         if analysis.needs is Needs.TREES:
             return analysis.run(ensemble, None, progress)
+        if X is not None and may_adapt(ensemble):
+            X = table = as_table(X, ensemble)
+            ensemble = adapted_to(ensemble, table, y, weight)
         if analysis.needs is Needs.ROWS:
             dataset = self._own_dataset() if X is None else rows_to_explain(ensemble, X, y)
             notices = fit_notices(ensemble, dataset.any_rows)
             return analysis.run(ensemble, dataset.any_rows, progress).with_notes(*dataset.notes, *notices)
-        dataset = self._scored_dataset(X, y, weight)
+        dataset = self.with_ensemble(ensemble)._scored_dataset(X, y, weight)
         assert dataset.heldout
         notices = fit_notices(ensemble, dataset.heldout)
         result = analysis.run(ensemble, dataset.heldout, progress)
@@ -456,8 +462,34 @@ class Model:
         """For a model trained on coded labels: the model with their names, in the order of the codes."""
         return self.with_ensemble(name_classes(self.ensemble, list(map(label_of, names))))
 
+    def with_transformed_rows(self) -> "Model":
+        """The model for rows that are transformed already, as they reach the trees.
+
+        Behind a pipeline step that Sapwood does not know, rows are refused until you say this.
+        The same holds where a booster needs the codes of categories and a file cannot give them.
+
+        Returns
+        -------
+        Model
+            A copy that takes such rows. It keeps this setting when it is saved.
+
+        Examples
+        --------
+        >>> model = sapwood.load(pipeline).with_transformed_rows()
+        >>> model.audit(pipeline[:-1].transform(X_test), y_test)
+        """
+        origin = self.ensemble.origin
+        if origin is None or origin.rows_transformed:
+            return self
+        if self.ensemble.inputs and not (origin.untraced or origin.intake.passes_frames):
+            raise SapwoodError("Sapwood knows every step of this pipeline, so give it the original rows.")
+        return self.with_ensemble(replace(self.ensemble, origin=replace(origin, rows_transformed=True)))
+
     def stopped_early(self) -> "Model":
-        """Without the trees that XGBoost kept past its early-stopping point."""
+        """Without the trees that an XGBoost Booster kept past its early-stopping point."""
+        origin = self.ensemble.origin
+        if origin and origin.best_trees == len(self.ensemble.trees):
+            return self  # a wrapper has stopped there already
         return self.with_ensemble(stop_early(self.ensemble))
 
     # Files

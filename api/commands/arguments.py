@@ -28,6 +28,8 @@ def load_model(arguments: Namespace) -> Model:
         model = loading.load(arguments.file, progress)
     if output:
         model.protect_inputs(output)
+    if getattr(arguments, "transformed", False):
+        model = model.with_transformed_rows()
     return model.with_classes(arguments.classes) if getattr(arguments, "classes", None) else model
 
 

@@ -46,6 +46,11 @@ def data_options(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="for a model trained on coded labels: the name of class 0; repeat it for each class in turn",
     )
+    parser.add_argument(
+        "--transformed",
+        action="store_true",
+        help="for a pipeline with a step that Sapwood does not know: the rows have been through its steps",
+    )
     reading_options(parser)
 
 

@@ -40,6 +40,8 @@ def run(arguments: Namespace) -> None:
     shown = open_window(model or loading.opening_example(), not screenshot)
 
     def match(opened: Model, progress: Progress) -> Model:
+        if arguments.transformed:
+            opened = opened.with_transformed_rows()
         ensemble = opened.ensemble
         table = table_of(arguments, ensemble)
         targets = arguments.target or (ensemble.attachment.targets if ensemble.attachment else ())

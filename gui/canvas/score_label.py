@@ -9,6 +9,7 @@ from sapwood.gui.state.live import Live
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.model.analyses.scores import Headline, headline_metric
 from sapwood.model.common.numerals import counted
+from sapwood.model.compute.prediction import why_not_score
 
 
 class ScoreLabel(QLabel):
@@ -28,6 +29,11 @@ class ScoreLabel(QLabel):
         self.setVisible(model.dataset is not None)
         if model.dataset is None:
             self._score.drop()
+            return
+        if reason := why_not_score(model.ensemble):
+            self._score.drop()
+            self.setText("No score for this objective")
+            self.setToolTip(tooltip(reason))
             return
         score = self._score.get((model,), model.headline)
         if score is None:

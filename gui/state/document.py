@@ -12,6 +12,7 @@ from sapwood.gui.state.selection import Bookmark, Selection
 from sapwood.gui.state.view_options import opening_settings
 from sapwood.model.model import Model
 from sapwood.model.tables.dataset import Dataset
+from sapwood.model.tables.inputs import adapted_like
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble
@@ -178,6 +179,7 @@ class Document(QObject):
             return
         origin = self.ensemble.origin or source.ensemble.origin
         ensemble = replace(self.ensemble, attachment=attachment, origin=origin)
+        ensemble = adapted_like(ensemble, source.ensemble)
         model = replace(self._model, ensemble=ensemble, dataset=source.dataset)
         if at_launch and not self.undo_stack.count():
             self._restore(replace(self.revision, model=model))

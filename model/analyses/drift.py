@@ -113,7 +113,7 @@ def _sample(rows: Rows) -> Rows:
 def _unknown_labels(ensemble: Ensemble, rows: Rows) -> list[UnknownLabels]:
     notices = []
     for name, lookups in first_lookups(ensemble.features, rows.inputs.columns).items():
-        known = list(dict.fromkeys(label for lookup in lookups for label in lookup.labels))
+        known = list(dict.fromkeys(label for lookup in lookups if lookup.complete for label in lookup.labels))
         if not known:
             continue
         codes, labels = rows.inputs.column(name, rows.index).labels()

@@ -11,7 +11,7 @@ from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.labels import MISSING_WORDS, NEW, label_of, match_labels
 from sapwood.model.compute.prediction import apply_link, find_leaves, packed_trees
-from sapwood.model.tables.inputs import Inputs
+from sapwood.model.tables.inputs import Inputs, require_traced
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup, Notation, Values, first_lookups
 from sapwood.model.tree.questions import in_user_units, parse_value, value_text
@@ -37,7 +37,7 @@ class Typed:
 @dataclass(frozen=True, eq=False)
 class Explanation:
     route: list[int]  # through the open tree
-    predicted: Floats  # after the link
+    predicted: Floats  # after the link, if that is known
     base: Floats
     values: Floats | None  # (input columns, outputs)
     remark: str
@@ -101,8 +101,11 @@ def explain_row(
         raise SapwoodError(f"The row needs a value for {quoted(absent)}.")
     if source:
         cells = {name: source[0].column(name, slice(source[1], source[1] + 1)) for name in names} | cells
-    columns, tree = Inputs(ensemble.features, cells, 1).encode(slice(None)), ensemble.trees[tree_index]
-    predicted = apply_link(ensemble, packed_trees(ensemble).predict(columns))[0]
+    require_traced(ensemble)
+    features = source[0].features if source else ensemble.features
+    columns, tree = Inputs(features, cells, 1).encode(slice(None)), ensemble.trees[tree_index]
+    raw = packed_trees(ensemble).predict(columns)[0]
+    predicted = raw if ensemble.link == "unknown" else apply_link(ensemble, raw)
     route = tree.shape.path(int(find_leaves(tree, columns)[0]))
     remark = _on_new_labels(ensemble, typed)
     if SHAP.why_not(ensemble):

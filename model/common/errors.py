@@ -27,6 +27,10 @@ class RowsNeeded(SapwoodError):
     """The request needs rows, or their targets, and none were given."""
 
 
+class TransformedRowsNeeded(SapwoodError):
+    """Sapwood cannot repeat what happens to rows before the trees. The user may vouch that it is done."""
+
+
 class UnclearCells(SapwoodError):
     """A column cannot be read until the user says how."""
 

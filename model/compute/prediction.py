@@ -34,6 +34,25 @@ def why_not_route(ensemble: Ensemble) -> str:
     return "" if ensemble.outputs else "The leaves hold only stated figures, so they predict nothing."
 
 
+def why_not_predict(ensemble: Ensemble) -> str:
+    if ensemble.origin and not ensemble.origin.start_is_known:
+        return (
+            f"Sapwood does not know where the objective “{ensemble.origin.objective}” starts from, "
+            "so it cannot predict. The trees, gain and SHAP values are not affected."
+        )
+    return why_not_route(ensemble)
+
+
+def why_not_score(ensemble: Ensemble) -> str:
+    if ensemble.link != "unknown":
+        return why_not_route(ensemble)
+    objective = ensemble.origin.objective if ensemble.origin else ""
+    return (
+        f"Sapwood does not know how the output of the objective “{objective}” stands to the target, "
+        "so it cannot score this model. The trees, gain and SHAP are not affected."
+    )
+
+
 def pack(trees: Sequence[Tree]) -> tuple[Array, Ints, Ints]:
     """The nodes of all trees, the category codes that they refer to, and where each tree starts."""
     roots = np.cumsum([0, *map(len, trees)])
@@ -134,6 +153,8 @@ def packed_trees(ensemble: Ensemble) -> PackedTrees:
 
 def apply_link(ensemble: Ensemble, raw: Floats) -> Floats:
     """Raw outputs, in the last axis, as values or as one probability for each class."""
+    if ensemble.link == "unknown":
+        raise SapwoodError(why_not_score(ensemble))
     if ensemble.link == "identity" and ensemble.slope == 1:
         return raw
     margin = raw * ensemble.slope

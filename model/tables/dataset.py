@@ -13,7 +13,8 @@ from sapwood.model.common.notices import Notice
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import why_not_route
-from sapwood.model.tables.inputs import as_table, match_inputs, name_key
+from sapwood.model.tables.containers import as_table
+from sapwood.model.tables.inputs import adapted, match_inputs, name_key
 from sapwood.model.tables.rows import Rows, rows_from, target_names, unlabelled_rows
 from sapwood.model.tree.attachment import Attachment, Source
 from sapwood.model.tree.ensemble import Ensemble, Origin
@@ -136,6 +137,16 @@ def given_rows(ensemble: Ensemble, X: object, y: object, weight: object) -> Data
     return replace(dataset, notes=(*dataset.notes, note))
 
 
+def adapted_to(ensemble: Ensemble, table: "Table | Array", y: object, weight: object) -> Ensemble:
+    """With what the table tells of the features. `y` and `weight` may name columns, which are no inputs."""
+    others = list(target_names(ensemble, table, y))
+    if isinstance(weight, str):
+        others.append(weight)
+    elif ensemble.attachment:
+        others.append(ensemble.attachment.weight)
+    return adapted(ensemble, table, others)
+
+
 def rows_to_explain(ensemble: Ensemble, X: object, y: object) -> Dataset:
     """Every row of `X`. If `y` names columns, they are not taken for inputs."""
     names = [y] if isinstance(y, str) else y
@@ -194,6 +205,7 @@ def attached(
     progress: Progress = silent,
 ) -> tuple[Ensemble, Dataset]:
     """Attach one more table, keeping the other side's rows where they are at hand."""
+    ensemble = adapted(ensemble, table, [*targets, weight])
     attachment = Attachment(targets, weight=weight, reading=table.reading)
     tables = {table.source.digest: table}
     if (old := ensemble.attachment) and list(map(name_key, old.targets)) == list(map(name_key, targets)):
@@ -230,6 +242,7 @@ def with_rows(
         weight = ensemble.attachment.weight
     if targets and not isinstance(table, np.ndarray) and isinstance(weight, str | None):
         return attached(ensemble, known, table.identified(), targets, weight or "", trains, progress)
+    ensemble = adapted_to(ensemble, table, y, weight)
     rows = rows_from(ensemble, table, y, weight)
     rows.columns  # noqa: B018 - encode now, so that the caller hears of a bad cell
     unsaved = Source("", "")

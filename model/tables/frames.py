@@ -78,7 +78,7 @@ def _from_pandas(series: Any) -> tuple[pl.Series, FrameColumn]:
     if dtype.kind in "biuf":  # nullable, sparse, or kept by Arrow
         held = np.dtype(getattr(dtype, "numpy_dtype", None) or dtype.subtype)
         numbers = series.to_numpy(np.float32 if held == np.float32 else float, na_value=np.nan)
-        return pl.Series(numbers), FrameColumn(held.name)
+        return pl.Series(numbers), FrameColumn(held.name, is_sparse=hasattr(series, "sparse"))
     codes, labels = series.factorize()
     cells = pl.Series([*map(label_of, labels), None], dtype=pl.String).gather(codes)
     if dtype == "category":

@@ -1,29 +1,28 @@
 """Matching the user's columns to a model's, and encoding rows for the kernels."""
 
-import os
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sapwood.model.common.arrays import Array, Floats, Ints
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.arrays import Array, Floats, Ints, Mask
+from sapwood.model.common.errors import SapwoodError, TransformedRowsNeeded, quoted
 from sapwood.model.common.labels import label_key
-from sapwood.model.tree.attachment import Reading
+from sapwood.model.tables import categories
+from sapwood.model.tables.containers import FromSparse, as_table
+from sapwood.model.tables.precision import ColumnType, with_precision
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Feature, Numbers, Values, first_lookups
+from sapwood.model.tree.features import Feature, Fill, FrameText, Lookup, Numbers, Values, first_lookups
 
 if TYPE_CHECKING:
-    from sapwood.model.tables.table import Table
+    from sapwood.model.tables.columns import Column
+    from sapwood.model.tables.table import FrameColumn, Table
 
 CHUNK_CELLS = 2**22  # rows times features that are encoded at a time
-_FIT_FLOAT32 = {"Float32", "Int8", "Int16", "UInt8", "UInt16", "Boolean"}
 
 
 def name_key(name: str) -> str:
@@ -81,22 +80,26 @@ class _Chosen:
 class Inputs:
     """The model's input columns, by the model's names, with every row of the source."""
 
-    features: tuple[Feature, ...]
+    features: tuple[Feature, ...]  # with the steps that their library takes for rows of this kind
     columns: Mapping[str, Values]
     count: int
     table: "Table | None" = None
     by_position: bool = False
-    in_float32: bool = False  # the type that the columns to be scaled have in common
+    frame_texts: Mapping[str, Mask | None] = field(default_factory=dict)  # each with where it holds None
 
     def column(self, name: str, rows: Ints | slice) -> Values:
-        return _Chosen(self.columns[name], rows)
+        chosen = _Chosen(self.columns[name], rows)
+        if name not in self.frame_texts:
+            return chosen
+        nones = self.frame_texts[name]
+        return FrameText(chosen, None if nones is None else nones[rows])
 
     def encode(self, rows: Ints | slice) -> Floats:
         """(features, rows), as the trees see them."""
         count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
         encoded = np.empty((len(self.features), count))
         for position, feature in enumerate(self.features):
-            encoded[position] = feature.encode(self.column(feature.input_name, rows), self.in_float32)
+            encoded[position] = feature.encode(self.column(feature.input_name, rows))
             if feature.refuse_missing and np.isnan(encoded[position]).any():
                 lines = self.table.lines if self.table else np.arange(self.count) + 1
                 raise SapwoodError(
@@ -111,118 +114,166 @@ class Inputs:
         return max(1024, CHUNK_CELLS // max(1, len(self.features)))
 
 
-def _dense(sparse: Any, ensemble: Ensemble | None) -> Array:
-    array: Array = sparse.toarray()
-    if ensemble and ensemble.origin and ensemble.origin.gaps_are_missing and not ensemble.inputs:
-        stored, gaps = sparse.tocoo(), np.ones(array.shape, bool)
-        gaps[stored.row, stored.col] = False
-        return np.where(gaps, np.nan, array)
-    return array
-
-
-def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
-    """A table for whatever has column names or text, and otherwise a plain array."""
-    is_path = isinstance(data, str | os.PathLike)
-    if not is_path and not _is_frame(data):
-        data = _as_array(data, ensemble)
-        if data.dtype.kind in "biuf":
-            return cast(Array, data)
-    # polars, which these load, is not needed for an array of numbers.
-    from sapwood.model.tables.files import read_table
-    from sapwood.model.tables.frames import table_of
-    from sapwood.model.tables.table import Table
-
-    if isinstance(data, Table):
-        return data
-    if is_path:
-        reading = ensemble.attachment.reading if ensemble and ensemble.attachment else Reading()
-        return read_table(Path(data).expanduser(), reading)
-    return table_of(data)
-
-
-def _is_frame(data: object) -> bool:
-    return hasattr(type(data), "lazy") or hasattr(data, "columns")
-
-
-def _as_array(data: Any, ensemble: Ensemble | None) -> Array:
-    if hasattr(data, "tocoo"):
-        data = _dense(data, ensemble)
-    array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, object)
-    if array.ndim != 2 or not len(array):
-        raise SapwoodError(f"X must have rows and columns, and its shape is {array.shape}.")
-    if not isinstance(data, np.ndarray) and all(isinstance(cell, Real) for cell in array.flat):
-        return np.array(data)
-    return array
-
-
 def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> Inputs:
     """`others` are the table's target and weight columns, which are never inputs."""
-    table, names = as_table(data, ensemble), ensemble.input_names
-    columns: dict[str, Values]
+    require_traced(ensemble)
+    table = as_table(data, ensemble)
     if isinstance(table, np.ndarray):
-        _require_width(ensemble, table.shape[1])
-        if table.dtype.kind in "iu" and ensemble.origin and ensemble.origin.rounds_integers:
-            table = table.astype(np.float32)
-        columns = {name: Numbers(table[:, position]) for position, name in enumerate(names)}
-        _refuse_codes_for_labels(ensemble, columns)
-        return Inputs(ensemble.features, columns, len(table), in_float32=table.dtype == np.float32)
-    chosen, by_position = _choose_columns(
-        ensemble, table, [name for name in table.columns if name not in others]
-    )
-    columns = {name: table.columns[own] for name, own in chosen.items()}
-    for feature in ensemble.features:
-        if feature.coded and (codes := table.columns[chosen[feature.input_name]].frame_codes) is not None:
-            columns[feature.input_name] = Numbers(codes)  # as its library reads a data frame
-    _refuse_codes_for_labels(
-        ensemble, {n: columns[n] for n, own in chosen.items() if table.columns[own].cells.dtype.is_numeric()}
-    )
-    types = {str(table.columns[chosen[f.input_name]].cells.dtype) for f in ensemble.features if f.is_scaled}
-    in_float32 = "Float32" in types and types <= _FIT_FLOAT32
-    return Inputs(ensemble.features, columns, len(table), table, by_position, in_float32)
+        return _array_inputs(ensemble, table)
+    chosen, by_position = _choose_columns(ensemble, table, others)
+    columns, held = _columns_of(table, chosen)
+    as_given = {} if table.from_file else held
+    features = categories.for_table(ensemble, columns, as_given)
+    numeric = {name: column for name, column in columns.items() if column.cells.dtype.is_numeric()}
+    _refuse_codes_for_labels(features, numeric)
+    texts = {}
+    if _is_imported(ensemble):
+        _refuse_unknown_types(ensemble, features, columns, held)
+        texts = {name: each.nones for name, each in as_given.items() if columns[name].is_text}
+    types = {name: ColumnType(np.dtype(float)) for name in columns}
+    types |= {name: ColumnType.of(each, table.from_file) for name, each in held.items()}
+    return Inputs(with_precision(ensemble, features, types), columns, len(table), table, by_position, texts)
 
 
-def _coded_advice(ensemble: Ensemble) -> str:
-    reason = ensemble.origin.coded_rows if ensemble.origin else ""
+def require_traced(ensemble: Ensemble) -> None:
+    origin = ensemble.origin
+    if origin and origin.untraced and not origin.rows_transformed:
+        raise TransformedRowsNeeded(
+            f"{origin.untraced}, so it can take only rows that are transformed already, "
+            "as they reach the trees."
+        )
+
+
+def may_adapt(ensemble: Ensemble) -> bool:
+    """Whether a table could tell something of the features that the model does not record."""
+    origin = ensemble.origin
+    return origin is not None and (
+        bool(origin.intake.label_lists) or (origin.rows_transformed and origin.unnamed)
+    )
+
+
+def adapted(ensemble: Ensemble, table: "Table | Array", others: Sequence[str] = ()) -> Ensemble:
+    """With the names of a transformed table's columns, and with labels on the features that own them."""
+    if not may_adapt(ensemble) or isinstance(table, np.ndarray):
+        return ensemble
+    assert ensemble.origin
+    require_traced(ensemble)
+    chosen, by_position = _choose_columns(ensemble, table, list(match_names(others, table.columns).values()))
+    features = list(ensemble.features)
+    if lists := ensemble.origin.intake.label_lists:
+        columns, held = _columns_of(table, chosen)
+        owners = categories.label_owners(ensemble, columns, {} if table.from_file else held)
+        features = categories.with_labels(features, dict(zip(owners, lists, strict=False)))
+    is_named = by_position and not all(name.isdigit() for name in chosen.values())
+    if is_named and ensemble.origin.rows_transformed and not ensemble.inputs:
+        features = [replace(feature, name=chosen[feature.input_name], column="") for feature in features]
+    return ensemble if tuple(features) == ensemble.features else replace(ensemble, features=tuple(features))
+
+
+def adapted_like(ensemble: Ensemble, other: Ensemble) -> Ensemble:
+    """With what attaching rows to `other`, a copy of it, has settled."""
+    if ensemble.origin and other.origin and other.origin.rows_transformed:
+        ensemble = replace(ensemble, origin=replace(ensemble.origin, rows_transformed=True))
+    if may_adapt(other) and len(other.features) == len(ensemble.features):
+        ensemble = replace(ensemble, features=other.features)
+    return ensemble
+
+
+def _array_inputs(ensemble: Ensemble, array: Array) -> Inputs:
+    _require_width(ensemble, array.shape[1])
+    origin, features = ensemble.origin, categories.for_array(ensemble)
+    if origin and isinstance(array, FromSparse) and ensemble.inputs:
+        gaps = origin.gaps_are_missing and origin.intake.keeps_sparse
+        features = tuple(feature.on_sparse_rows(gaps) for feature in features)
+    array = np.asarray(array)
+    if origin and origin.rounds_integers and not ensemble.inputs and array.dtype.kind in "iu":
+        array = array.astype(np.float32)
+    columns = {name: Numbers(array[:, position]) for position, name in enumerate(ensemble.input_names)}
+    _refuse_codes_for_labels(features, columns)
+    types = dict.fromkeys(columns, ColumnType(array.dtype))
+    return Inputs(with_precision(ensemble, features, types), columns, len(array))
+
+
+def _columns_of(
+    table: "Table", chosen: Mapping[str, str]
+) -> tuple[dict[str, "Column"], dict[str, "FrameColumn"]]:
+    """By the model's names. Only a frame or a Parquet file says how it held them."""
+    held = dict(zip(table.columns, table.frame_columns, strict=False))
     return (
-        reason and f" {reason}, so give rows that are transformed already, as an array or under other names."
+        {name: table.columns[own] for name, own in chosen.items()},
+        {name: held[own] for name, own in chosen.items() if held},
     )
+
+
+def _is_imported(ensemble: Ensemble) -> bool:
+    """Whether another library read the training rows, by rules of its own."""
+    if ensemble.origin is None or ensemble.origin.library == "Sapwood":
+        return False
+    if ensemble.attachment and ensemble.attachment.recipe:
+        return False
+    return not any(feature.any_case or feature.notation != "number" for feature in ensemble.features)
+
+
+def _refuse_unknown_types(
+    ensemble: Ensemble,
+    features: Sequence[Feature],
+    columns: Mapping[str, "Column"],
+    held: Mapping[str, "FrameColumn"],
+) -> None:
+    assert ensemble.origin
+    blocks = ensemble.origin.intake.blocks
+    for feature in features:
+        column, how = columns[feature.input_name], held.get(feature.input_name)
+        first = next(iter(feature.chain), None)
+        if how and how.is_sparse and ensemble.inputs:
+            raise SapwoodError(f"Column “{column.name}” is sparse. Give a dense frame or a sparse matrix.")
+        if isinstance(first, Lookup) and column.is_text:
+            continue
+        if column.kind in ("date", "time") or (how and how.dtype == "timedelta64"):
+            raise SapwoodError(
+                f"Column “{column.name}” holds dates or times, and the model does not record which numbers "
+                "training made of them. Give those numbers."
+            )
+        keeps_none = isinstance(first, Fill) and first.block is not None and not blocks[first.block].to_float
+        if keeps_none and how and how.nones is not None and how.nones.any():
+            raise SapwoodError(
+                f"Column “{column.name}” holds None, which the model's imputer does not take for missing. "
+                "Replace it with NaN."
+            )
 
 
 def _require_width(ensemble: Ensemble, width: int) -> None:
     names = ensemble.input_names
     if width != len(names):
         raise SapwoodError(
-            f"The model takes {len(names):,} columns ({quoted(names)}), "
-            f"and the rows have {width:,}.{_coded_advice(ensemble)}"
+            f"The model takes {len(names):,} columns ({quoted(names)}), and the rows have {width:,}."
         )
 
 
-def _choose_columns(ensemble: Ensemble, table: "Table", present: list[str]) -> tuple[dict[str, str], bool]:
+def _choose_columns(ensemble: Ensemble, table: "Table", others: Sequence[str]) -> tuple[dict[str, str], bool]:
+    """The table's column for each of the model's, and whether named columns were matched in order."""
     names, origin = ensemble.input_names, ensemble.origin
-    if (
-        origin
-        and origin.raw_inputs
-        and len(match_names(origin.raw_inputs, present)) == len(origin.raw_inputs)
-    ):
-        raise SapwoodError(f"{table.name} has the model's original columns.{_coded_advice(ensemble)}")
+    present = [name for name in table.columns if name not in others]
     needed = list(dict.fromkeys(feature.input_name for feature in ensemble.features))
     found = match_names(needed, present)
     if len(found) == len(needed):
-        _refuse_repeats(table, found.values())
+        found = match_names(names, present)  # even a column that a step drops has a say in the precision
+        _refuse_repeats(table, [found[name] for name in needed])
         return found, False
-    if not any(table.names) or (origin and origin.unnamed and not found):
+    in_order = dict(zip(names, present, strict=False))
+    # Names that were traced through an unknown step may be only partly those of the transformed table.
+    agrees = not found or bool(origin and origin.rows_transformed and found.items() <= in_order.items())
+    if not any(table.names) or (origin and origin.unnamed and agrees):
         _require_width(ensemble, len(present))
-        return dict(zip(names, present, strict=True)), any(table.names)
+        return in_order, any(table.names)
     absent = [name for name in needed if name not in found]
-    raise SapwoodError(
-        f"{table.name} lacks the model's column{'s' * (len(absent) > 1)} "
-        f"{quoted(absent, 12)}.{_coded_advice(ensemble)}"
-    )
+    noun = "columns" if len(absent) > 1 else "column"
+    raise SapwoodError(f"{table.name} lacks the model's {noun} {quoted(absent, 12)}.")
 
 
-def _refuse_codes_for_labels(ensemble: Ensemble, numeric: Mapping[str, Values]) -> None:
+def _refuse_codes_for_labels(features: Sequence[Feature], numeric: Mapping[str, Values]) -> None:
     """Codes in place of labels would all pass as unseen labels, and give wrong answers quietly."""
-    for name, lookups in first_lookups(ensemble.features, numeric).items():
+    for name, lookups in first_lookups(features, numeric).items():
         labels = [label for lookup in lookups for label in lookup.labels]
         has_numbers = any(re.fullmatch(r"[-+.\de]*\d", label_key(label)) for label in labels)
         if labels and not has_numbers and not np.isnan(numeric[name].numbers()).all():

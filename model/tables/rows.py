@@ -13,7 +13,8 @@ from sapwood.model.common.errors import RowsNeeded, SapwoodError, UnknownClasses
 from sapwood.model.common.labels import MISSING, NEW, match_rows
 from sapwood.model.common.notices import Sampled
 from sapwood.model.compute.prediction import find_leaves
-from sapwood.model.tables.inputs import Inputs, as_table, find_column, match_inputs
+from sapwood.model.tables.containers import as_table
+from sapwood.model.tables.inputs import Inputs, find_column, match_inputs
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Numbers, Values
 from sapwood.model.tree.statistics import Statistics

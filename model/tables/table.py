@@ -22,6 +22,7 @@ class FrameColumn:
     dtype: str  # the nearest numpy type
     is_numpy: bool = False  # of that very type, rather than of pandas', polars' or Arrow's own
     is_category: bool = False
+    is_sparse: bool = False
     codes: Floats | None = None  # of a category, where the frame fixes them
     nones: Mask | None = None  # which missing cells are None and not NaN, where the two can be told apart
 

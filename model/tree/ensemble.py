@@ -9,6 +9,7 @@ from sapwood.model.common.arrays import Floats
 from sapwood.model.common.labels import class_title
 from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.features import Feature
+from sapwood.model.tree.intake import Intake
 from sapwood.model.tree.settings import Settings
 from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.tree import Tree
@@ -16,7 +17,7 @@ from sapwood.model.tree.tree import Tree
 # compute/criteria.py has an object for each.
 CriterionName = Literal["gini", "entropy", "variance", "absolute_error", "poisson", "gain"]
 Combine = Literal["mean", "sum", "median"]
-Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus"]
+Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus", "unknown"]
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,11 @@ class Origin:
     best_trees: int = 0  # how many trees early stopping would keep
     unnamed: bool = False  # fitted on a bare array, so columns match by position
     rounds_integers: bool = False  # it casts an array of integers, though not a frame, to float32
-    coded_rows: str = ""  # why only rows that are transformed already can be routed
-    raw_inputs: tuple[str, ...] = ()  # the columns that show a table not to be transformed
+    intake: Intake = field(default_factory=Intake)
+    untraced: str = ""  # why only rows that are transformed already can be routed
+    rows_transformed: bool = False  # the user's word that they are
+    objective: str = ""
+    start_is_known: bool = True  # under an unknown objective, the stored start value may be on any scale
     class_weights: tuple[float, ...] | Literal["balanced"] = ()
     class_labels: tuple[str, ...] = ()  # as the data spells them, once a class is renamed
     notes: tuple[str, ...] = ()

@@ -2,15 +2,15 @@
 
 import operator
 from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
-from typing import Literal, Protocol
+from typing import Literal, Protocol, Self
 
 import numpy as np
 
-from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.arrays import Floats, Ints, Mask
 from sapwood.model.common.errors import SapwoodError, located, quoted
-from sapwood.model.common.labels import MISSING, NEW, label_of, match_rows
+from sapwood.model.common.labels import MISSING, NEW, label_of, match_labels
 
 
 class Values(Protocol):
@@ -45,22 +45,54 @@ class Numbers:
         return self._labels
 
 
+@dataclass(frozen=True)
+class FrameText:
+    """Text in a data frame. There a library matches labels letter for letter, and None is not NaN."""
+
+    column: Values
+    nones: Mask | None  # None where the frame has only one kind of missing value
+
+    @property
+    def distinct(self) -> int:
+        return self.column.distinct
+
+    def numbers(self) -> Floats:
+        return self.column.numbers()
+
+    def labels(self) -> tuple[Ints, Sequence[str]]:
+        return self.column.labels()
+
+
 def _number(value: float | None) -> float:
     """In every transform, None stands for a missing value."""
     return np.nan if value is None else value
 
 
+def _float32(value: float) -> float:
+    with np.errstate(over="ignore"):
+        return float(np.float32(value))
+
+
 @dataclass(frozen=True)
-class Fill:
+class _OnNumbers:
+    _: KW_ONLY
+    block: int | None = None  # the array of the pipeline that it works on, whose type is its precision
+
+
+@dataclass(frozen=True)
+class Fill(_OnNumbers):
     value: float
 
     def apply(self, column: Values) -> Floats:
         numbers = column.numbers()
         return np.where(np.isnan(numbers), self.value, numbers)
 
+    def in_float32(self) -> Self:
+        return replace(self, value=_float32(self.value))
+
 
 @dataclass(frozen=True)
-class Swap:
+class Swap(_OnNumbers):
     """Replace one value, such as a marker for missing ones."""
 
     value: float
@@ -69,33 +101,59 @@ class Swap:
 
     def apply(self, column: Values) -> Floats:
         numbers = column.numbers()
-        return np.where(np.abs(numbers - self.value) <= self.within, _number(self.becomes), numbers)
+        is_marked = (numbers == self.value) | (np.abs(numbers - self.value) <= self.within)
+        return np.where(is_marked, _number(self.becomes), numbers)
+
+    def in_float32(self) -> Self:
+        becomes = None if self.becomes is None else _float32(self.becomes)
+        return replace(self, value=_float32(self.value), becomes=becomes)
+
+
+Operation = Literal["add", "sub", "mul", "truediv"]
+_OPPOSITES = {"add": "sub", "sub": "add", "mul": "truediv", "truediv": "mul"}
 
 
 @dataclass(frozen=True)
-class Arithmetic:
+class Arithmetic(_OnNumbers):
     """One operation at a time, in the library's order, so that rounding is the library's too."""
 
-    operation: Literal["add", "sub", "mul", "truediv"]
+    operation: Operation
     operand: float
+    rounds_operand: bool = False  # to float32, when the rows are float32
+    sparse_factor: float | None = None  # what sparse rows are multiplied by instead
+    rounds_result: bool = False  # set only for rows at hand, and never saved
 
     def apply(self, column: Values) -> Floats:
         result: Floats = getattr(operator, self.operation)(column.numbers(), self.operand)
-        return result
+        return result.astype(np.float32).astype(float) if self.rounds_result else result
 
     def undo(self, values: Floats) -> Floats:
-        opposite = {"add": "sub", "sub": "add", "mul": "truediv", "truediv": "mul"}[self.operation]
-        result: Floats = getattr(operator, opposite)(values, self.operand)
+        result: Floats = getattr(operator, _OPPOSITES[self.operation])(values, self.operand)
         return result
+
+    def in_float32(self) -> Self:
+        operand = _float32(self.operand) if self.rounds_operand else self.operand
+        return replace(self, operand=operand, rounds_result=True)
+
+    def on_sparse_rows(self) -> "Arithmetic":
+        if self.sparse_factor is None:
+            return self
+        return Arithmetic("mul", self.sparse_factor, block=self.block)
 
 
 @dataclass(frozen=True)
-class Clip:
+class Clip(_OnNumbers):
     low: float
     high: float
 
     def apply(self, column: Values) -> Floats:
         return np.clip(column.numbers(), self.low, self.high)
+
+    def in_float32(self) -> Self:
+        return replace(self, low=_float32(self.low), high=_float32(self.high))
+
+
+Outcome = float | Literal["missing", "refuse"] | None  # "missing" is whatever an empty cell gets
 
 
 @dataclass(frozen=True)
@@ -109,23 +167,42 @@ class Lookup:
     refuse_other: bool = False
     refuse_missing: bool = False
     any_case: bool = False
+    complete: bool = False  # it lists every label of training
+    if_nan: Outcome = "missing"  # for `FrameText`, which tells the two apart
+    if_none: Outcome = "missing"
 
     def apply(self, column: Values) -> Floats:
         codes, labels = column.labels()
-        found = match_rows(codes, labels, self.labels, self.any_case)
+        matched = match_labels(labels, self.labels, self.any_case)
+        if isinstance(column, FrameText):
+            loose = [p for p in np.flatnonzero(matched >= 0).tolist() if labels[p] != self.labels[matched[p]]]
+            matched[loose] = NEW
+            matched[matched == MISSING] = NEW
+        found = np.append(matched, MISSING)[codes]
         if self.refuse_other and (found == NEW).any():
             new = [labels[code] for code in np.unique(codes[found == NEW])]
             raise SapwoodError(
                 f"it holds {quoted(new)}, which the model never saw and its library refuses. "
                 f"Use one of {quoted(self.labels)}."
             )
-        if self.refuse_missing and (found == MISSING).any():
+        values: Floats = np.array([*self.values, self.other, self.missing], float)[found]
+        is_missing = found == MISSING
+        if isinstance(column, FrameText) and column.nones is not None:
+            self._put(values, is_missing & column.nones, self.if_none, "None")
+            self._put(values, is_missing & ~column.nones, self.if_nan, "NaN")
+        else:
+            self._put(values, is_missing, "missing", "")
+        return values
+
+    def _put(self, values: Floats, rows: Mask, outcome: Outcome, spelled: str) -> None:
+        if not isinstance(outcome, str):
+            values[rows] = _number(outcome)
+        elif (outcome == "refuse" or self.refuse_missing) and rows.any():
+            what = f"a missing value as {spelled}" if outcome == "refuse" else "a missing value"
             raise SapwoodError(
-                "it has a missing value, which the model never saw and its library refuses. "
+                f"it has {what}, which the model never saw and its library refuses. "
                 "Fill in or remove such rows."
             )
-        values: Floats = np.array([*self.values, self.other, self.missing], float)[found]
-        return values
 
 
 Transform = Fill | Swap | Arithmetic | Clip | Lookup
@@ -167,19 +244,20 @@ class Feature:
         codes = tuple(map(float, range(len(self.labels))))
         return (
             *self.transforms,
-            Lookup(self.labels, codes, refuse_other=self.refuse_unseen, any_case=self.any_case),
+            Lookup(
+                self.labels, codes, refuse_other=self.refuse_unseen, any_case=self.any_case, complete=True
+            ),
         )
 
-    @property
-    def is_scaled(self) -> bool:
-        kinds = [type(step) for step in self.transforms]
-        return Arithmetic in kinds and Lookup not in kinds
+    def on_sparse_rows(self, gaps_are_missing: bool) -> "Feature":
+        steps = [step.on_sparse_rows() if isinstance(step, Arithmetic) else step for step in self.transforms]
+        if gaps_are_missing:
+            steps.append(Swap(0.0))
+        return replace(self, transforms=tuple(steps))
 
-    def encode(self, column: Values, in_float32: bool = False) -> Floats:
-        """The column as the trees see it. scikit-learn's scalers keep to float32 if they are given it."""
+    def encode(self, column: Values) -> Floats:
+        """The column as the trees see it."""
         with located(f"Column “{self.input_name}”"):
-            if in_float32 and self.is_scaled:
-                column = Numbers(column.numbers().astype(np.float32))
             return self.run(self.chain, column)
 
     def run(self, steps: Sequence[Transform], column: Values) -> Floats:

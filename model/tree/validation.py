@@ -7,6 +7,7 @@ import numpy as np
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError, located
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Lookup
 from sapwood.model.tree.tree import Tree
 
 # Within these, products stay finite, and whatever opens can be saved and opened again.
@@ -27,10 +28,23 @@ def validate(ensemble: Ensemble) -> Ensemble:
         raise SapwoodError("A feature is made from a column that is not among the model's inputs.")
     if not (np.abs([*ensemble.base, ensemble.slope]) <= limits.MAGNITUDE).all():
         raise SapwoodError("The model's start value is not a finite number.")
+    _validate_blocks(ensemble)
     for number, tree in enumerate(ensemble.trees, 1):
         with located(f"Tree {number}" if len(ensemble.trees) > 1 else ""):
             validate_tree(ensemble, tree)
     return ensemble
+
+
+def _validate_blocks(ensemble: Ensemble) -> None:
+    blocks = ensemble.origin.intake.blocks if ensemble.origin else ()
+    for position, block in enumerate(blocks):
+        has_columns = all(0 <= column < len(ensemble.inputs) for column in block.columns)
+        if not has_columns or not all(0 <= earlier < position for earlier in block.blocks):
+            raise SapwoodError("A block of the pipeline is made of columns that do not come before it.")
+    for feature in ensemble.features:
+        named = [step.block for step in feature.transforms if not isinstance(step, Lookup)]
+        if not all(block is None or 0 <= block < len(blocks) for block in named):
+            raise SapwoodError(f"A step of “{feature.name}” works on a block that the model does not have.")
 
 
 def validate_tree(ensemble: Ensemble, tree: Tree) -> None:

@@ -113,15 +113,17 @@ class ExplainPanel(LivePanel):
             self.prediction.setText("")
             self.plot.show_picture(None, self._explanation.note)
             return
-        leader = int(explanation.predicted.argmax()) if ensemble.classes else 0
+        gives_chances = bool(ensemble.classes) and ensemble.link != "unknown"
+        leader = int(explanation.predicted.argmax()) if gives_chances else 0
         output = min(leader if self._chosen_output is None else self._chosen_output, ensemble.outputs - 1)
         refill(self.output, ensemble.output_titles, output)
         said = (
             f"{ensemble.classes[leader]} ({percent(explanation.predicted[leader])})"
-            if ensemble.classes
+            if gives_chances
             else figure(explanation.predicted[output])
         )
-        self.prediction.setText(f"Predicts {said}")
+        verb = "Raw output" if ensemble.link == "unknown" else "Predicts"
+        self.prediction.setText(f"{verb} {said}")
         if explanation.values is None:
             self.plot.show_picture(None, why_not_method(ensemble, "shap"))
             return

@@ -10,7 +10,7 @@ from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.widgets.controls import Segmented, chooser, column, label, menu_text, say
 from sapwood.gui.widgets.drawing.text import BODY, elide
-from sapwood.model.common.errors import UnclearLayout, UnknownClasses, quoted
+from sapwood.model.common.errors import TransformedRowsNeeded, UnclearLayout, UnknownClasses, quoted
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
 from sapwood.model.tables.inputs import name_key
@@ -52,6 +52,9 @@ class AttachDialog(TableForm):
         self._codes.setAccessibleName("Name the classes")
         self.form.addRow(self._codes)
         self._codes.hide()
+        self.transformed = QCheckBox("These rows are transformed already")
+        self.form.addRow(self.transformed)
+        self.transformed.hide()
         self.targets[0].activated.connect(self._codes.hide)
         for target in self.targets:
             target.currentIndexChanged.connect(lambda: self.explain(None))
@@ -98,6 +101,8 @@ class AttachDialog(TableForm):
         super().explain(error, place)
         if isinstance(error, UnknownClasses):
             self._offer_class_names()
+        if isinstance(error, TransformedRowsNeeded):
+            self.transformed.show()
         if any(target.currentIndex() < 0 for target in self.targets):
             self.confirm.setEnabled(False)
         self._fit_height()
@@ -126,6 +131,8 @@ class AttachDialog(TableForm):
     def submit(self, table: "Table") -> None:
         names_classes = self._codes.isVisible() and self._codes.isChecked()
         model = self._document.model.with_classes(self._labels) if names_classes else self._document.model
+        if self.transformed.isChecked():
+            model = model.with_transformed_rows()
         targets = [target.currentText() for target in self.targets]
         y = targets[0] if len(targets) == 1 else targets
         weight = self.weight_name

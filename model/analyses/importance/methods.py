@@ -9,7 +9,7 @@ from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import contributions
-from sapwood.model.compute.prediction import why_not_route
+from sapwood.model.compute.prediction import why_not_route, why_not_score
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -157,7 +157,7 @@ PERMUTATION = Method(
     "permutation",
     "Permutation",
     "How much worse held-out predictions get when the column is shuffled.",
-    why_not_route,
+    why_not_score,
     signed=True,
 )
 SHAP = Method(

@@ -41,6 +41,13 @@ def _largest_left(feature: Feature, threshold: float) -> float:
     return value(low)
 
 
+def _sql_marked(name: str, swap: Swap) -> str:
+    if np.isfinite(swap.value):
+        return f"ABS({name} - ({swap.value!r})) <= {swap.within!r}"
+    largest = float(np.finfo(float).max)  # SQL has no word for infinity
+    return f"{name} > {largest!r}" if swap.value > 0 else f"{name} < {-largest!r}"
+
+
 def _sql_members(feature: Feature, name: str, labels: tuple[str, ...]) -> tuple[str, str]:
     """The two sides of IN."""
     known = feature.labels or labels
@@ -85,7 +92,7 @@ def _sql_test(ensemble: Ensemble, tree: Tree, node: int) -> tuple[str, str]:
         literal = _sql_value(feature, limit)
         yes, no = f"{name} <= {literal}", f"{name} > {literal}"
         for swap in (step for step in feature.transforms if isinstance(step, Swap)):
-            marked = f"ABS({name} - ({swap.value!r})) <= {swap.within!r}"
+            marked = _sql_marked(name, swap)
             condition = tree.condition(node)
             encoded = feature.run(feature.chain, Numbers(np.array([swap.value])))
             if condition and condition.route(encoded)[0] == 0:

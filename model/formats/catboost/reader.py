@@ -30,8 +30,11 @@ _NOT_NUMERIC = (
     "Encode them as numbers and train again."
 )
 _CALLS = {"prediction_values_change": 'get_feature_importance(type="PredictionValuesChange")'}
+_BINARY_LOSSES = ("Logloss", "CrossEntropy", "Focal")
 _LINKS: dict[str, Link] = {
-    **dict.fromkeys(("Logloss", "CrossEntropy", "MultiClassOneVsAll", "MultiLogloss"), "logistic"),
+    **dict.fromkeys(("RMSE", "MAE", "MAPE", "Quantile", "Expectile", "Huber", "Lq", "LogCosh"), "identity"),
+    **dict.fromkeys(("MultiRMSE", "MultiRMSEWithMissingValues", "MultiQuantile"), "identity"),
+    **dict.fromkeys((*_BINARY_LOSSES, "MultiClassOneVsAll", "MultiLogloss", "MultiCrossEntropy"), "logistic"),
     **dict.fromkeys(("Poisson", "Tweedie"), "exp"),
     "MultiClass": "softmax",
 }
@@ -79,7 +82,7 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
     trees = collect(_trees(saved, as_number(scale, "the scale"), missing_left, progress))
     outputs = trees[0].output.shape[1]
     info = saved.fields("model_info", {})
-    loss = info.fields("params", {}).fields("loss_function", {}).text("type", "")
+    loss = label_of(info.fields("params", {}).fields("loss_function", {}).text("type", "not recorded"))
     classes = _classes(info, loss, outputs)
     return Ensemble(
         trees,
@@ -89,8 +92,10 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
         targets=1 if classes else outputs,
         combine="sum",
         base=start_values(biases, outputs),
-        link=_LINKS.get(loss, "identity"),
-        origin=Origin("CatBoost", "CatBoost", calls=_CALLS, unnamed=names == numbered("{}", len(names))),
+        link=_LINKS.get(loss, "unknown"),
+        origin=Origin(
+            "CatBoost", "CatBoost", calls=_CALLS, objective=loss, unnamed=names == numbered("{}", len(names))
+        ),
     )
 
 
@@ -104,8 +109,13 @@ def _trees(saved: Fields, scale: float, missing_left: Mask, progress: Progress) 
 
 
 def _classes(info: Fields, loss: str, outputs: int) -> tuple[str, ...]:
-    if loss not in ("Logloss", "CrossEntropy") and not loss.startswith("MultiClass"):
+    """There are outputs only for the classes that training saw."""
+    if loss not in (*_BINARY_LOSSES, "MultiClass", "MultiClassOneVsAll"):
         return ()
-    classes = info.fields("class_params", {}).labels("class_names", ())
+    described = info.fields("class_params", {})
     count = max(2, outputs)
-    return classes if len(classes) == count else tuple(numbered("{}", count))
+    names = described.labels("class_names", ())
+    seen = described.integers(
+        "class_to_label", count, len(names) or None, default=list(range(count))
+    ).tolist()
+    return tuple(names[position] if names else str(position) for position in seen)

@@ -1,11 +1,15 @@
 """Between a document's records and the classes in memory, field by field."""
 
+import math
+
 from sapwood.model.formats.document.records import (
     ArithmeticRecord,
+    BlockRecord,
     ClipRecord,
     DataRecord,
     FeatureRecord,
     FillRecord,
+    IntakeRecord,
     LookupRecord,
     OriginRecord,
     ReadingRecord,
@@ -17,6 +21,7 @@ from sapwood.model.formats.document.records import (
 from sapwood.model.tree.attachment import Attachment, Reading, Recipe, Source
 from sapwood.model.tree.ensemble import Origin
 from sapwood.model.tree.features import Arithmetic, Clip, Feature, Fill, Lookup, Swap, Transform
+from sapwood.model.tree.intake import Block, Intake
 
 
 def feature_from(record: str | FeatureRecord) -> Feature:
@@ -60,13 +65,19 @@ def feature_record(feature: Feature) -> str | FeatureRecord:
 def _transform_from(record: StepRecord) -> Transform:
     match record:
         case FillRecord():
-            return Fill(record.value)
+            return Fill(record.value, block=record.block)
         case SwapRecord():
-            return Swap(record.value, record.becomes, record.within)
+            return Swap(float(record.value), record.becomes, record.within, block=record.block)
         case ArithmeticRecord():
-            return Arithmetic(record.operation, record.operand)
+            return Arithmetic(
+                record.operation,
+                record.operand,
+                record.rounds_operand,
+                record.sparse_factor,
+                block=record.block,
+            )
         case ClipRecord():
-            return Clip(record.low, record.high)
+            return Clip(record.low, record.high, block=record.block)
         case LookupRecord():
             return Lookup(
                 labels=record.labels,
@@ -76,19 +87,32 @@ def _transform_from(record: StepRecord) -> Transform:
                 refuse_other=record.refuse_other,
                 refuse_missing=record.refuse_missing,
                 any_case=record.any_case,
+                complete=record.complete,
+                if_nan=record.if_nan,
+                if_none=record.if_none,
             )
 
 
 def _step_record(transform: Transform) -> StepRecord:
     match transform:
         case Fill():
-            return FillRecord(transform.value)
+            return FillRecord(transform.value, transform.block)
         case Swap():
-            return SwapRecord(transform.value, transform.becomes, transform.within)
+            if math.isinf(transform.value):
+                return SwapRecord(
+                    "inf" if transform.value > 0 else "-inf", transform.becomes, 0.0, transform.block
+                )
+            return SwapRecord(transform.value, transform.becomes, transform.within, transform.block)
         case Arithmetic():
-            return ArithmeticRecord(transform.operation, transform.operand)
+            return ArithmeticRecord(
+                transform.operation,
+                transform.operand,
+                transform.rounds_operand,
+                transform.sparse_factor,
+                transform.block,
+            )
         case Clip():
-            return ClipRecord(transform.low, transform.high)
+            return ClipRecord(transform.low, transform.high, transform.block)
         case Lookup():
             return LookupRecord(
                 labels=transform.labels,
@@ -98,6 +122,9 @@ def _step_record(transform: Transform) -> StepRecord:
                 refuse_other=transform.refuse_other,
                 refuse_missing=transform.refuse_missing,
                 any_case=transform.any_case,
+                complete=transform.complete,
+                if_nan=transform.if_nan,
+                if_none=transform.if_none,
             )
 
 
@@ -111,8 +138,11 @@ def origin_from(record: OriginRecord) -> Origin:
         best_trees=record.best_trees,
         unnamed=record.unnamed,
         rounds_integers=record.rounds_integers,
-        coded_rows=record.coded_rows,
-        raw_inputs=record.raw_inputs,
+        untraced=record.coded_rows,
+        intake=_intake_from(record.intake or IntakeRecord()),
+        rows_transformed=record.rows_transformed,
+        objective=record.objective,
+        start_is_known=record.start_is_known,
         class_weights=record.class_weights,
         class_labels=record.class_labels,
         notes=record.notes,
@@ -131,13 +161,43 @@ def origin_record(origin: Origin) -> OriginRecord:
         best_trees=origin.best_trees,
         unnamed=origin.unnamed,
         rounds_integers=origin.rounds_integers,
-        coded_rows=origin.coded_rows,
-        raw_inputs=origin.raw_inputs,
+        coded_rows=origin.untraced,
+        intake=None if origin.intake == Intake() else _intake_record(origin.intake),
+        rows_transformed=origin.rows_transformed,
+        objective=origin.objective,
+        start_is_known=origin.start_is_known,
         class_weights=origin.class_weights,
         class_labels=origin.class_labels,
         notes=origin.notes,
         edited=origin.edited,
         recounted_from=origin.recounted_from,
+    )
+
+
+def _intake_from(record: IntakeRecord) -> Intake:
+    return Intake(
+        blocks=tuple(
+            Block(each.columns, each.blocks, each.dtype, each.to_float, each.vague) for each in record.blocks
+        ),
+        keeps_sparse=record.keeps_sparse,
+        passes_frames=record.passes_frames,
+        own_codes=record.own_codes,
+        label_lists=record.label_lists,
+        ranges=record.ranges,
+    )
+
+
+def _intake_record(intake: Intake) -> IntakeRecord:
+    return IntakeRecord(
+        blocks=tuple(
+            BlockRecord(each.columns, each.blocks, each.dtype, each.to_float, each.vague)
+            for each in intake.blocks
+        ),
+        keeps_sparse=intake.keeps_sparse,
+        passes_frames=intake.passes_frames,
+        own_codes=intake.own_codes,
+        label_lists=intake.label_lists,
+        ranges=intake.ranges,
     )
 
 

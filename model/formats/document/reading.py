@@ -15,6 +15,7 @@ from sapwood.model.formats.document.conversion import attachment_from, feature_f
 from sapwood.model.formats.document.nodes import TreeBuilder
 from sapwood.model.formats.document.records import VERSION, Header, TreeRecord, Version
 from sapwood.model.formats.document.settings import settings_from
+from sapwood.model.formats.document.upgrading import from_format_1
 from sapwood.model.tree.ensemble import CriterionName, Ensemble
 from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.validation import validate
@@ -83,7 +84,8 @@ def _header(data: bytes) -> Header:
                 f"The document is in format {version}, and this Sapwood reads formats 1 to {VERSION}. "
                 "Update Sapwood to open it."
             )
-        return msgspec.json.decode(text, type=Header)
+        header = msgspec.json.decode(text, type=Header)
+        return from_format_1(header) if version == 1 else header
     except msgspec.ValidationError as error:
         raise SapwoodError(f"The document is not valid: {in_words(error)}.") from error
     except msgspec.DecodeError as error:

@@ -55,22 +55,28 @@ class _StepRecord(_Record, frozen=True, tag_field="step"):
 
 class FillRecord(_StepRecord, frozen=True, tag="fill"):
     value: float
+    block: int | None = None
 
 
 class SwapRecord(_StepRecord, frozen=True, tag="swap"):
-    value: float
+    value: float | Literal["inf", "-inf"]
     becomes: float | None = None
     within: float = 0.0
+    block: int | None = None
 
 
 class ArithmeticRecord(_StepRecord, frozen=True, tag="arithmetic"):
     operation: Literal["add", "sub", "mul", "truediv"]
     operand: float
+    rounds_operand: bool = False
+    sparse_factor: float | None = None
+    block: int | None = None
 
 
 class ClipRecord(_StepRecord, frozen=True, tag="clip"):
     low: float
     high: float
+    block: int | None = None
 
 
 class LookupRecord(_StepRecord, frozen=True, tag="lookup"):
@@ -81,6 +87,9 @@ class LookupRecord(_StepRecord, frozen=True, tag="lookup"):
     refuse_other: bool = False
     refuse_missing: bool = False
     any_case: bool = False
+    complete: bool = False
+    if_nan: float | Literal["missing", "refuse"] | None = "missing"
+    if_none: float | Literal["missing", "refuse"] | None = "missing"
 
     def __post_init__(self) -> None:
         if len(self.labels) != len(self.values):
@@ -105,6 +114,23 @@ class FeatureRecord(_Record, frozen=True):
     time: bool = False
 
 
+class BlockRecord(_Record, frozen=True):
+    columns: tuple[int, ...] = ()
+    blocks: tuple[int, ...] = ()
+    dtype: Annotated[str, Meta(pattern=r"\A(|object|bool|float(32|64)|int(8|16|32|64)|uint8)\Z")] = ""
+    to_float: bool = False
+    vague: bool = False
+
+
+class IntakeRecord(_Record, frozen=True):
+    blocks: tuple[BlockRecord, ...] = ()
+    keeps_sparse: bool = False
+    passes_frames: bool = False
+    own_codes: bool = True
+    label_lists: tuple[tuple[str, ...], ...] = ()
+    ranges: tuple[tuple[float, float] | None, ...] = ()
+
+
 class OriginRecord(_Record, frozen=True):
     library: str
     estimator: str
@@ -115,7 +141,11 @@ class OriginRecord(_Record, frozen=True):
     unnamed: bool = False
     rounds_integers: bool = False
     coded_rows: str = ""
-    raw_inputs: tuple[str, ...] = ()
+    raw_inputs: tuple[str, ...] = ()  # format 1 only
+    rows_transformed: bool = False
+    intake: IntakeRecord | None = None
+    objective: str = ""
+    start_is_known: bool = True
     class_weights: tuple[float, ...] | Literal["balanced"] = ()
     class_labels: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
@@ -195,7 +225,7 @@ class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     targets: int = 1
     combine: Literal["mean", "sum", "median"] = "mean"
     base: tuple[float, ...] = ()
-    link: Literal["identity", "logistic", "softmax", "exp", "square", "softplus"] = "identity"
+    link: Literal["identity", "logistic", "softmax", "exp", "square", "softplus", "unknown"] = "identity"
     slope: float = 1.0
     origin: OriginRecord | None = None
     data: DataRecord | None = None

@@ -24,6 +24,7 @@ _TEXT_START = r"\s*tree\s+version=v\d"
 _DUMP_START = r'\{\s*"name":\s*"tree"'
 _CALLS = {"total_gain": 'feature_importance("gain")', "frequency": 'feature_importance("split")'}
 _LINKS: dict[str, Link] = {
+    **dict.fromkeys(("regression", "regression_l1", "huber", "fair", "quantile", "mape"), "identity"),
     **dict.fromkeys(("binary", "cross_entropy", "multiclassova"), "logistic"),
     **dict.fromkeys(("poisson", "gamma", "tweedie"), "exp"),
     "multiclass": "softmax",
@@ -52,11 +53,18 @@ class LightGBMReader(Reader):
             booster = record.record("_Booster")
         ensemble = _read(label_of(booster.text(booster.first_of("_handle", "handle"))), progress)
         assert ensemble.origin
+        if any(
+            record.fields(name, {}).get("pred_early_stop") is True for name in ("_other_params", "params")
+        ):
+            raise SapwoodError(
+                "With pred_early_stop, each row uses its own trees. Turn it off and save again."
+            )
         # LightGBM predicts and scores up to the best round unless it is told otherwise.
         rounds = booster.integer("best_iteration", 0)
         trees = ensemble.trees[: rounds * ensemble.outputs] if rounds > 0 else ensemble.trees
         classes = record.labels("_classes", ())
-        if len(classes) != len(ensemble.classes):
+        is_binary = len(classes) == 2 and ensemble.outputs == 1 and ensemble.link == "unknown"
+        if len(classes) != len(ensemble.classes) and not is_binary:
             classes = ensemble.classes
         origin = replace(ensemble.origin, estimator=record.name)
         return replace(ensemble, trees=trees, classes=classes, origin=origin)
@@ -75,7 +83,7 @@ def _read(text: str, progress: Progress) -> Ensemble:
     names, infos = header.text("feature_names").split(" "), header.text("feature_infos").split(" ")
     require(len(names) == len(infos), "its lists of features differ in length")
     saved = [SavedTree(Block(block, "a tree"), len(names)) for block in blocks]
-    features, coded_rows = read_features(names, infos, tail, saved)
+    features, intake = read_features(names, infos, tail, saved)
     trees = collect(tree.build(features, k % outputs) for k, tree in enumerate(tracked(saved, progress)))
 
     objective, *settings = header.text("objective", "").split() or ["custom"]
@@ -91,9 +99,18 @@ def _read(text: str, progress: Progress) -> Ensemble:
     elif objective in ("binary", "cross_entropy"):
         classes = numbered("{}", 2)
     unnamed = names == numbered("Column_{}", len(names))
-    origin = Origin("LightGBM", "Booster", calls=_CALLS, unnamed=unnamed, rounds_integers=True)
-    if coded_rows:
-        origin = replace(origin, unnamed=True, coded_rows=coded_rows, raw_inputs=tuple(names))
+    origin = Origin(
+        "LightGBM",
+        "Booster",
+        calls=_CALLS,
+        unnamed=unnamed,
+        rounds_integers=True,
+        objective=objective,
+        intake=intake,
+    )
+    link = _LINKS.get(objective, "unknown")
+    if link == "identity" and "sqrt" in settings:
+        link = "square"
     return Ensemble(
         trees,
         tuple(features),
@@ -101,7 +118,7 @@ def _read(text: str, progress: Progress) -> Ensemble:
         tuple(classes),
         combine="sum",
         base=(0.0,) * outputs,
-        link="square" if "sqrt" in settings else _LINKS.get(objective, "identity"),
+        link=link,
         slope=slope,
         origin=origin,
     )

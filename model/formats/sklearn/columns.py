@@ -1,6 +1,7 @@
 """What any scikit-learn estimator records of its columns, classes and version."""
 
 import re
+import sys
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
@@ -8,38 +9,74 @@ from typing import Any
 import numpy as np
 
 from sapwood.model.common.arrays import Mask
+from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.labels import label_of
 from sapwood.model.formats.assembly import distinct, numbered
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_label, as_labels, as_number, as_sequence
-from sapwood.model.formats.containers.records import Record, view
+from sapwood.model.formats.containers.records import Global, Record, view
 from sapwood.model.tree.ensemble import Origin
-from sapwood.model.tree.features import Feature
+from sapwood.model.tree.features import Feature, Lookup
+
+_NONE = "\0None"  # holds its place among the labels while the trees are read
 
 
 def version_of(estimator: Record) -> tuple[int, ...]:
-    found = re.findall(r"\d{1,4}", estimator.text("_sklearn_version", "999"))
+    # A live subclass from elsewhere does not record it.
+    running = getattr(sys.modules.get("sklearn"), "__version__", "") if estimator.live is not None else ""
+    found = re.findall(r"\d{1,4}", estimator.text("_sklearn_version", running or "999"))
     return tuple(map(int, found[:2]))
 
 
 def column_names(estimator: Record) -> list[str] | None:
     name = estimator.first_of("feature_names_in_", "_feature_names_in")
-    return distinct(estimator.labels(name)) if name in estimator else None
+    return distinct([label or "(no name)" for label in estimator.labels(name)]) if name in estimator else None
 
 
 def column_count(estimator: Record) -> int:
     return estimator.integer(estimator.first_of("n_features_in_", "n_features_"))
 
 
-def is_missing(value: object) -> bool:
-    """None, NaN, or pandas' NA, whether live or named in a file."""
+def is_label(value: object) -> bool:
+    """Text or a number: what Sapwood can match against a table's cells."""
+    if isinstance(value, float | np.floating):
+        return not np.isnan(value)
+    return isinstance(value, str | int | np.integer | np.bool_) and not isinstance(value, np.timedelta64)
+
+
+def is_pandas_na(value: object) -> bool:
+    if isinstance(value, Global):
+        return value.module.startswith("pandas") and value.name == "NA"
+    return type(value).__name__ == "NAType"
+
+
+def is_nan(value: object) -> bool:
+    """NaN or pandas' NA. None is neither: scikit-learn takes it for one more label."""
     if isinstance(value, float | np.floating):
         return bool(np.isnan(value))
-    return not isinstance(value, str | int | np.integer | np.bool_)
+    return is_pandas_na(value)
 
 
-def present_labels(categories: Iterable[object]) -> tuple[str, ...]:
-    return tuple(as_label(value, "a category") for value in categories if not is_missing(value))
+def _category_labels(categories: Iterable[object]) -> tuple[str, ...]:
+    labels = []
+    for value in categories:
+        if value is None:
+            labels.append(_NONE)
+        elif is_label(value):
+            labels.append(as_label(value, "a category"))
+        elif not is_nan(value):
+            raise SapwoodError("This model has categories that are neither numbers nor text. Make them text.")
+    return tuple(labels)
+
+
+def with_none_as_category(feature: Feature) -> Feature:
+    """Where training held None, missing values get its code instead of a split's rule for them."""
+    if feature.labels is None or _NONE not in feature.labels:
+        return feature
+    codes = {label: float(code) for code, label in enumerate(feature.labels)}
+    none = codes.pop(_NONE)
+    lookup = Lookup(tuple(codes), tuple(codes.values()), missing=none, if_nan=None, complete=True)
+    return replace(feature, labels=None, transforms=(lookup,))
 
 
 def categorical_columns(estimator: Record, count: int) -> Mask:
@@ -56,7 +93,7 @@ def features_of(estimator: Record, float32: bool = False, refuse_missing: bool =
         positions = np.flatnonzero(categorical_columns(estimator, len(features)))
         lists = view(encoder).sequence("categories_", len(positions))
         for position, categories in zip(positions, lists, strict=True):
-            labels = present_labels(as_sequence(categories, "a feature's categories"))
+            labels = _category_labels(as_sequence(categories, "a feature's categories"))
             features[position] = replace(features[position], labels=labels)
     return features
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, tracked
 from sapwood.model.formats.assembly import collect, start_values, with_mean_outputs
 from sapwood.model.formats.containers.damage import require
@@ -19,6 +20,19 @@ from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.tree import Tree
 
 _MDI = {"mdi": "feature_importances_"}
+_CLASS_LOSSES = (
+    "log_loss",
+    "deviance",
+    "exponential",
+    "auto",
+    "binary_crossentropy",
+    "categorical_crossentropy",
+)
+_VALUE_LINKS: dict[str, Link] = {
+    **dict.fromkeys(("squared_error", "least_squares", "ls", "huber", "quantile"), "identity"),
+    **dict.fromkeys(("absolute_error", "least_absolute_deviation", "lad"), "identity"),
+    **dict.fromkeys(("poisson", "gamma"), "exp"),
+}
 _ROUNDED = (
     "scikit-learn's feature_importances_ differs: the variances that it stored are off, as they are "
     "for a target far from zero. These figures come from the nodes' means."
@@ -80,7 +94,8 @@ def _for_all_classes(fitted: FittedTree, classes: tuple[str, ...]) -> Floats:
 def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
     stages, rate = estimator.array("estimators_", 2, "O"), estimator.number("learning_rate")
     features, classes = features_of(estimator, float32=True, refuse_missing=True), classes_of(estimator)
-    slope = 2.0 if estimator.text("loss") == "exponential" else 1.0
+    loss = loss_of(estimator)
+    slope = 2.0 if loss == "exponential" else 1.0
 
     def trees() -> Iterator[Tree]:
         for position, member in enumerate(tracked(list(stages.ravel()), progress)):
@@ -96,10 +111,21 @@ def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
         classes,
         combine="sum",
         base=start_values(_start(estimator, stages.shape[1]) / slope, stages.shape[1]),
-        link=link_for(classes),
+        link=link_of_loss(loss, classes),
         slope=slope,
-        origin=origin_of(estimator, calls=_MDI),
+        origin=origin_of(estimator, calls=_MDI, objective=loss),
     )
+
+
+def loss_of(estimator: Record) -> str:
+    loss = estimator.value("loss")
+    return label_of(loss) if isinstance(loss, str) else "custom"
+
+
+def link_of_loss(loss: str, classes: tuple[str, ...]) -> Link:
+    if classes:
+        return link_for(classes) if loss in _CLASS_LOSSES else "unknown"
+    return _VALUE_LINKS.get(loss, "unknown")
 
 
 def link_for(classes: tuple[str, ...]) -> Link:
@@ -112,9 +138,9 @@ def _start(estimator: Record, outputs: int) -> Floats:
     if isinstance(estimator.value("init_"), str):
         return np.zeros(outputs)
     start = estimator.record("init_")
-    if start.name == "DummyRegressor":
+    if start.library == "sklearn" and start.name == "DummyRegressor":
         return start.array("constant_", 2).ravel().astype(float)
-    if start.name != "DummyClassifier" or start.text("strategy") != "prior":
+    if (start.library, start.name) != ("sklearn", "DummyClassifier") or start.text("strategy") != "prior":
         raise SapwoodError(
             f"This booster starts from a {start.name} model, not from a constant. Fit it without “init”."
         )

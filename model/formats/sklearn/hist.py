@@ -12,7 +12,7 @@ from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_floats, as_labels, as_sequence
 from sapwood.model.formats.containers.records import Record, view
 from sapwood.model.formats.sklearn.columns import categorical_columns, classes_of, features_of, origin_of
-from sapwood.model.formats.sklearn.estimators import link_for
+from sapwood.model.formats.sklearn.estimators import link_of_loss, loss_of
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.statistics import Statistics
@@ -38,11 +38,10 @@ def read_hist(estimator: Record, progress: Progress) -> Ensemble:
             for first_output, predictor in enumerate(as_sequence(stage, "a round of trees")):
                 yield _tree(view(predictor), features, columns, codes, first_output)
 
-    baseline, loss = estimator.value("_baseline_prediction"), estimator.value("loss")
+    baseline, loss = estimator.value("_baseline_prediction"), loss_of(estimator)
     starts = as_floats(
         baseline.ravel() if isinstance(baseline, np.ndarray) else [baseline], "the start value"
     )
-    is_log = isinstance(loss, str) and loss in ("poisson", "gamma")
     return Ensemble(
         collect(trees()),
         tuple(features),
@@ -50,8 +49,8 @@ def read_hist(estimator: Record, progress: Progress) -> Ensemble:
         classes,
         combine="sum",
         base=tuple(starts.tolist()),
-        link="exp" if is_log else link_for(classes),
-        origin=origin_of(estimator),
+        link=link_of_loss(loss, classes),
+        origin=origin_of(estimator, objective=loss),
     )
 
 

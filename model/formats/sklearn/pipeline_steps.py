@@ -1,244 +1,209 @@
-"""The transformers that Sapwood understands, each as steps on single columns."""
+"""The transformers that Sapwood understands, with their options. Any other step or option is unknown."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
 
 import numpy as np
 
-from sapwood.model.common.labels import mistakable_labels
 from sapwood.model.formats.containers.damage import require
-from sapwood.model.formats.containers.fields import (
-    as_floats,
-    as_integer,
-    as_integers,
-    as_label,
-    as_number,
-    as_sequence,
-)
-from sapwood.model.formats.containers.records import Record, view
-from sapwood.model.formats.sklearn.columns import is_missing
-from sapwood.model.tree.features import Arithmetic, Clip, Fill, Lookup, Swap, Transform
+from sapwood.model.formats.containers.fields import as_integers, as_label, as_number
+from sapwood.model.formats.containers.records import Record
+from sapwood.model.formats.sklearn.columns import is_label, is_nan, is_pandas_na, version_of
+from sapwood.model.formats.sklearn.encoders import one_hot, ordinal, target_encode
+from sapwood.model.formats.sklearn.flows import Blocks, Flow, Sparse, TextFill, UnknownStep, keeps_frames
+from sapwood.model.tree.features import Arithmetic, Clip, Fill, Lookup, Operation, Swap
+
+Apply = Callable[[Record, list[Flow], Blocks], list[Flow]]
 
 
-class UnknownStep(Exception):
-    """The pipeline cannot be followed past the step that the message names."""
+def _as_numbers(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    if any(flow.text_fill for flow in flows):
+        raise UnknownStep(f"{step.name} on text")
+    return blocks.take(step, flows, to_float=True)
 
 
-@dataclass(frozen=True)
-class Flow:
-    """One column on its way through a pipeline."""
+def _computed(
+    step: Record, name: str, operation: Operation, flows: list[Flow], block: int, rounds_operand: bool = False
+) -> list[Flow]:
+    """On a sparse matrix, scalers multiply by the reciprocal where they would divide."""
+    operands = step.floats(name, len(flows)).tolist()
+    factors = (1 / step.array(name, 1, "f")).tolist() if operation == "truediv" else [None] * len(flows)
+    result = []
+    for flow, operand, factor in zip(flows, operands, factors, strict=True):
+        if not np.isfinite([operand, factor or 0]).all():  # it saw only missing values, and now gives them
+            result.append(flow.then(Lookup((), ())))
+            continue
+        arithmetic = Arithmetic(operation, operand, rounds_operand=rounds_operand, block=block)
+        if flow.sparse is Sparse.ALWAYS:
+            arithmetic = replace(arithmetic, sparse_factor=factor).on_sparse_rows()
+        elif flow.sparse is Sparse.AS_GIVEN:
+            arithmetic = replace(arithmetic, sparse_factor=factor)
+        result.append(flow.then(arithmetic))
+    return result
 
-    name: str
-    column: str
-    transforms: tuple[Transform, ...] = ()
-    fill_label: str | None = None  # text that an imputer puts in, which the next encoder must code
-    marker: str | None = None  # text that the imputer takes for missing
-    sparse: bool = False
 
-    def then(self, *steps: Transform) -> "Flow":
-        return replace(self, transforms=(*self.transforms, *steps))
-
-
-def _scaler(*operations: tuple[Any, str, str]) -> Callable[[Record, list[Flow]], list[Flow]]:
-    """Each operation is its kind, the attribute with its operands, and the option that turns it off."""
-
-    def apply(step: Record, flows: list[Flow]) -> list[Flow]:
-        for operation, attribute, switch in operations:
-            if step.flag(switch, True):
-                operands = step.floats(attribute, len(flows)).tolist()
-                flows = [flow.then(Arithmetic(operation, x)) for flow, x in zip(flows, operands, strict=True)]
-        if step.flag("clip"):
-            flows = [flow.then(Clip(*step.floats("feature_range", 2, (-1, 1)).tolist())) for flow in flows]
+def _clipped(step: Record, flows: list[Flow], block: int) -> list[Flow]:
+    if not step.flag("clip"):
         return flows
+    low, high = step.floats("feature_range", 2, (-1, 1)).tolist()
+    require(np.isfinite([low, high]).all(), "a scaler's range is not finite")
+    return [flow.then(Clip(low, high, block=block)) for flow in flows]
 
-    return apply
+
+def _standard(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    flows = _as_numbers(step, flows, blocks)
+    rounds = version_of(step) >= (1, 8)
+    if step.flag("with_mean"):
+        flows = _computed(step, "mean_", "sub", flows, blocks.latest, rounds)
+    if step.flag("with_std"):
+        flows = _computed(step, "scale_", "truediv", flows, blocks.latest, rounds)
+    return flows
 
 
-def _impute(step: Record, flows: list[Flow]) -> list[Flow]:
-    marker, filled = step.get("missing_values"), []
-    for flow, value in zip(flows, step.sequence("statistics_", len(flows)), strict=True):
-        if is_missing(value):
-            continue  # a column with no value at all is dropped
-        if isinstance(value, str):
-            filled.append(
-                replace(
-                    flow,
-                    fill_label=value,
-                    marker=None if is_missing(marker) else as_label(marker, "a marker"),
-                )
-            )
-        else:
-            number = as_number(value, "an imputed value")
-            fill = Fill(number) if is_missing(marker) else Swap(step.number("missing_values"), number)
-            filled.append(flow.then(fill))
-    if "indicator_" in step:
-        flag = (
-            Lookup((), (), 0.0, 1.0)
-            if is_missing(marker)
-            else Lookup((as_label(marker, "a marker"),), (1.0,), 0.0, 0.0)
+def _robust(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    flows = _as_numbers(step, flows, blocks)
+    if step.flag("with_centering"):
+        flows = _computed(step, "center_", "sub", flows, blocks.latest)
+    if step.flag("with_scaling"):
+        flows = _computed(step, "scale_", "truediv", flows, blocks.latest)
+    return flows
+
+
+def _min_max(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    flows = _as_numbers(step, flows, blocks)
+    flows = _computed(step, "scale_", "mul", flows, blocks.latest)
+    return _clipped(step, _computed(step, "min_", "add", flows, blocks.latest), blocks.latest)
+
+
+def _max_abs(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    flows = _as_numbers(step, flows, blocks)
+    return _clipped(step, _computed(step, "scale_", "truediv", flows, blocks.latest), blocks.latest)
+
+
+def _impute(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    marker, strategy = step.get("missing_values"), step.value("strategy")
+    is_usable = marker is None or is_nan(marker) or is_label(marker)
+    if not is_usable or any(flow.text_fill for flow in flows):
+        raise UnknownStep(f"{step.name} with this marker, or after another on text")
+    takes_text = isinstance(strategy, str) and strategy in ("most_frequent", "constant")
+    keeps_none = takes_text and not is_pandas_na(marker)  # where a cast to floats would make it NaN
+    if takes_text:
+        fitted_on = step.get("_fit_dtype")
+        flows = blocks.take(
+            step, flows, "object" if isinstance(fitted_on, np.dtype) and fitted_on.hasobject else ""
         )
-        for position in step.record("indicator_").integers("features_", below=len(flows)):
-            filled.append(
-                replace(flows[position].then(flag), name=f"missingindicator_{flows[position].name}")
-            )
+    else:
+        flows = _as_numbers(step, flows, blocks)
+    filled = [
+        _filled(step, flow, value, blocks.latest)
+        for flow, value in zip(flows, step.sequence("statistics_", len(flows)), strict=True)
+        if not is_nan(value)  # a column with no value at all is dropped
+    ]
+    if "indicator_" in step:
+        for position in step.record("indicator_").integers("features_", below=len(flows)).tolist():
+            flagged = flows[position].then(_indicator(marker, keeps_none))
+            filled.append(replace(flagged, name=f"missingindicator_{flagged.name}"))
     return filled
 
 
-def _entry(step: Record, name: str, position: int) -> object:
-    entries = step.sequence(name)
-    require(position < len(entries), f"{step.place(name)} is too short")
-    return entries[position]
+def _filled(step: Record, flow: Flow, value: object, block: int) -> Flow:
+    marker = step.get("missing_values")
+    if isinstance(value, str):
+        text = as_label(marker, "a marker") if is_label(marker) else None
+        fills_none = marker is None or is_pandas_na(marker)
+        return replace(flow, text_fill=TextFill(as_label(value, "a fill"), text, is_nan(marker), fills_none))
+    if not is_label(value) or isinstance(marker, str):
+        raise UnknownStep(f"{step.name} with this marker or fill")
+    number, held_as = as_number(value, "an imputed value"), step.get("_fill_dtype")
+    if isinstance(held_as, np.dtype) and held_as == np.float32:
+        number = float(np.float32(number))
+    if not np.isfinite(number):
+        raise UnknownStep(f"{step.name} with an infinite fill")
+    if number == 0 and flow.sparse is Sparse.ALWAYS:
+        flow = replace(flow, stores_zeros=True)
+    if is_label(marker):
+        return flow.then(Swap(step.number("missing_values"), number, block=block))
+    return flow.then(Fill(number, block=block))
 
 
-@dataclass(frozen=True)
-class _Coding:
-    """How an encoder numbers one column's categories, rare ones sharing the last number."""
-
-    names: list[str]
-    codes: dict[str, int]
-    missing: int | None
-    rare: int | None
-    has_none: bool  # which, unlike NaN, scikit-learn neither imputes nor takes for missing
-
-    @classmethod
-    def of(cls, step: Record, position: int, flow: Flow) -> "_Coding":
-        categories = list(as_sequence(_entry(step, "categories_", position), "a column's categories"))
-        if any(is_missing(value) and "time" in view(value).name.lower() for value in categories):
-            raise UnknownStep(f"{step.name} on dates")
-        merged = (
-            _entry(step, "_default_to_infrequent_mappings", position)
-            if step.flag("_infrequent_enabled")
-            else None
-        )
-        numbers = (
-            list(range(len(categories)))
-            if merged is None
-            else as_integers(merged, "a grouping", below=len(categories)).tolist()
-        )
-        rare = None if merged is None else max(numbers, default=0)
-        if len(numbers) < len(categories):  # an ordinal encoder leaves NaN out of its grouping
-            numbers.append(len(categories))
-        require(set(numbers) and len(numbers) == len(categories), "a grouping does not match its categories")
-        gaps = [value for value in categories if is_missing(value)]
-        if len(gaps) > 1:
-            raise UnknownStep(f"{step.name} on a column that holds both None and NaN")
-        has_none = any(value is None for value in gaps)
-        names, codes, missing = dict.fromkeys(sorted(numbers), ""), {}, None
-        for value, number in zip(categories, numbers, strict=True):
-            if is_missing(value):
-                names[number], missing = "None" if value is None else "nan", number
-            else:
-                codes[as_label(value, "a category")] = number
-                names[number] = str(value)
-        if rare is not None:
-            names[rare] = "infrequent_sklearn"
-        if flow.fill_label is not None and flow.marker is None and not has_none:
-            missing = codes.get(flow.fill_label)
-        elif flow.fill_label in codes and flow.marker is not None:
-            codes[flow.marker] = codes[flow.fill_label]
-        return cls(list(names.values()), codes, missing, rare, has_none)
+def _indicator(marker: object, keeps_none: bool) -> Lookup:
+    if is_label(marker):
+        return Lookup((as_label(marker, "a marker"),), (1.0,), other=0.0, missing=0.0)
+    flag = Lookup((), (), other=0.0, missing=1.0)
+    if marker is None:
+        return replace(flag, if_nan=0.0)
+    return replace(flag, if_none=0.0) if keeps_none else flag
 
 
-def _looked_up(
-    flow: Flow,
-    known: dict[str, float],
-    other: float | None,
-    missing: float | None,
-    strict: bool,
-    complete: bool,
-) -> Flow:
-    other, missing = (None if value is None or np.isnan(value) else value for value in (other, missing))
-    lookup = Lookup(
-        tuple(known), tuple(known.values()), other, None if complete else missing, strict, complete
-    )
-    return replace(flow.then(lookup), fill_label=None, marker=None)
+def _select(
+    support: Callable[[Record], object], step: Record, flows: list[Flow], blocks: Blocks
+) -> list[Flow]:
+    if not keeps_frames(step):
+        flows = blocks.take(step, flows)
+    kept = as_integers(support(step), "a selection", len(flows))
+    return [flow for flow, is_kept in zip(flows, kept, strict=True) if is_kept]
 
 
-def _one_hot(step: Record, flows: list[Flow]) -> list[Flow]:
-    result, unknown = [], step.text("handle_unknown")
-    drops = step.sequence(
-        step.first_of("_drop_idx_after_grouping", "drop_idx_"), len(flows), [None] * len(flows)
-    )
-    sparse = step.flag(step.first_of("sparse_output", "sparse"))
-    for position, flow in enumerate(flows):
-        coding = _Coding.of(step, position, flow)
-        others = coding.rare if unknown in ("infrequent_if_exist", "warn") else None
-        missing = others if coding.missing is None else coding.missing
-        members: dict[int, dict[str, float]] = {number: {} for number in range(len(coding.names))}
-        for label, number in coding.codes.items():
-            members.setdefault(number, {})[label] = 1.0
-        mistakable = mistakable_labels(coding.codes)
-        dropped = None if drops[position] is None else as_integer(drops[position], "a dropped category")
-        kept = [number for number in range(len(coding.names)) if number != dropped]
-        for number in kept:
-            # One column that lists every label is enough to refuse new ones, and keeps the size linear.
-            strict = unknown == "error" and number == kept[0]
-            zeros = dict.fromkeys(coding.codes if strict or number == others else mistakable, 0.0)
-            known, complete = zeros | members[number], strict and coding.missing is None
-            column = _looked_up(
-                flow, known, float(number == others), float(number == missing), strict, complete
-            )
-            result.append(replace(column, name=f"{flow.name}_{coding.names[number]}", sparse=sparse))
-    return result
-
-
-def _ordinal(step: Record, flows: list[Flow]) -> list[Flow]:
-    result, strict = [], step.text("handle_unknown", "error") == "error"
-    for position, flow in enumerate(flows):
-        coding = _Coding.of(step, position, flow)
-        known = {label: float(code) for label, code in coding.codes.items()}
-        other = None if strict else step.number("unknown_value")
-        missing = other if coding.missing is None else float(coding.missing)
-        is_filled = flow.fill_label is not None and flow.marker is None
-        if coding.missing is not None and not is_filled and not coding.has_none:
-            missing = step.number("encoded_missing_value", np.nan)
-        result.append(_looked_up(flow, known, other, missing, strict, strict and coding.missing is None))
-    return result
-
-
-def _target_encode(step: Record, flows: list[Flow]) -> list[Flow]:
-    if step.text("target_type_") == "multiclass":
-        raise UnknownStep("TargetEncoder with several classes")
-    result, other = [], step.number("target_mean_")
-    for position, flow in enumerate(flows):
-        coding = _Coding.of(step, position, flow)
-        means = as_floats(_entry(step, "encodings_", position), "an encoding", len(coding.names)).tolist()
-        known = {label: means[code] for label, code in coding.codes.items()}
-        result.append(
-            _looked_up(
-                flow, known, other, other if coding.missing is None else means[coding.missing], False, False
-            )
-        )
-    return result
-
-
-def _selector(support: Callable[[Record], Any]) -> Callable[[Record, list[Flow]], list[Flow]]:
-    return lambda step, flows: [
-        flow
-        for flow, kept in zip(flows, as_integers(support(step), "a selection", len(flows)), strict=True)
-        if kept
-    ]
-
-
-def _best_k(step: Record) -> Any:
-    scores = np.nan_to_num(step.floats("scores_"), nan=np.finfo(float).min)
+def _best_k(step: Record) -> object:
+    scores = step.floats("scores_")
+    scores = np.where(np.isnan(scores), np.finfo(float).min, scores)
     ranks = np.argsort(np.argsort(scores, kind="mergesort"))
     return ranks >= (0 if isinstance(step.value("k"), str) else len(scores) - step.integer("k"))
 
 
-STEPS: dict[str, Callable[[Record, list[Flow]], list[Flow]]] = {
-    "StandardScaler": _scaler(("sub", "mean_", "with_mean"), ("truediv", "scale_", "with_std")),
-    "RobustScaler": _scaler(("sub", "center_", "with_centering"), ("truediv", "scale_", "with_scaling")),
-    "MinMaxScaler": _scaler(("mul", "scale_", ""), ("add", "min_", "")),
-    "MaxAbsScaler": _scaler(("truediv", "scale_", "")),
-    "SimpleImputer": _impute,
-    "OneHotEncoder": _one_hot,
-    "OrdinalEncoder": _ordinal,
-    "TargetEncoder": _target_encode,
-    "SelectKBest": _selector(_best_k),
-    "VarianceThreshold": _selector(lambda step: step.floats("variances_") > step.number("threshold")),
-    **dict.fromkeys(
-        ("RFE", "RFECV", "SequentialFeatureSelector"), _selector(lambda step: step.value("support_"))
+def _varying(step: Record) -> object:
+    return step.floats("variances_") > step.number("threshold")
+
+
+def _supported(step: Record) -> object:
+    return step.value("support_")
+
+
+def _function(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    if "func" in step:
+        raise UnknownStep(step.name)
+    return blocks.take(step, flows) if step.flag("validate") else flows
+
+
+@dataclass(frozen=True)
+class Step:
+    apply: Apply
+    options: str  # those that it follows, or that matter only to fitting
+
+
+STEPS = {
+    "StandardScaler": Step(_standard, "copy with_mean with_std"),
+    "RobustScaler": Step(_robust, "copy with_centering with_scaling quantile_range unit_variance"),
+    "MinMaxScaler": Step(_min_max, "copy feature_range clip"),
+    "MaxAbsScaler": Step(_max_abs, "copy clip"),
+    "SimpleImputer": Step(
+        _impute, "copy verbose missing_values strategy fill_value add_indicator keep_empty_features"
+    ),
+    "OneHotEncoder": Step(
+        one_hot,
+        "categories drop sparse sparse_output dtype handle_unknown min_frequency max_categories "
+        "feature_name_combiner",
+    ),
+    "OrdinalEncoder": Step(
+        ordinal,
+        "categories dtype handle_unknown unknown_value encoded_missing_value min_frequency max_categories",
+    ),
+    "TargetEncoder": Step(target_encode, "categories target_type smooth cv shuffle random_state"),
+    "FunctionTransformer": Step(
+        _function,
+        "func inverse_func validate accept_sparse check_inverse feature_names_out kw_args inv_kw_args",
+    ),
+    "SelectKBest": Step(partial(_select, _best_k), "score_func k"),
+    "VarianceThreshold": Step(partial(_select, _varying), "threshold"),
+    "RFE": Step(
+        partial(_select, _supported), "estimator n_features_to_select step verbose importance_getter"
+    ),
+    "RFECV": Step(
+        partial(_select, _supported),
+        "estimator step min_features_to_select cv scoring verbose n_jobs importance_getter",
+    ),
+    "SequentialFeatureSelector": Step(
+        partial(_select, _supported), "estimator n_features_to_select tol direction scoring cv n_jobs verbose"
     ),
 }

@@ -1,137 +1,107 @@
-"""scikit-learn's pipelines: each column that reaches the trees, traced back to one column of the table."""
+"""A model behind a pipeline's steps: each column that reaches the trees, traced back to one of the table."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-import numpy as np
-
-from sapwood.model.common import limits
 from sapwood.model.formats.assembly import distinct, numbered
-from sapwood.model.formats.containers.damage import require
-from sapwood.model.formats.containers.fields import as_integers, as_label, as_sequence
-from sapwood.model.formats.containers.records import Record, view
+from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.sklearn.columns import column_count, column_names
-from sapwood.model.formats.sklearn.pipeline_steps import STEPS, Flow, UnknownStep
+from sapwood.model.formats.sklearn.flows import Flow, Holder, Sparse, UnknownStep
+from sapwood.model.formats.sklearn.tracing import Tracer, flattened
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Arithmetic, Feature, Swap
-
-_MOST_STEPS = 10_000
+from sapwood.model.tree.features import Lookup, Swap
 
 
-def is_pipeline(record: Record) -> bool:
-    return record.name == "Pipeline" and record.library in ("sklearn", "imblearn")
-
-
-def steps_of(pipeline: Record) -> list[object]:
-    steps = [as_sequence(entry, "a pipeline's step", 2)[1] for entry in pipeline.sequence("steps")]
-    require(steps, "a pipeline has no steps")
-    return steps
-
-
-def behind_steps(ensemble: Ensemble, steps: Sequence[Any]) -> Ensemble:
-    """The ensemble as one that takes the pipeline's own input."""
+def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
+    """The ensemble as one that takes the pipeline's own input, or if a step is unknown, its output."""
     assert ensemble.origin
-    steps = [step for step in steps if not _does_nothing(step)]
+    steps = flattened(listed)
     if not steps:
         return ensemble
-    first = view(steps[0])
-    while is_pipeline(first):
-        first = view(steps_of(first)[0])
-        steps.append("passthrough")
-        limits.require_within(len(steps), _MOST_STEPS, "pipeline steps")
-    names = column_names(first)
+    inputs = _input_names(steps[0])
+    tracer = Tracer()
+    given = [Flow(name, name, Holder(position)) for position, name in enumerate(inputs)]
     try:
-        if names is None and "n_features_in_" not in first:
-            raise UnknownStep(first.name)
-        inputs = names or numbered("x{}", column_count(first))
-        flows = _Tracer().chain(steps, [Flow(name, name) for name in inputs])
-        if len(flows) != len(ensemble.features) or any(flow.fill_label for flow in flows):
-            raise UnknownStep(view(steps[-1]).name)
-    except UnknownStep as step:
-        reason = f"Sapwood does not know the pipeline's step {step}"
-        origin = replace(ensemble.origin, coded_rows=reason, raw_inputs=tuple(names or ()), unnamed=True)
-        return replace(ensemble, origin=origin)
-    gaps = (Swap(0.0),) if ensemble.origin.gaps_are_missing and flows[0].sparse else ()
-    features = map(
-        _joined, distinct([flow.name for flow in flows]), flows, ensemble.features, [gaps] * len(flows)
+        flows = tracer.chain(steps, given, len(ensemble.features))
+    except UnknownStep:
+        flows = []
+    unknown = tracer.unknown or _why_not_joined(ensemble, steps[-1], flows)
+    if unknown:
+        return _behind_unknown(ensemble, unknown, [flow.name for flow in flows])
+    flows = _with_labels_shared(_completed(tracer.blocks.join(flows)))
+    features = []
+    names = distinct([flow.name for flow in flows])
+    for name, flow, feature in zip(names, flows, ensemble.features, strict=True):
+        if flow.sparse is Sparse.ALWAYS and ensemble.origin.gaps_are_missing:
+            flow = flow.then(Swap(0.0))
+        transforms = (*flow.transforms, *feature.transforms)
+        features.append(replace(feature, name=name, column=flow.column, transforms=transforms))
+    intake = replace(
+        ensemble.origin.intake,
+        blocks=tuple(tracer.blocks.made),
+        keeps_sparse=flows[0].sparse is Sparse.AS_GIVEN,
+        passes_frames=not ensemble.origin.unnamed,
     )
-    origin = replace(ensemble.origin, unnamed=names is None, rounds_integers=False)
+    origin = replace(ensemble.origin, unnamed=column_names(steps[0]) is None, intake=intake)
     return replace(ensemble, features=tuple(features), inputs=tuple(inputs), origin=origin)
 
 
-def _joined(name: str, flow: Flow, feature: Feature, between: tuple[Swap, ...]) -> Feature:
-    return replace(
-        feature,
-        name=name,
-        column=flow.column,
-        transforms=(*flow.transforms, *between, *feature.transforms),
-    )
+def _input_names(first: Record) -> list[str]:
+    """None where the first step keeps no record of its input, which only an unknown one does."""
+    if "n_features_in_" not in first:
+        return column_names(first) or []
+    return column_names(first) or numbered("x{}", column_count(first))
 
 
-def _does_nothing(step: Any) -> bool:
-    if step is None or isinstance(step, str):
-        return True
-    record = view(step)
-    # imbalanced-learn's samplers act on training rows only.
-    is_sampler = record.kind.module.startswith("imblearn.") and record.name not in (
-        "Pipeline",
-        "FunctionSampler",
-    )
-    return is_sampler or (record.name == "FunctionTransformer" and "func" not in record)
+def _why_not_joined(ensemble: Ensemble, last: Record, flows: list[Flow]) -> str:
+    assert ensemble.origin
+    if ensemble.inputs or len(flows) != len(ensemble.features) or not flows:
+        return last.name
+    if any(flow.text_fill for flow in flows):
+        return "SimpleImputer on text that no encoder follows"
+    is_sparse = flows[0].sparse is Sparse.ALWAYS
+    if ensemble.origin.gaps_are_missing and is_sparse and any(flow.stores_zeros for flow in flows):
+        return "SimpleImputer filling a sparse matrix with zeros"
+    return ""
 
 
-class _Tracer:
-    def __init__(self) -> None:
-        self._steps = 0
-
-    def chain(self, steps: Sequence[Any], flows: list[Flow]) -> list[Flow]:
-        for step in steps:
-            self._steps += 1
-            limits.require_within(self._steps, _MOST_STEPS, "pipeline steps")
-            if not _does_nothing(step):
-                flows = self._apply(view(step), flows)
-                limits.require_within(len(flows), limits.FEATURES, "features")
-        return flows
-
-    def _apply(self, step: Record, flows: list[Flow]) -> list[Flow]:
-        known: dict[str, Callable[[Record, list[Flow]], list[Flow]]] = STEPS | {
-            "Pipeline": lambda step, flows: self.chain(steps_of(step), flows),
-            "ColumnTransformer": self._by_column,
-        }
-        if step.name not in known or not step.kind.module.startswith(("sklearn", "imblearn")):
-            raise UnknownStep(step.name)
-        return known[step.name](step, flows)
-
-    def _by_column(self, step: Record, flows: list[Flow]) -> list[Flow]:
-        result: list[Flow] = []
-        naming = step.value("verbose_feature_names_out", True) is not False
-        indices, weights = (
-            step.fields("_transformer_to_input_indices", {}),
-            step.fields("transformer_weights", {}),
+def _behind_unknown(ensemble: Ensemble, step: str, names: list[str]) -> Ensemble:
+    assert ensemble.origin
+    features = ensemble.features
+    if ensemble.origin.unnamed and not ensemble.inputs and len(names) == len(features):
+        features = tuple(
+            replace(feature, name=name) for feature, name in zip(features, distinct(names), strict=True)
         )
-        for branch in step.sequence("transformers_"):
-            name, transformer, selection = as_sequence(branch, "a ColumnTransformer's branch", 3)
-            label = as_label(name, "the name of a branch")
-            positions = indices.value(label) if label in indices else _positions(selection, flows)
-            chosen = [flows[p] for p in as_integers(positions, "a branch's columns", below=len(flows))]
-            if not chosen or (isinstance(transformer, str) and transformer == "drop"):
-                continue
-            weight = weights.number(label) if label in weights else None
-            for flow in self.chain([transformer], chosen):
-                flow = flow if weight is None else flow.then(Arithmetic("mul", float(weight)))
-                name = f"{label}__{flow.name}" if naming else flow.name
-                result.append(replace(flow, name=name, sparse=step.flag("sparse_output_")))
-            limits.require_within(len(result), limits.FEATURES, "features")
-        return result
+    reason = f"Sapwood does not know the pipeline's step {step}"
+    return replace(ensemble, features=features, origin=replace(ensemble.origin, untraced=reason))
 
 
-def _positions(selection: Any, flows: list[Flow]) -> object:
-    """Before 1.0 a ColumnTransformer keeps only the user's own selection."""
-    if not isinstance(selection, list | tuple | np.ndarray):
-        raise UnknownStep("ColumnTransformer with a slice or an index")
-    keys, names = as_sequence(selection, "a branch's columns"), [flow.name for flow in flows]
-    if len(keys) and isinstance(keys[0], bool | np.bool_):
-        return np.flatnonzero(as_integers(keys, "a branch's columns")).tolist()
-    require(all(key in names for key in keys if isinstance(key, str)), "a branch takes an unknown column")
-    return [names.index(key) if isinstance(key, str) else key for key in keys]
+def _completed(flows: list[Flow]) -> list[Flow]:
+    """Of each one-hot encoding, the first column to survive lists all the labels, and refuses new ones."""
+    done = set()
+    result = []
+    for flow in flows:
+        if flow.encoding and id(flow.encoding.codes) not in done:
+            done.add(id(flow.encoding.codes))
+            steps = list(flow.transforms)
+            steps[flow.encoding.position] = flow.encoding.whole()
+            flow = replace(flow, transforms=tuple(steps))
+        result.append(flow)
+    return result
+
+
+def _with_labels_shared(flows: list[Flow]) -> list[Flow]:
+    """A missing-value flag lists its column's labels, so that one spelled "NA" is not taken for missing."""
+    known: dict[str, tuple[str, ...]] = {}
+    for flow in flows:
+        if flow.transforms and isinstance(step := flow.transforms[0], Lookup) and step.complete:
+            known[flow.column] = step.labels
+    result = []
+    for flow in flows:
+        first = flow.transforms[0] if flow.transforms else None
+        if isinstance(first, Lookup) and not first.labels and flow.column in known:
+            labels = known[flow.column]
+            listing = replace(first, labels=labels, values=(first.other,) * len(labels))
+            flow = replace(flow, transforms=(listing, *flow.transforms[1:]))
+        result.append(flow)
+    return result

@@ -7,16 +7,17 @@ from itertools import pairwise
 import numpy as np
 
 from sapwood.model.common import limits
-from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, part, tracked
 from sapwood.model.formats.assembly import collect, numbered, start_values
 from sapwood.model.formats.containers.damage import damaged, parsing, require
 from sapwood.model.formats.containers.fields import Fields, as_fields, as_number
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.reader import Content, Reader, ReadInner, printout
+from sapwood.model.formats.xgboost.objectives import objective_named
 from sapwood.model.formats.xgboost.trees import float32, read_tree
-from sapwood.model.tree.ensemble import Ensemble, Link, Origin
+from sapwood.model.tree.ensemble import Ensemble, Origin
 from sapwood.model.tree.features import Feature, Swap
 from sapwood.model.tree.tree import Tree
 
@@ -34,8 +35,6 @@ _CALLS = {
     "total_cover": 'get_score(importance_type="total_cover")',
     "frequency": 'get_score(importance_type="weight")',
 }
-_LOGISTIC = ("binary:logistic", "reg:logistic")
-_LOG = ("count:poisson", "reg:gamma", "reg:tweedie", "survival:cox", "survival:aft")
 
 
 class XGBoostReader(Reader):
@@ -52,7 +51,11 @@ class XGBoostReader(Reader):
         if content.starts_with(_DUMP_START):
             raise SapwoodError(printout("an XGBoost dump", 'Call save_model("m.json").'))
         saved = content.members
-        return _read(saved.fields("Model") if "Model" in saved else saved, progress)
+        if "Model" in saved:
+            saved = saved.fields("Model")
+        ensemble = _read(saved, progress)
+        is_from_wrapper = "scikit_learn" in saved.fields("learner").fields("attributes", {})
+        return _up_to_best(ensemble) if is_from_wrapper else ensemble
 
     def recognises_object(self, record: Record) -> bool:
         return record.library == "xgboost" and record.name in _MODELS
@@ -68,21 +71,52 @@ class XGBoostReader(Reader):
         if not handle.startswith(b"{"):
             raise SapwoodError(_LEGACY)
         ensemble = self.read_file(Content(bytes(handle), progress), part(progress, 0.5, 1))
-        return _with_wrapper_settings(ensemble, record)
+        return ensemble if booster is record else _with_wrapper_settings(_up_to_best(ensemble), record)
+
+
+def _up_to_best(ensemble: Ensemble) -> Ensemble:
+    """A wrapper that stopped early predicts without the later trees, though its importances count them."""
+    origin = ensemble.origin
+    assert origin
+    if not 0 < origin.best_trees < len(ensemble.trees):
+        return ensemble
+    note = (
+        f"Training stopped early, so the model is the first {origin.best_trees:,} of the "
+        f"{len(ensemble.trees):,} trees, as in the wrapper's predict. "
+        "XGBoost's own importances count them all."
+    )
+    origin = replace(origin, calls={}, notes=(*origin.notes, note))
+    return replace(ensemble, trees=ensemble.trees[: origin.best_trees], origin=origin)
 
 
 def _with_wrapper_settings(ensemble: Ensemble, wrapper: Record) -> Ensemble:
     assert ensemble.origin
-    features = ensemble.features
     marker = np.float32(wrapper.number("missing", np.nan))
-    if np.isfinite(marker):
-        swap = Swap(float(marker), within=float(abs(np.spacing(marker))) / 2)
-        features = tuple(replace(f, transforms=(swap,)) if f.labels is None else f for f in features)
+    features = tuple(_with_marker(feature, marker) for feature in ensemble.features)
     classes = wrapper.labels("classes_", ())
     if len(classes) != len(ensemble.classes):
         classes = ensemble.classes
     origin = replace(ensemble.origin, estimator=wrapper.name)
-    return replace(ensemble, features=features, classes=classes, origin=origin)
+    link = ensemble.link
+    # With a function of the user's, a classifier still takes the margin for log-odds. Others cannot tell.
+    if not isinstance(wrapper.value("objective", ""), str) and not classes:
+        link = "unknown"
+        origin = replace(origin, objective="custom")
+    return replace(ensemble, features=features, classes=classes, link=link, origin=origin)
+
+
+def _with_marker(feature: Feature, marker: np.float32) -> Feature:
+    if np.isnan(marker):
+        return feature
+    if feature.labels is not None:
+        if marker % 1 == 0 and 0 <= marker < len(feature.labels):
+            raise SapwoodError(
+                f"This model takes {marker:g} for missing, which is also the code of a category of "
+                f"“{feature.name}”. Train it with missing values as NaN."
+            )
+        return feature
+    within = float(abs(np.spacing(marker))) / 2 if abs(marker) < np.finfo(np.float32).max else 0.0
+    return replace(feature, transforms=(Swap(float(marker), within=within),))
 
 
 def _read(saved: Fields, progress: Progress) -> Ensemble:
@@ -91,10 +125,14 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
     if booster.text("name") == "gblinear":
         raise SapwoodError('This XGBoost model is linear and has no trees. Train it with booster="gbtree".')
     model = (booster.fields("gbtree") if "gbtree" in booster else booster).fields("model")
-    objective = learner.fields("objective").text("name")
+    objective = label_of(learner.fields("objective").text("name"))
+    scores = [
+        as_number(word, "“base_score”") for word in parameters.text("base_score").strip("[]").split(",")
+    ]
     class_count = parameters.integer("num_class")
     outputs = max(1, class_count, parameters.integer("num_target", 1))
     limits.require_within(outputs, limits.FEATURES, "outputs")
+    rules = objective_named(objective, outputs)
     version = tuple(saved.integers("version").tolist())
     features = _features(learner, model, version)
     trees = collect(_trees(booster, model, features, progress))
@@ -108,6 +146,8 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
         "Booster",
         ".".join(map(str, version)),
         calls=_CALLS,
+        objective=objective,
+        start_is_known=rules.start_is_known,
         best_trees=_best_trees(learner, model, outputs),
         unnamed=not learner.labels("feature_names", ()),
     )
@@ -118,8 +158,8 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
         tuple(classes),
         targets=1 if class_count > 1 else outputs,
         combine="sum",
-        base=start_values(_start(parameters.text("base_score"), objective), outputs),
-        link=_link(objective, class_count),
+        base=start_values(rules.start(float32(np.array(scores))), outputs),
+        link=rules.link,
         origin=origin,
     )
 
@@ -131,23 +171,6 @@ def _trees(booster: Fields, model: Fields, features: list[Feature], progress: Pr
     scales = float32(holder.floats("weight_drop", len(listed), default=np.ones(len(listed)))).tolist()
     for saved, first_output, scale in zip(tracked(listed, progress), first_outputs, scales, strict=True):
         yield read_tree(as_fields(saved, "a tree"), features, first_output, scale)
-
-
-def _start(base_score: str, objective: str) -> Floats:
-    score = float32(np.array([as_number(word, "“base_score”") for word in base_score.strip("[]").split(",")]))
-    if objective in _LOGISTIC:
-        return np.log(score / (1 - score))
-    if objective in _LOG:
-        return np.log(score)
-    return score
-
-
-def _link(objective: str, class_count: int) -> Link:
-    if class_count > 1:
-        return "softmax"
-    if objective.startswith(("binary:", *_LOGISTIC)):
-        return "logistic"
-    return "exp" if objective in _LOG else "identity"
 
 
 def _best_trees(learner: Fields, model: Fields, outputs: int) -> int:

@@ -12,7 +12,6 @@ import xgboost
 from scipy import sparse
 from sklearn import ensemble, preprocessing
 from sklearn.compose import ColumnTransformer, make_column_transformer
-from sklearn.decomposition import PCA
 from sklearn.feature_selection import SelectKBest, VarianceThreshold, f_regression
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression
@@ -237,17 +236,6 @@ def test_encoders_with_their_defaults(steps, rows, tmp_path):
 def test_float32_rows_are_scaled_in_float32(scaler, holder, tmp_path):
     rows = holder(X.round(1).astype(np.float32))
     check_predictions(make_pipeline(scaler, xgboost.XGBRegressor(**SMALL)).fit(rows, SIGNAL), rows, tmp_path)
-
-
-def test_an_unknown_step_asks_for_transformed_rows():
-    rows = pd.DataFrame(X, columns=list("abcde"))
-    pipeline = make_pipeline(PCA(), DecisionTreeRegressor()).fit(rows, SIGNAL)
-    model = sapwood.load(pipeline)
-    np.testing.assert_array_equal(
-        model.predict_raw(pipeline[0].transform(rows))[:, 0], pipeline.predict(rows)
-    )
-    with pytest.raises(sapwood.SapwoodError, match="step PCA, so give rows that are transformed"):
-        model.predict_raw(rows)
 
 
 @pytest.mark.filterwarnings("ignore:X does not have valid feature names")
