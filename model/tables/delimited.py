@@ -58,8 +58,13 @@ class Block(NamedTuple):
                 )
 
 
-def blocks_of(pieces: Iterable[bytes], separator: str, name: str, strict: bool = True) -> Iterator[Block]:
-    """Every row of the text. Unless `strict`, a stray quotation mark may take rows into its cell."""
+def blocks_of(
+    pieces: Iterable[bytes], separator: str, name: str, strict: bool = True, is_part: bool = False
+) -> Iterator[Block]:
+    """Every row of the text. Unless `strict`, a stray quotation mark may take rows into its cell.
+
+    A part of a file may then also end within a cell.
+    """
     rest, row = b"", 1
     for piece in _ended(pieces):
         text = rest + piece
@@ -78,7 +83,7 @@ def blocks_of(pieces: Iterable[bytes], separator: str, name: str, strict: bool =
                 f"Row {row:,} of {name} is longer than Sapwood's limit of {limits.ROW_BYTES:,} bytes. "
                 "Look there for a quotation mark that is not closed."
             )
-    if rest and strict:
+    if rest and (strict or not is_part):
         raise _unclosed(row, name)
     if rest:
         yield _block(rest + b'"\n', separator, row)

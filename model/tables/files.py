@@ -21,7 +21,7 @@ from sapwood.model.tables.frames import table_of
 from sapwood.model.tables.table import Table
 from sapwood.model.tables.text_files import text_table
 from sapwood.model.tables.workbooks import workbook_table
-from sapwood.model.tree.attachment import Reading, Source
+from sapwood.model.tree.attachment import Attachment, Reading, Source
 
 _LIBRARY_ERRORS = (
     pl.exceptions.PolarsError,
@@ -39,6 +39,17 @@ def read_table(path: Path, reading: Reading = Reading(), progress: Progress = si
     data = read_file(path)
     source = Source(str(path.resolve()), hashlib.sha256(data).hexdigest(), reading.of_file())
     return replace(parse_table(data, label_of(path.name), reading, progress), source=source)
+
+
+def reading_for(path: Path, attachment: Attachment | None) -> Reading:
+    """One of a model's own tables is read as it was. Another takes the settings, with today's guesses."""
+    if attachment is None:
+        return Reading()
+    digest = hashlib.sha256(read_file(path)).hexdigest()
+    for source in (attachment.training, attachment.heldout):
+        if source and source.digest == digest:
+            return (source.reading or attachment.reading).with_shared(attachment.reading)
+    return replace(attachment.reading, edition=2)
 
 
 def pasted_table(text: str, reading: Reading = Reading()) -> Table:

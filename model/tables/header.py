@@ -81,7 +81,7 @@ def header_row(rows: Sequence[Row], name: str, reading: Reading) -> int:
     if 2 * len(numbers) >= filled(rows[header]) and not _name_a_series(numbers):
         raise UnclearHeader(
             f"Row {header + 1} of {name} holds numbers where the column names should be. "
-            "Choose the header row, or none."
+            "Choose the header row, or 0 for none."
         )
     return header + 1
 

@@ -66,7 +66,8 @@ def _without_totals(columns: list[pl.Series], content: Ints, reading: Reading) -
         rows = rows[:-1]
     trusts_names = bool(reading.totals) or reading.edition == 1
     for _ in range(min(_MOST_ENDING_ROWS, len(rows) - 1)):
-        if not _is_ending(columns, rows, trusts_names):
+        is_rule = reading.edition > 1 and _is_rule(columns, int(rows[-1]))
+        if not is_rule and not _is_ending(columns, rows, trusts_names):
             break
         rows = rows[:-1]
     return rows
@@ -85,6 +86,12 @@ def _subtotals(columns: list[pl.Series]) -> Mask:
 def _lead(columns: list[pl.Series], row: int) -> int:
     """The first column that the row fills."""
     return next(position for position, cells in enumerate(columns) if cells[row] is not None)
+
+
+def _is_rule(columns: list[pl.Series], row: int) -> bool:
+    """A line of dashes, or the fence that ends a table in Markdown."""
+    texts = [str(cells[row]) for cells in columns if cells[row] is not None]
+    return all(re.fullmatch(r"[-=_*~`]{3,}", text) for text in texts)
 
 
 def _is_called_total(columns: list[pl.Series], row: int) -> bool:

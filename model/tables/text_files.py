@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
@@ -31,22 +31,29 @@ def text_table(data: bytes, name: str, reading: Reading, progress: Progress) -> 
     head = next(pieces)
     separator = reading.separator or max(_SEPARATORS, key=lambda each: _agreement(head, each, name))
     strict = reading.edition > 1
-    top = blocks_of(utf8_pieces(data, encoding, name), separator, name, strict=False)
+    top = blocks_of(utf8_pieces(data, encoding, name), separator, name, strict=False, is_part=True)
     rows = _top_rows(top, max(HEAD_ROWS, reading.header or 0))
     header = header_row(rows, name, reading)
     titles = rows[header - 1] if header else [None] * max(map(len, rows))
     lines = _line_count(data, encoding)
     limits.require_within((lines - header) * len(titles), limits.TABLE_CELLS, "cells")
     frames = []
+    is_ragged = False
     for block in blocks_of(chain([head], pieces), separator, name, strict):
         progress(min(1, block.first_row / lines))
         block.refuse_long_rows(len(titles), header, name)
+        is_ragged |= bool((block.lengths[max(0, header - block.first_row) :] != len(titles)).any())
         frames.append(block.cells(len(titles)))
+        if strict and (b"\0" in block.text or b"\x1a" in block.text):  # padding, and the old end of file
+            frames[-1] = frames[-1].select(pl.all().str.strip_chars("\0\x1a ").replace("", None))
         if block.text.count(b"\n") > len(block.ends):
             refuse_swallowed_rows(frames[-1], separator, block.first_row, name)
     frame = pl.concat(frames, rechunk=False).slice(header)
     notes: list[str] = []
-    if reading.edition == 1 and (end := _end_in_edition_1(frame)) is not None:
+    if (
+        reading.edition == 1
+        and (end := _end_in_edition_1(frame, data, separator, header, is_ragged)) is not None
+    ):
         frame = frame.head(end)
         notes.append(
             Caution(
@@ -69,7 +76,8 @@ def text_table(data: bytes, name: str, reading: Reading, progress: Progress) -> 
 def _agreement(head: bytes, separator: str, name: str) -> int:
     """How many of the top rows this separator divides into the same number of cells."""
     lengths = chain.from_iterable(
-        block.lengths[:HEAD_ROWS].tolist() for block in blocks_of([head], separator, name, strict=False)
+        block.lengths[:HEAD_ROWS].tolist()
+        for block in blocks_of([head], separator, name, strict=False, is_part=True)
     )
     return max(Counter(length for length in list(lengths)[:HEAD_ROWS] if length > 1).values(), default=0)
 
@@ -97,12 +105,22 @@ def _line_count(data: bytes, encoding: str) -> int:
     return max(1, int(sum(counts)))
 
 
-def _end_in_edition_1(frame: pl.DataFrame) -> int | None:
-    """Sapwood 0.1 stopped at a very long cell in a file whose last column has gaps."""
-    if not frame[:, -1].null_count():
-        return None
+def _end_in_edition_1(
+    frame: pl.DataFrame, data: bytes, separator: str, header: int, is_ragged: bool
+) -> int | None:
+    """Sapwood 0.1 stopped at a very long cell, in those files that it did not take for regular."""
     is_long = frame.select(pl.any_horizontal(pl.all().str.len_chars() > _LONGEST_CELL_OF_EDITION_1))
-    return next(iter(is_long.to_series().arg_true()), None)
+    long_rows = is_long.to_series().arg_true()
+    if not len(long_rows):
+        return None
+    quotes = data.count(b'"')
+    is_irregular = (
+        is_ragged
+        or f'{separator} "'.encode() in data
+        or data.count(b"\r") != data.count(b"\r\n")
+        or (frame[:, -1].null_count() and (quotes or header > 1))
+    )
+    return long_rows[0] if is_irregular else None
 
 
 def _encoding_notice(name: str, encoding: str, titles: Row, frame: pl.DataFrame) -> EncodingAssumed:
@@ -115,7 +133,7 @@ def _encoding_notice(name: str, encoding: str, titles: Row, frame: pl.DataFrame)
                 .unique(maintain_order=True)[:3]
             )
 
-    samples = [cell[:30] for cell, _ in zip(accented(), range(4), strict=False)]
+    samples = [cell[:30] for cell in islice(accented(), 4)]
     giving = f", which gives {quoted(samples)}" if samples else ""
     return EncodingAssumed(
         f"{name} is not Unicode, and was read as {encoding_title(encoding)}{giving}. "

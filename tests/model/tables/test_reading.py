@@ -167,3 +167,12 @@ def test_options_are_saved_and_find_the_same_rows_again(tmp_path):
     model = sapwood.load(document)
     assert model.classes == ["NA", "Łódź"]
     assert len(attached_dataset(model.ensemble).training) == 40
+
+
+@pytest.mark.parametrize("text", ["```csv\nx,y\n{}```\n", "x,y\n{}---,---\n", "x,y\n{}\x1a"])
+def test_marks_around_a_table_are_no_rows(text):
+    assert categories_of(parsed(text.format("a,1\nb,2\n" * 50)).columns["x"]) == ("a", "b")
+
+
+def test_padding_is_no_part_of_a_label():
+    assert categories_of(column(["a\0", *["a"] * 100])) == ("a",)
