@@ -12,12 +12,9 @@ import numpy as np
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
 from sapwood.model.common.errors import SapwoodError, TransformedRowsNeeded, quoted
 from sapwood.model.common.labels import label_key
-<<<<<<< Updated upstream
 from sapwood.model.tables import categories
 from sapwood.model.tables.containers import FromSparse, as_table
 from sapwood.model.tables.precision import ColumnType, with_precision
-=======
->>>>>>> Stashed changes
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature, Fill, FrameText, Lookup, Numbers, Values, first_lookups
 
@@ -117,53 +114,6 @@ class Inputs:
         return max(1024, CHUNK_CELLS // max(1, len(self.features)))
 
 
-<<<<<<< Updated upstream
-=======
-def _dense(sparse: Any, ensemble: Ensemble | None) -> Array:
-    array: Array = sparse.toarray()
-    if ensemble and ensemble.origin and ensemble.origin.gaps_are_missing and not ensemble.inputs:
-        stored, gaps = sparse.tocoo(), np.ones(array.shape, bool)
-        gaps[stored.row, stored.col] = False
-        return np.where(gaps, np.nan, array)
-    return array
-
-
-def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
-    """A table for whatever has column names or text, and otherwise a plain array."""
-    is_path = isinstance(data, str | os.PathLike)
-    if not is_path and not _is_frame(data):
-        data = _as_array(data, ensemble)
-        if data.dtype.kind in "biuf":
-            return cast(Array, data)
-    # polars, which these load, is not needed for an array of numbers.
-    from sapwood.model.tables.files import read_table, reading_for
-    from sapwood.model.tables.frames import table_of
-    from sapwood.model.tables.table import Table
-
-    if isinstance(data, Table):
-        return data
-    if is_path:
-        path = Path(data).expanduser()
-        return read_table(path, reading_for(path, ensemble.attachment if ensemble else None))
-    return table_of(data)
-
-
-def _is_frame(data: object) -> bool:
-    return hasattr(type(data), "lazy") or hasattr(data, "columns")
-
-
-def _as_array(data: Any, ensemble: Ensemble | None) -> Array:
-    if hasattr(data, "tocoo"):
-        data = _dense(data, ensemble)
-    array = np.asarray(data) if isinstance(data, np.ndarray) else np.array(data, object)
-    if array.ndim != 2 or not len(array):
-        raise SapwoodError(f"X must have rows and columns, and its shape is {array.shape}.")
-    if not isinstance(data, np.ndarray) and all(isinstance(cell, Real) for cell in array.flat):
-        return np.array(data)
-    return array
-
-
->>>>>>> Stashed changes
 def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> Inputs:
     """`others` are the table's target and weight columns, which are never inputs."""
     require_traced(ensemble)
