@@ -174,10 +174,9 @@ class Window(QMainWindow):
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.documents.saving.may_discard():
+        if not self.documents.saving.may_discard() or not self._jobs.wind_up():
             event.ignore()
             return
-        self._jobs.wind_up()
         self.recovery.close()
         settings().setValue("layout/window", self.saveGeometry())
         for splitter in self.findChildren(QSplitter):

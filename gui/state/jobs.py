@@ -118,13 +118,16 @@ class Jobs(QObject):
                     job.failed(Cancelled())
         self.changed.emit()
 
-    def wind_up(self) -> None:
-        """Let files that are being written finish, and cancel the rest."""
-        for key, job in list(self._running.items()):
-            if job.writes:
-                self.finish(key)
-            else:
-                self.cancel(key)
+    def wind_up(self) -> bool:
+        """Let files that are being written finish, and cancel the rest. False if one was not written."""
+        writing = {key: job for key, job in self._running.items() if job.writes}
+        for key in writing:
+            self.finish(key)
+        if any(job.error for job in writing.values()):
+            return False
+        for key in list(self._running):
+            self.cancel(key)
+        return True
 
     def finish(self, key: str) -> None:
         """Wait for a job that must not be lost, such as a save."""

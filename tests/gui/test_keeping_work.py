@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import threading
+import time
 
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
@@ -153,6 +154,21 @@ def test_what_is_being_typed_counts_when_a_file_is_dropped(app):
     app.window.dropEvent(QDropEvent(QPointF(), Qt.DropAction.CopyAction, mime, *buttons))
     app.settle()
     assert app.selection.tree.counts[2, 0] == int(typed)
+
+
+def test_closing_during_a_save_waits_for_it(app, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", lambda _: time.sleep(0.2))
+    app.do("entropy")
+    app.answers["path"].append(tmp_path / "slow")
+    app.action("save").trigger()
+    assert app.window.close()
+    assert sapwood.load(tmp_path / "slow.sapwood").ensemble.criterion == "entropy"
+
+
+def test_the_window_stays_to_say_that_an_export_failed_while_it_closed(app, tmp_path):
+    app.window.workspace.exports.write(tmp_path / "gone" / "a.svg", lambda _: time.sleep(0.2) or b"")
+    assert not app.window.close()
+    assert "Cannot write" in app.window.banner.refusal
 
 
 def test_linked_rows_that_arrive_late_do_not_displace_a_newer_table(start):
