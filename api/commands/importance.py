@@ -46,7 +46,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--convention",
         choices=("library", "textbook"),
-        help="how MDI is averaged over trees (default: library)",
+        help="how MDI is averaged over trees (default: the document's own, or library)",
     )
     data_options(parser)
     shuffling_options(parser)

@@ -70,7 +70,7 @@ class Ensemble:
     origin: Origin | None = None
     attachment: Attachment | None = None
     groups: tuple[tuple[str, ...], ...] | None = None  # the user's own groups of input columns
-    settings: Settings = Settings()
+    settings: Settings = field(default_factory=Settings)
 
     @property
     def feature_names(self) -> list[str]:
