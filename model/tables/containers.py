@@ -9,7 +9,6 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.tree.attachment import Reading
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Fill
 
@@ -48,15 +47,15 @@ def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
         if array.dtype.kind in "biuf":
             return array
     # polars, which these load, is not needed for an array of numbers.
-    from sapwood.model.tables.files import read_table
+    from sapwood.model.tables.files import read_table, reading_for
     from sapwood.model.tables.frames import table_of
     from sapwood.model.tables.table import Table
 
     if isinstance(data, Table):
         return data
     if is_path:
-        reading = ensemble.attachment.reading if ensemble and ensemble.attachment else Reading()
-        return read_table(Path(data).expanduser(), reading)
+        path = Path(data).expanduser()
+        return read_table(path, reading_for(path, ensemble.attachment if ensemble else None))
     return table_of(data)
 
 
