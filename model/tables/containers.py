@@ -9,6 +9,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.forking import require_table_threads
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Fill
 
@@ -46,6 +47,7 @@ def as_table(data: Any, ensemble: Ensemble | None = None) -> "Table | Array":
         data = array = _as_array(data, ensemble)
         if array.dtype.kind in "biuf":
             return array
+    require_table_threads()
     # polars, which these load, is not needed for an array of numbers.
     from sapwood.model.tables.files import read_table, reading_for
     from sapwood.model.tables.frames import table_of
