@@ -13,7 +13,8 @@ from sapwood.gui.inspector.sample_slider import SampleSlider, movable_pairs
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.selection import Selection
 from sapwood.gui.widgets.controls import Field, button, label, menu_text, row
-from sapwood.model.common.numerals import parse_number, parse_numbers, typed
+from sapwood.model.common.numerals import typed
+from sapwood.model.common.parsing import parse_number, parse_numbers
 from sapwood.model.tree.edits import figures, names, structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble

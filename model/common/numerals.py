@@ -1,11 +1,7 @@
-"""Numbers as people read and type them."""
+"""Numbers as people read them."""
 
 import math
-import re
 from decimal import ROUND_HALF_UP, Context, Decimal
-
-from sapwood.model.common import limits
-from sapwood.model.common.errors import SapwoodError
 
 PLACES = 4
 _WIDE = Context(prec=400)
@@ -81,31 +77,3 @@ def typed(value: float) -> str:
 
 def counted(number: float, noun: str, plural: str = "") -> str:
     return f"{amount(number)} {noun if number == 1 else plural or noun + 's'}"
-
-
-def parse_number(text: str) -> float:
-    """Read 0.25, 0,25, 1/4 or 25%."""
-    cleaned = re.sub(r"[\s']", "", text).replace("−", "-")
-    if re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cleaned):
-        whole, point = cleaned.replace(",", ""), cleaned.replace(",", ".")
-        raise SapwoodError(f"“{text.strip()}” could be {whole} or {point}. Type one of those.")
-    above, slash, below = cleaned.removesuffix("%").replace(",", ".").partition("/")
-    try:
-        value = float(above) / (float(below) if slash else 1) / (100 if cleaned.endswith("%") else 1)
-    except (ValueError, ZeroDivisionError):
-        value = math.nan
-    if math.isnan(value):
-        raise SapwoodError(f"“{text.strip()}” is not a number. Type one such as 4, 0.25 or 1/4.")
-    if abs(value) > limits.MAGNITUDE:
-        raise SapwoodError(f"“{text.strip()}” is too large. Numbers go up to {limits.MAGNITUDE:g}.")
-    return value
-
-
-def parse_numbers(text: str) -> tuple[float, ...]:
-    """Read a list. Beside spaces or semicolons, a comma between digits is a decimal comma."""
-    text = text.strip().strip("[]()").strip(" ,;")
-    if re.fullmatch(r"[-−]?\d+,\d+", text):
-        point, apart = text.replace(",", "."), text.replace(",", ", ")
-        raise SapwoodError(f"“{text}” could be one value or two. Type “{point}” or “{apart}”.")
-    separator = r",?[\s;]+" if re.search(r"[\s;]", text) else ","
-    return tuple(parse_number(word) for word in re.split(separator, text) if word)

@@ -9,7 +9,7 @@ from typing import Literal
 import numpy as np
 
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.numerals import parse_number
+from sapwood.model.common.parsing import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Notation, Numbers

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, NamedTuple
 
-from sapwood.model.common.numerals import as_decimal, half_up, parse_number
+from sapwood.model.common.numerals import as_decimal, half_up
+from sapwood.model.common.parsing import parse_number
 from sapwood.model.compute.expressions import Number
 from sapwood.model.teaching.practice.exercises import Blank
 

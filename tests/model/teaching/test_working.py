@@ -8,7 +8,7 @@ from hypothesis import given
 
 import sapwood
 from helpers.trees import CORPUS, models, stump
-from sapwood.model.common.numerals import brief, figure, parse_number, parse_numbers, percent
+from sapwood.model.common.numerals import brief, figure, percent
 from sapwood.model.teaching.working.features import feature_working
 from sapwood.model.teaching.working.nodes import node_working
 from sapwood.model.tree.edits.core import Place
@@ -100,22 +100,6 @@ def test_numbers_round_half_up(value, text):
 
 def test_a_small_share_is_not_shown_as_nothing():
     assert (percent(0.0625), percent(1e-6), percent(0)) == ("6.3%", "<0.1%", "0%")
-
-
-@pytest.mark.parametrize("text", ["0.25", "0,25", " 1/4 ", "25%", "25 %", "2.5e-1"])
-def test_numbers_are_read_as_people_type_them(text):
-    assert parse_number(text) == 0.25
-
-
-@pytest.mark.parametrize("text", ["2, 4.5, 6", "2;4,5;6", "2 4,5 6", "[2,4.5,6]"])
-def test_lists_are_read_as_people_type_them(text):
-    assert parse_numbers(text) == (2, 4.5, 6)
-
-
-@pytest.mark.parametrize("text", ["1,234", "2,4", "x", "1/0", "nan", "inf"])
-def test_ambiguous_and_impossible_entries_are_refused(text):
-    with pytest.raises(sapwood.SapwoodError):
-        parse_numbers(text)
 
 
 @pytest.mark.parametrize(
