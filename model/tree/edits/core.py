@@ -25,10 +25,15 @@ class Place(NamedTuple):
     node: int
 
 
-def edit_node(ensemble: Ensemble, place: Place, change: Callable[["DiGraph", int], object]) -> Ensemble:
-    """Open the tree as a graph, let `change` work on it with the node's id, and check the result."""
+def edit_node(
+    ensemble: Ensemble, place: Place, change: Callable[["DiGraph", int], object], unfolded: bool = False
+) -> Ensemble:
+    """Open the tree as a graph, let `change` work on it with the node's id, and check the result.
+
+    A large tree shows only the children along the path to the node, unless it is `unfolded`.
+    """
     before = ensemble.trees[place.tree]
-    graph = graph_around(before, place.node)
+    graph = before.graph if unfolded else graph_around(before, place.node)
     change(graph, before.id.item(place.node))
     edited = ensemble.with_tree(place.tree, Tree.from_graph(graph))
     try:

@@ -127,6 +127,34 @@ def remove_branch(ensemble: Ensemble, place: Place) -> Ensemble:
     return edit_node(ensemble, place, remove)
 
 
+def why_not_move_branch(ensemble: Ensemble, place: Place) -> str:
+    tree = ensemble.trees[place.tree]
+    if place.node == 0:
+        return "The root has no siblings."
+    if tree.condition(int(tree.shape.parent[place.node])):
+        return "The condition above sets the order of these branches."
+    return ""
+
+
+def move_branch(ensemble: Ensemble, place: Place, rank: int) -> Ensemble:
+    """Give a branch another place among its siblings. Its label goes with it."""
+    refuse_if(why_not_move_branch(ensemble, place))
+    tree = ensemble.trees[place.tree]
+    parent = int(tree.shape.parent[place.node])
+    children = tree.shape.children(parent)
+    labels = dict(zip(children, branch_labels(ensemble, tree, parent), strict=True))
+    order = [child for child in children if child != place.node]
+    order.insert(rank, place.node)
+
+    def reorder(graph: "DiGraph", split: int) -> None:
+        edges = [(split, tree.id.item(child)) for child in order]
+        graph.remove_edges_from(edges)
+        graph.add_edges_from(edges)
+        graphs.update(graph, split, branches=tuple(labels[child] for child in order))
+
+    return edit_node(ensemble, Place(place.tree, parent), reorder)
+
+
 def copy_branch(ensemble: Ensemble, place: Place) -> Ensemble:
     """The branch as a document of its own."""
     branch = ensemble.trees[place.tree].branch(place.node)
