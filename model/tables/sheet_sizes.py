@@ -22,6 +22,8 @@ _PIECE_BYTES = 2**21
 _ROW_OR_FILLED_CELL = r"<(?:\w+:)?(?:row(?:\s[^>]*)?>|c(?:\s[^>]*[^/>])?>\s*<[^/])"
 _PLACE = r"""\sr\s*=\s*["']([A-Za-z]{0,7})(\d{1,12})"""
 _LEAST_FILLED_SHARE = 0.02
+_ROW_RECORD = 0
+_FILLED_CELL_RECORDS = range(2, 12)
 
 
 @dataclass
@@ -51,6 +53,10 @@ def require_loadable(data: bytes, name: str, wanted: str) -> None:
         if "content.xml" in members:
             with archive.open(members["content.xml"]) as stream:
                 _OpenDocumentScan(name).run(stream)
+        for member in members:
+            if posixpath.dirname(member).endswith("worksheets") and member.endswith(".bin"):
+                with archive.open(members[member]) as stream:
+                    _binary_extent(stream).require_within_limits(posixpath.basename(member), name)
         sheets = dict(_excel_sheets(archive, members))
         for sheet in [wanted] if wanted in sheets else sheets:
             with archive.open(sheets[sheet]) as stream:
@@ -103,6 +109,32 @@ def _excel_extent(stream: IO[bytes]) -> Extent:
                 row = number or row + 1
                 column = 0
     return extent
+
+
+def _binary_extent(stream: IO[bytes]) -> Extent:
+    """An .xlsb sheet is a run of records. Those of rows and cells begin with their place."""
+    extent = Extent()
+    row = 0
+    while (kind := _seven_bit_number(stream)) is not None:
+        place = int.from_bytes(stream.read(_seven_bit_number(stream) or 0)[:4], "little") + 1
+        if kind == _ROW_RECORD:
+            row = place
+        elif kind in _FILLED_CELL_RECORDS:
+            extent.rows = max(extent.rows, row)
+            extent.columns = max(extent.columns, place)
+            extent.filled += 1
+    return extent
+
+
+def _seven_bit_number(stream: IO[bytes]) -> int | None:
+    number = 0
+    for shift in (0, 7, 14, 21):
+        if not (byte := stream.read(1)):
+            return None
+        number |= (byte[0] & 0x7F) << shift
+        if byte[0] < 0x80:
+            break
+    return number
 
 
 class _OpenDocumentScan:

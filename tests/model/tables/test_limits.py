@@ -1,6 +1,7 @@
 import gzip
 import io
 import re
+import struct
 import tracemalloc
 import zipfile
 
@@ -72,6 +73,15 @@ def test_repeats_in_an_open_document_count_only_before_a_filled_cell():
     assert len(parse_table(open_document([]), "t.ods", Reading())) == 1
     with pytest.raises(SapwoodError, match="row 12,003"):
         parse_table(open_document(["note"]), "t.ods", Reading())
+
+
+def test_a_stray_far_cell_in_a_binary_workbook_is_refused():
+    saved = io.BytesIO()
+    row, number = struct.pack("<BBI13x", 0, 17, 11_999), struct.pack("<BBIId", 5, 16, 999, 0, 1.5)
+    with zipfile.ZipFile(saved, "w") as archive:
+        archive.writestr("xl/worksheets/sheet1.bin", b"\x91\x01\x00" + row + number)
+    with pytest.raises(SapwoodError, match="row 12,000 and column ALL"):
+        parse_table(saved.getvalue(), "t.xlsb", Reading())
 
 
 def test_parquet_is_refused_by_its_footer(monkeypatch):
