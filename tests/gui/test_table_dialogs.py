@@ -1,3 +1,9 @@
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.decomposition import PCA
+from sklearn.pipeline import make_pipeline
+from helpers.libraries import as_file, forest, sample, xgb
 import pytest
 
 import sapwood
@@ -61,3 +67,31 @@ def test_an_identifier_is_never_the_default_target(app, tmp_path):
     assert app.widget("Target").currentIndex() == -1
     assert not app.widget("Attach").isEnabled()
     app.click("Cancel")
+
+
+def test_rows_behind_an_unknown_step_are_attached_once_the_user_vouches_for_them(app, tmp_path):
+    X, y = sample()
+    fitted = make_pipeline(PCA(), forest()).fit(X[:200], y[:200])
+    joblib.dump(fitted, tmp_path / "m.joblib")
+    rows = pd.DataFrame(fitted[0].transform(X[200:]), columns=list("pqrs")).assign(y=y[200:].to_numpy())
+    app.do("open", tmp_path / "m.joblib")
+    app.do("attach", as_file(rows, tmp_path))
+    choose(app, "Target", "y")
+    app.click("Attach")
+    assert "step PCA" in app.widget("table_problem").text()
+    app.click("These rows are transformed already")
+    app.click("Attach")
+    assert app.document.model.feature_names == list("pqrs")
+    assert app.document.model.headline().value == pytest.approx(fitted.score(X[200:], y[200:]))
+    app.document.model.save(tmp_path / "m.sapwood")
+    assert len(sapwood.load(tmp_path / "m.sapwood").with_attached_rows().dataset.heldout) == 200
+
+
+def test_rows_attach_to_a_model_that_cannot_be_scored(app, tmp_path):
+    X, y = sample()
+    joblib.dump(xgb(objective="survival:cox").fit(X[:200], np.exp(y[:200])), tmp_path / "m.joblib")
+    app.do("open", tmp_path / "m.joblib")
+    app.do("attach", as_file(X[200:].assign(y=np.exp(y)), tmp_path))
+    app.click("Attach")
+    assert app.widget("score").text() == "No score for this objective"
+    assert "survival:cox" in app.widget("score").toolTip()
