@@ -8,9 +8,9 @@ import numpy as np
 from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.shap import explainer_of, merged
 from sapwood.model.common.arrays import Floats, Ints
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.common.labels import MISSING_WORDS, NEW, label_of, match_labels
-from sapwood.model.compute.prediction import apply_link, find_leaves, packed_trees
+from sapwood.model.compute.prediction import apply_link, find_leaves, packed_trees, why_not_predict
 from sapwood.model.tables.inputs import Inputs, require_traced
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup, Notation, Values, first_lookups
@@ -102,6 +102,7 @@ def explain_row(
     if source:
         cells = {name: source[0].column(name, slice(source[1], source[1] + 1)) for name in names} | cells
     require_traced(ensemble)
+    refuse_if(why_not_predict(ensemble))
     features = source[0].features if source else ensemble.features
     columns, tree = Inputs(features, cells, 1).encode(slice(None)), ensemble.trees[tree_index]
     raw = packed_trees(ensemble).predict(columns)[0]

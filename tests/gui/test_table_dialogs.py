@@ -1,12 +1,12 @@
 import joblib
 import numpy as np
 import pandas as pd
+import pytest
 from sklearn.decomposition import PCA
 from sklearn.pipeline import make_pipeline
-from helpers.libraries import as_file, forest, sample, xgb
-import pytest
 
 import sapwood
+from helpers.libraries import as_file, forest, sample, xgb
 
 ROWS = [("Łódź" if k % 2 else "Kraków", k % 7, "yes" if k % 2 else "no") for k in range(40)]
 

@@ -53,6 +53,7 @@ class AttachDialog(TableForm):
         self.form.addRow(self._codes)
         self._codes.hide()
         self.transformed = QCheckBox("These rows are transformed already")
+        self.transformed.setAccessibleName(self.transformed.text())
         self.form.addRow(self.transformed)
         self.transformed.hide()
         self.targets[0].activated.connect(self._codes.hide)

@@ -214,4 +214,4 @@ class Attribution:
             notes.append("Edited since it was fitted.")
         elif self.method in origin.calls and as_library and whole:
             notes.append(f"Same as {origin.library}'s {origin.calls[self.method]}.")
-        return (*notes, *(origin.notes if self._is_mdi else ()))
+        return (*notes, *(origin.notes if self._is_mdi or self.ensemble.boosted else ()))

@@ -189,7 +189,10 @@ class ShapValues(Analysis[Shap]):
         for run, chunk in explainer.in_chunks(sample, progress):
             values[run] = chunk
         names, outputs = tuple(ensemble.feature_names), tuple(ensemble.output_names)
-        return Shap(values, explainer.base.copy(), names, outputs, sample, sample.notes_as_sample_of(rows))
+        notes: tuple[str, ...] = sample.notes_as_sample_of(rows)
+        if ensemble.origin and not ensemble.origin.start_is_known:
+            notes += ("The base leaves out the model's start value, which is unknown for its objective.",)
+        return Shap(values, explainer.base.copy(), names, outputs, sample, notes)
 
 
 def merged(values: Floats, bar_of_feature: Ints, bars: int) -> Floats:

@@ -37,8 +37,14 @@ def one_hot():
 LIGHTGBM_CATEGORIES = {
     "not declared": (pd.Categorical(10 * LEVEL + 10), {"categorical_feature": ["n1"]}),
     "text not declared": (pd.Categorical(np.array(list("abcde"))[LEVEL]), {"categorical_feature": ["n1"]}),
-    "ordered, with an unseen level": (pd.Categorical(np.minimum(LEVEL + 1, 4), range(1, 6), ordered=True), {}),
-    "beside integers": (pd.Categorical(np.array(list("abcde"))[LEVEL]), {"categorical_feature": ["driver", "n1"]}),
+    "ordered, with an unseen level": (
+        pd.Categorical(np.minimum(LEVEL + 1, 4), range(1, 6), ordered=True),
+        {},
+    ),
+    "beside integers": (
+        pd.Categorical(np.array(list("abcde"))[LEVEL]),
+        {"categorical_feature": ["driver", "n1"]},
+    ),
     "by default": (pd.Categorical(LEVEL + 1), {}),
 }
 
@@ -56,7 +62,11 @@ def test_lightgbm_finds_its_category_columns(case, zero_as_missing, tmp_path):
 def test_attached_rows_move_lightgbms_labels_to_their_column():
     rows = X.assign(driver=pd.Categorical(10 * LEVEL + 10), n1=SMALL)
     model = sapwood.load(lgb().fit(rows, Y, categorical_feature=["n1"])).attach(rows, Y)
-    assert [feature.labels for feature in model.ensemble.features[:3]] == [("10", "20", "30", "40", "50"), None, None]
+    assert [feature.labels for feature in model.ensemble.features[:3]] == [
+        ("10", "20", "30", "40", "50"),
+        None,
+        None,
+    ]
 
 
 def test_a_file_that_leaves_lightgbms_categories_open_is_refused(tmp_path):
@@ -95,14 +105,18 @@ def test_dates_and_durations_that_the_library_saw_as_ticks_are_refused(tmp_path)
     spans = pd.to_timedelta((300 * X.driver).astype(int), "D")
     rows = X.assign(driver=pd.Timestamp("2020-01-01") + spans)
     model = sapwood.load(make_pipeline(on("driver", steps.StandardScaler()), forest()).fit(rows, Y))
-    durations = pl.DataFrame({name: column.to_numpy() for name, column in X.assign(driver=spans).items()}
-                             | {"driver": spans.to_numpy("timedelta64[us]")})
+    durations = pl.DataFrame(
+        {name: column.to_numpy() for name, column in X.assign(driver=spans).items()}
+        | {"driver": spans.to_numpy("timedelta64[us]")}
+    )
     for given in (rows, as_file(rows, tmp_path), X.assign(driver=spans), durations):
         with pytest.raises(sapwood.SapwoodError, match="“driver” holds dates or times"):
             model.predict_raw(given)
 
 
-@pytest.mark.parametrize("step", [steps.MaxAbsScaler(), steps.StandardScaler(with_mean=False), SimpleImputer()])
+@pytest.mark.parametrize(
+    "step", [steps.MaxAbsScaler(), steps.StandardScaler(with_mean=False), SimpleImputer()]
+)
 def test_sparse_rows_stay_sparse_into_xgboost(step, tmp_path):
     rows = sparse.csr_matrix(X.round(1).clip(lower=0))
     fitted = make_pipeline(step, xgb()).fit(rows, Y)
@@ -120,7 +134,9 @@ def test_float32_through_a_robust_scaler(tmp_path):
 
 def test_float32_in_one_branch_only(tmp_path):
     rows = X.assign(driver=X.driver.round(1).astype("f4"))
-    branches = make_column_transformer((steps.StandardScaler(), ["driver"]), (steps.MinMaxScaler(), ["second"]))
+    branches = make_column_transformer(
+        (steps.StandardScaler(), ["driver"]), (steps.MinMaxScaler(), ["second"])
+    )
     agrees(make_pipeline(branches, xgb()).fit(rows, Y), rows, tmp_path)
 
 
@@ -146,8 +162,8 @@ def test_infinity_marks_missing_values(marker, tmp_path):
 
 @pytest.mark.parametrize("word", ["None", "NA"])
 def test_a_word_for_missing_is_missing_in_a_file_and_a_label_in_a_frame(word, tmp_path):
-    spelled = texts(word, "bill", "speed", "staff", "other")
-    rows = pd.read_csv(as_file(spelled, tmp_path), float_precision="round_trip")
+    spelled = texts(word, "bill", "speed", "staff", "other").round(3)
+    rows = pd.read_csv(as_file(spelled, tmp_path))
     fitted = make_pipeline(on("driver", one_hot()), forest()).fit(rows, Y)
     agrees(fitted, rows, tmp_path, given=tmp_path / "rows.csv")
     agrees(fitted, spelled, tmp_path)

@@ -28,6 +28,7 @@ from sapwood.model.tables.inputs import match_inputs
 DRAWS = int(os.environ.get("SAPWOOD_DRAWS", 100))
 ROWS = 150
 WORDS = ["a", "b", "c", "NA", "None", "a ", "1", "01", "?", "é"]
+FILE_WORDS = ["a", "b", "c", "NA", "None", "null", "é"]
 NUMBER_TYPES = ["float64"] * 3 + ["float32"] * 5 + ["int64", "int16", "uint8", "bool", "Float32", "Int64"]
 
 
@@ -44,10 +45,10 @@ def numbers(chance, rng, dtype):
     return values.astype(dtype)
 
 
-def labels(chance, rng):
+def labels(chance, rng, words):
     """The later rows may hold a new label, and spell their gaps in another way."""
     known = (
-        chance.sample(WORDS, 5)
+        chance.sample(words, 5)
         if chance.random() < 0.75
         else chance.choice([[1, 2, 3, 5, 8], [10, 20, 0, 1, 2]])
     )
@@ -140,26 +141,40 @@ def some_steps(chance, most):
     return [number_step(chance) for _ in range(chance.randint(0, most))]
 
 
-def draw(seed):
-    """The model, its rows in their container, and the target."""
+def through_file(rows, path):
+    """Rounded, so that any parser reads the same numbers."""
+    rows.round(3).to_csv(path, index=False)
+    return pd.read_csv(path)
+
+
+def draw(seed, path):
+    """The model, its training rows and later rows in their container, and the target."""
     chance, rng = random.Random(seed), np.random.default_rng(seed)
-    container = chance.choice(["pandas"] * 5 + ["array", "sparse", "polars"])
+    container = chance.choice(["pandas"] * 5 + ["array", "sparse", "polars", "objects", "file"])
     types = [chance.choice(NUMBER_TYPES) for _ in range(4)]
     if container in ("array", "sparse") or chance.random() < 0.3:
         types = [chance.choice(["float32", "float32", "float64", "int64"])] * 4
     frame = pd.DataFrame({f"n{k}": numbers(chance, rng, dtype) for k, dtype in enumerate(types)})
-    texts = [f"t{k}" for k in range(chance.choice([0, 1, 2]))] if container == "pandas" else []
+    texts = (
+        [f"t{k}" for k in range(chance.choice([0, 1, 2]))]
+        if container in ("pandas", "objects", "file")
+        else []
+    )
     for name in texts:
-        frame.insert(chance.randint(0, 4), name, labels(chance, rng))
+        frame.insert(
+            chance.randint(0, 4), name, labels(chance, rng, FILE_WORDS if container == "file" else WORDS)
+        )
     y = sum(rng.normal(size=20)[pd.factorize(frame[name])[0]] for name in frame)[:ROWS]
     steps = some_steps(chance, 2)
     if texts and chance.random() < 0.25:
         frame, steps = frame.astype(dict.fromkeys(texts, "category")), []
     elif texts or chance.random() < 0.5:
-        groups = [["n0", "n1"], ["n2"]] if container in ("pandas", "polars") else [[0, 1], [2]]
-        branches = [(make_pipeline(*some_steps(chance, 2), "passthrough"), group) for group in groups]
+        groups = [["n0", "n1"], ["n2"], texts]
+        if container in ("array", "sparse", "objects"):
+            groups = [[frame.columns.get_loc(name) for name in group] for group in groups]
+        branches = [(make_pipeline(*some_steps(chance, 2), "passthrough"), group) for group in groups[:2]]
         if texts:
-            branches.append((make_pipeline(*label_steps(chance)), texts))
+            branches.append((make_pipeline(*label_steps(chance)), groups[2]))
         options = {
             "remainder": chance.choice(["drop", "passthrough"]),
             "sparse_threshold": chance.choice([0, 1]),
@@ -173,19 +188,21 @@ def draw(seed):
     hold = {
         "pandas": lambda rows: rows,
         "array": pd.DataFrame.to_numpy,
+        "objects": lambda rows: rows.to_numpy(object),
+        "file": lambda rows: through_file(rows, path),
         "sparse": lambda rows: sparse.csr_matrix(rows.to_numpy()),
         "polars": lambda rows: pl.DataFrame({name: np.asarray(rows[name]) for name in rows}),
     }[container]
     return model, hold(frame[:ROWS]), hold(frame[ROWS:]), y
 
 
-def check_columns(model, fitted, rows):
+def check_columns(model, fitted, rows, given):
     """The very numbers that reach the trees, and not only the sides that they take."""
     want = fitted[:-1].transform(rows)
     want = np.asarray(want.toarray() if sparse.issparse(want) else want, float)
     if model.ensemble.features[0].float32:
         want = want.astype(np.float32)
-    got = match_inputs(model.ensemble, rows).encode(slice(None)).T
+    got = match_inputs(model.ensemble, given).encode(slice(None)).T
     is_compared = ~np.isnan(got) & [
         feature.labels is None and not feature.coded for feature in model.ensemble.features
     ]
@@ -194,23 +211,25 @@ def check_columns(model, fitted, rows):
 
 
 def outcome(seed, folder):
+    path = folder / f"{seed}.csv"
     try:
-        fitted, training, rows, y = draw(seed)
+        fitted, training, rows, y = draw(seed, path)
         want = fitted.fit(training, y).predict(rows)
     except Exception:
         return "the library refused"
+    given = path if path.exists() else rows
     (folder / "model.pkl").write_bytes(pickle.dumps(fitted))
     try:
         live = sapwood.load(fitted)
-        got = [live.predict_raw(rows)]
+        got = [live.predict_raw(given)]
     except sapwood.SapwoodError as error:
         return f"refused: {str(error)[:60]}"
     sapwood.load(folder / "model.pkl").save(folder / "model.sapwood")
-    got.append(sapwood.load(folder / "model.sapwood").predict_raw(rows))
+    got.append(sapwood.load(folder / "model.sapwood").predict_raw(given))
     for each in got:
         np.testing.assert_allclose(each[:, 0], want, atol=1e-5)
     if hasattr(fitted, "steps"):
-        check_columns(live, fitted, rows)
+        check_columns(live, fitted, rows, given)
     return "agreed"
 
 

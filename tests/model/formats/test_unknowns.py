@@ -60,7 +60,9 @@ UNKNOWN = {
     "PCA": PCA,
     "function": lambda: steps.FunctionTransformer(np.sin),
     "in a branch": lambda: on("second", PCA()),
-    "in an inner pipeline": lambda: make_pipeline(SimpleImputer(), make_pipeline(PCA(), steps.MinMaxScaler())),
+    "in an inner pipeline": lambda: make_pipeline(
+        SimpleImputer(), make_pipeline(PCA(), steps.MinMaxScaler())
+    ),
     "heir of an override": HeirOfDoubling,
     "namesake": StandardScaler,
     "new option": with_new_option,
@@ -85,8 +87,14 @@ def test_behind_an_unknown_step_rows_need_the_users_word(step, holder, tmp_path)
 
 @pytest.mark.parametrize("wrap", [lambda inner: inner, lambda inner: GridSearchCV(inner, {}, cv=2)])
 def test_steps_on_the_way_to_the_model_count_at_any_depth(wrap, tmp_path):
-    agrees(make_pipeline(SimpleImputer(), wrap(make_pipeline(steps.MinMaxScaler(), xgb()))).fit(X, Y), X, tmp_path)
-    for model in forms(make_pipeline(SimpleImputer(), wrap(make_pipeline(PCA(), forest()))).fit(X, Y), tmp_path):
+    agrees(
+        make_pipeline(SimpleImputer(), wrap(make_pipeline(steps.MinMaxScaler(), xgb()))).fit(X, Y),
+        X,
+        tmp_path,
+    )
+    for model in forms(
+        make_pipeline(SimpleImputer(), wrap(make_pipeline(PCA(), forest()))).fit(X, Y), tmp_path
+    ):
         with pytest.raises(TransformedRowsNeeded, match="step PCA"):
             model.predict_raw(X)
 
@@ -174,7 +182,14 @@ def test_a_subclass_that_changes_prediction_anywhere_in_its_ancestry_is_refused(
     patched = forest()
     patched.predict = len
     pipeline = ShiftedPipeline([("trees", forest())])
-    for estimator in (Shifted(2), HeirOfShifted(2), Rounding(), pipeline, ShiftedBooster(n_estimators=2), patched):
+    for estimator in (
+        Shifted(2),
+        HeirOfShifted(2),
+        Rounding(),
+        pipeline,
+        ShiftedBooster(n_estimators=2),
+        patched,
+    ):
         with pytest.raises(sapwood.SapwoodError, match="not a tree model that Sapwood reads"):
             sapwood.load(estimator.fit(X, Y))
 
