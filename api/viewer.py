@@ -96,6 +96,8 @@ def wait_until_closed(window: "Window") -> None:
 
     from sapwood.gui.shell.faults import show_fault
 
+    if not _is_open(window):
+        return
     loop = QEventLoop()
     window.closed.connect(loop.quit)
     window.recovery.offer()

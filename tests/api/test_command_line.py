@@ -34,6 +34,7 @@ def test_importance_prints_json(capsys):
         "method": "mdi",
         "raw": {"F1": 9 / 32, "F2": 1 / 64},
         "shares": {"F1": 18 / 19, "F2": 1 / 19},
+        "notes": [],
     }
 
 
@@ -109,7 +110,8 @@ def test_show_blocks_a_script_until_the_window_closes():
         "import sys, sapwood\n"
         "from PySide6.QtCore import QTimer\n"
         "from PySide6.QtWidgets import QApplication\n"
-        "app = QApplication([]); QTimer.singleShot(0, app.closeAllWindows)\n"
+        "app = QApplication([]); timer = QTimer(); timer.timeout.connect(app.closeAllWindows)\n"
+        "timer.start(50)\n"
         "print(sapwood.show(sys.argv[1]).isVisible())"
     )
     assert run(TWO_LEVELS, code=code, QT_QPA_PLATFORM="offscreen").stdout == "False\n"
