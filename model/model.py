@@ -36,22 +36,22 @@ from sapwood.model.compute.prediction import packed_trees, why_not_predict
 from sapwood.model.formats.document import document_bytes
 from sapwood.model.formats.document.paths import relative_to
 from sapwood.model.formats.graphs import plain_graph
-from sapwood.model.tables.containers import as_table
-from sapwood.model.tables.dataset import (
-    Dataset,
-    TableLost,
+from sapwood.model.tables.attaching import (
     adapted_to,
-    attached_dataset,
     given_rows,
     require_own_columns,
     rows_to_explain,
+    why_not_keep_rows,
     with_rows,
-    with_source,
+    with_rows_kept,
 )
+from sapwood.model.tables.containers import as_table
+from sapwood.model.tables.dataset import WITHHELD, Dataset, TableLost, attached_dataset, released, with_table
 from sapwood.model.tables.inputs import match_inputs, may_adapt
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import apply_split, grow, why_not_grow
 from sapwood.model.training.ranking import NodeSplits, splits_at
+from sapwood.model.training.reopening import with_linked_rows
 from sapwood.model.training.search import sorted_orders
 from sapwood.model.tree.attachment import Source
 from sapwood.model.tree.conditions import Condition
@@ -59,6 +59,7 @@ from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import name_classes
 from sapwood.model.tree.edits.structure import stop_early
 from sapwood.model.tree.ensemble import CriterionName, Ensemble
+from sapwood.model.tree.listing import with_labels_of, with_needed_labels
 from sapwood.model.tree.tree import Tree
 
 if TYPE_CHECKING:
@@ -135,23 +136,73 @@ class Model:
         X, y, weight
             The rows. A saved document finds them again if `X` is a file.
         training : bool
-            Whether they are rows to grow on, in place of held-out ones.
+            Whether they are the rows that trained the model, in place of held-out ones. Trees grow on
+            them, and any of them among the held-out rows are left out.
 
         Returns
         -------
         Model
         """
-        ensemble, dataset = with_rows(self.ensemble, self.dataset, X, y, weight, training, progress)
+        model = self._with_rows_if_found()
+        ensemble, dataset = with_rows(model.ensemble, model.dataset, X, y, weight, training, progress)
         return replace(self, ensemble=ensemble, dataset=dataset)
 
     def with_attached_rows(self, progress: Progress = silent) -> "Model":
         """With the tables that its document refers to, read. Raises `TableLost` if one moved or changed."""
-        return self if self.dataset else replace(self, dataset=attached_dataset(self.ensemble, progress))
+        if self.dataset:
+            return self
+        ensemble, dataset = with_linked_rows(self.ensemble, progress)
+        return replace(self, ensemble=ensemble, dataset=dataset)
+
+    def with_changed_table(self, table: object, progress: Progress = silent) -> "Model":
+        """The model with a later version of its training table.
+
+        Rows keep their side, and a single tree is counted again with its splits kept.
+
+        Parameters
+        ----------
+        table : path or data frame
+
+        Returns
+        -------
+        Model
+        """
+        attachment = self.ensemble.attachment
+        if not (attachment and attachment.training):
+            raise RowsNeeded("This model has no training table to replace.")
+        changed = as_table(table, self.ensemble)
+        if isinstance(changed, np.ndarray):
+            raise SapwoodError("An array has no column names. Give a data frame or the path of a table.")
+        return self.with_table_for(attachment.training, changed.identified(), progress)
 
     def with_table_for(self, lost: Source, table: "Table", progress: Progress = silent) -> "Model":
         """With a table in the role of one that has moved or changed."""
-        ensemble = with_source(self.ensemble, lost, table.source)
-        return replace(self, ensemble=ensemble, dataset=attached_dataset(ensemble, progress, table))
+        at_hand = {**(self.dataset.tables if self.dataset else {}), table.source.digest: table}
+        trimmed = with_needed_labels(self.ensemble)  # so that the table's new labels are listed too
+        ensemble, dataset = with_linked_rows(with_table(trimmed, lost, table), progress, at_hand)
+        return replace(self, ensemble=ensemble, dataset=dataset)
+
+    def with_dataset(self, dataset: Dataset) -> "Model":
+        """With its own rows, which were read in the background and may bring labels back."""
+        ensemble = with_labels_of(self.ensemble, dataset.any_rows.inputs.features)
+        return replace(self, ensemble=ensemble, dataset=dataset)
+
+    @property
+    def keeps_rows(self) -> bool:
+        """Whether its document holds the cells of all its tables."""
+        attachment = self.ensemble.attachment
+        return bool(attachment and all(source.kept for source in attachment.sources))
+
+    def why_not_keep_rows(self) -> str:
+        """Why its document cannot hold the cells of its tables, or ""."""
+        return why_not_keep_rows(self.ensemble, self.dataset)
+
+    def keeping_rows(self, keep: bool = True) -> "Model":
+        """The model whose document holds the cells of its tables, or only links to them."""
+        if not (keep or self.ensemble.attachment):
+            return self
+        model = self.with_attached_rows() if keep else self
+        return replace(model, ensemble=with_rows_kept(model.ensemble, model.dataset, keep))
 
     def prepared(self, progress: Progress = silent) -> "Model":
         """With kernels compiled, training rows sorted and held-out rows checked, so that edits never wait."""
@@ -269,6 +320,7 @@ class Model:
         repeats: int | None = None,
         seed: int | None = None,
         metric: str | None = None,
+        training: object = None,
         surely_held_out: bool = False,
         progress: Progress = silent,
     ) -> Audit:
@@ -283,6 +335,9 @@ class Model:
         metric : str, optional
             For the permutation importances that are reported. Verdicts always rest on the default, which
             is "calibrated_brier" or "calibrated_squared_error".
+        training : table, or a pair of X and y
+            The rows that trained the model, which are then left out of `X`. A table has the target
+            under the same name as `X` has.
         surely_held_out : bool
             Vouch for new rows that look like the training rows, as a repeated experiment's do.
 
@@ -293,7 +348,8 @@ class Model:
         audit = FeatureAudit.with_options(
             repeats=repeats, seed=seed, metric=metric, surely_held_out=surely_held_out
         )
-        return self.run(audit, X, y, weight, progress)
+        model = self if training is None else self._trained_on(training, y)
+        return model.run(audit, X, y, weight, progress)
 
     def associations(self, X: object = None, *, progress: Progress = silent) -> Associations:
         """How closely each pair of input columns goes together, and the groups that they form.
@@ -312,7 +368,7 @@ class Model:
         if analysis.needs is Needs.ROWS and not self.dataset:
             return "This needs rows."
         if analysis.needs is Needs.HELD_OUT_ROWS and not (self.dataset and self.dataset.heldout):
-            return "This needs held-out rows."
+            return WITHHELD if self.dataset and self.dataset.withheld else "This needs held-out rows."
         return ""
 
     def run(
@@ -330,6 +386,9 @@ class Model:
             raise SapwoodError(f"{analysis.name} does not weight rows. Leave the weight out.")
         if analysis.needs is Needs.TREES:
             return analysis.run(ensemble, None, progress)
+        model = self._with_all_labels()
+        if model is not self:
+            return model.run(analysis, X, y, weight, progress)
         if X is not None and may_adapt(ensemble):
             X = table = as_table(X, ensemble)
             ensemble = adapted_to(ensemble, table, y, weight)
@@ -371,7 +430,8 @@ class Model:
         Rules
             With `text()`, `sql()` and `to_frame()`. Attached rows add held-out figures.
         """
-        return rules_of(self.ensemble, self._tree(tree), self._dataset_if_found())
+        model = self._with_rows_if_found()
+        return rules_of(model.ensemble, model._tree(tree), model.dataset)
 
     def graph(self, tree: int = 0) -> "DiGraph":
         """One tree as a networkx graph, which `sapwood.load` takes back.
@@ -435,27 +495,36 @@ class Model:
             `before` and `after` are importances, and `scores` the two held-out scores.
         """
         names = [columns] if isinstance(columns, str) else columns
-        return refit_without(self.ensemble, self._own_dataset(), names, progress)
+        model = self.with_attached_rows()
+        return refit_without(model.ensemble, model._own_dataset(), names, progress)
 
     # Edits
 
     def with_ensemble(self, ensemble: Ensemble) -> "Model":
         """After an edit. The rows stay for as long as the attachment does."""
         keeps_rows = ensemble.attachment is self.ensemble.attachment
-        return replace(self, ensemble=ensemble, dataset=self.dataset if keeps_rows else None)
+        if not (keeps_rows and self.dataset):
+            return replace(self, ensemble=ensemble, dataset=None)
+        dataset = self.dataset
+        if ensemble.attachment and ensemble.attachment.withheld and ensemble.node_count == 1:
+            ensemble, dataset = released(ensemble, dataset)
+        return replace(self, ensemble=ensemble).with_dataset(dataset)
 
     def splits_at(self, place: Place, progress: Progress = silent) -> NodeSplits:
         """Each feature's best split of the training rows at a node."""
-        return splits_at(self.ensemble, place, self._training_rows(), progress)
+        model = self.with_attached_rows()
+        return splits_at(model.ensemble, place, model._training_rows(), progress)
 
     def split(self, place: Place, condition: Condition) -> "Model":
         """With this split at a node, and the tree counted again."""
-        return self.with_ensemble(apply_split(self.ensemble, place, condition, self._training_rows()))
+        model = self.with_attached_rows()
+        return model.with_ensemble(apply_split(model.ensemble, place, condition, model._training_rows()))
 
     def grow(self, place: Place, depth: int, leaf_rows: int = 1, progress: Progress = silent) -> "Model":
         """With up to `depth` levels of the best splits under each leaf at or below a node."""
-        return self.with_ensemble(
-            grow(self.ensemble, place, self._training_rows(), depth, leaf_rows, progress)
+        model = self.with_attached_rows()
+        return model.with_ensemble(
+            grow(model.ensemble, place, model._training_rows(), depth, leaf_rows, progress)
         )
 
     def with_classes(self, names: Sequence[object]) -> "Model":
@@ -498,17 +567,29 @@ class Model:
         """Refuse to write over the file that the model was imported from, or a table that is attached."""
         protect(output, self.imported_from)
         if attachment := self.ensemble.attachment:
-            protect(output, *(source.path for source in (attachment.training, attachment.heldout) if source))
+            protect(output, *(source.path for source in attachment.sources))
 
-    def save(self, path: str | os.PathLike[str], progress: Progress = silent) -> None:
-        """Write a `.sapwood` document, though never over a file that the model was made from."""
+    def save(
+        self, path: str | os.PathLike[str], progress: Progress = silent, *, with_rows: bool | None = None
+    ) -> None:
+        """Write a `.sapwood` document, though never over a file that the model was made from.
+
+        Parameters
+        ----------
+        path : path
+        with_rows : bool, optional
+            Whether the document holds its tables, of up to a million cells each, or only links to them.
+            By default it holds pasted rows, and those that it held when it was opened.
+        """
+        model = self if with_rows is None else self.keeping_rows(with_rows)
         target = Path(path).expanduser()
-        write_file(target, self.document_for(target, progress))
+        write_file(target, model.document_for(target, progress))
 
     def document_for(self, target: Path, progress: Progress = silent) -> bytes:
         """What `save` writes at this path."""
         self.protect_inputs(target)
-        return document_bytes(relative_to(self.ensemble, target.resolve().parent), progress)
+        ensemble = with_needed_labels(self.ensemble)
+        return document_bytes(relative_to(ensemble, target.resolve().parent), progress)
 
     def _tree(self, position: int) -> Tree:
         if position not in range(len(self.ensemble.trees)):
@@ -526,6 +607,25 @@ class Model:
         except (RowsNeeded, TableLost):
             return None
 
+    def _with_rows_if_found(self) -> "Model":
+        try:
+            return self.with_attached_rows()
+        except (RowsNeeded, TableLost):
+            return self
+
+    def _with_all_labels(self) -> "Model":
+        """Until the table is read, the labels that a document left out pass for missing values."""
+        is_trimmed = any(feature.trimmed for feature in self.ensemble.features)
+        return self._with_rows_if_found() if is_trimmed else self
+
+    def _trained_on(self, training: object, y: object) -> "Model":
+        if isinstance(training, tuple) and len(training) == 2:
+            return self.attach(*training, training=True)
+        is_name = isinstance(y, str) or (isinstance(y, list) and len(y) == self.ensemble.targets)
+        if y is not None and not is_name:
+            raise SapwoodError("The target is given as values, so give the training rows as a pair: (X, y).")
+        return self.attach(training, y, training=True)
+
     def _training_rows(self) -> Rows:
         training = self._own_dataset().training
         refuse_if(why_not_grow(self.ensemble, training))
@@ -538,7 +638,11 @@ class Model:
             assert self.ensemble.attachment
             require_own_columns(self.ensemble.attachment, y, weight)
         else:
-            dataset = given_rows(self.ensemble, X, y, weight)
+            has_training = self.ensemble.attachment and self.ensemble.attachment.training
+            known = self._dataset_if_found() if has_training else None
+            dataset = given_rows(self.ensemble, known, X, y, weight)
+        if dataset.withheld:
+            raise RowsNeeded(WITHHELD)
         if dataset.heldout is None:
             raise RowsNeeded("This model holds no rows out. Give a table of fresh ones.")
         return dataset

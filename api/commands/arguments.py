@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sapwood.model import loading
@@ -23,14 +24,24 @@ if TYPE_CHECKING:
 def load_model(arguments: Namespace) -> Model:
     output = getattr(arguments, "output", None) or getattr(arguments, "screenshot", None)
     if output:  # before loading, which a table to grow from does not get past
-        protect(output, arguments.file, getattr(arguments, "data", None))
+        protect(
+            output, arguments.file, getattr(arguments, "data", None), getattr(arguments, "training", None)
+        )
     with progress_line("Opening") as progress:
         model = loading.load(arguments.file, progress)
     if output:
         model.protect_inputs(output)
     if getattr(arguments, "transformed", False):
         model = model.with_transformed_rows()
-    return model.with_classes(arguments.classes) if getattr(arguments, "classes", None) else model
+    if getattr(arguments, "classes", None):
+        model = model.with_classes(arguments.classes)
+    return with_training(model, arguments)
+
+
+def with_training(model: Model, arguments: Namespace) -> Model:
+    if not getattr(arguments, "training", None):
+        return model
+    return model.attach(_read(arguments.training, arguments, model.ensemble), arguments.target, training=True)
 
 
 def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:
@@ -49,13 +60,15 @@ def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:
 
 
 def table_of(arguments: Namespace, ensemble: Ensemble) -> "Table | None":
-    if arguments.data is None:
-        return None
+    return None if arguments.data is None else _read(arguments.data, arguments, ensemble)
+
+
+def _read(path: Path, arguments: Namespace, ensemble: Ensemble) -> "Table":
     from sapwood.model.tables.files import read_table
 
     with progress_line("Reading") as progress:
         return read_table(
-            arguments.data,
+            path,
             reading_of(arguments, ensemble.attachment.reading if ensemble.attachment else Reading()),
             progress,
         )

@@ -38,6 +38,7 @@ def run(arguments: Namespace) -> None:
     is_sure = arguments.surely_held_out
     if (
         not is_sure
+        and not (model.ensemble.attachment and model.ensemble.attachment.training)
         and not leakage.can_check(model.ensemble)
         and not confirmed(f"{leakage.UNCHECKED} Were they?")
     ):

@@ -78,6 +78,11 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--leaf-rows", type=whole(1), default=0, metavar="N", help="the fewest rows in a leaf"
     )
+    parser.add_argument(
+        "--with-rows",
+        action="store_true",
+        help="keep the table, of up to a million cells, in the document",
+    )
     reading_options(parser)
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT.sapwood", help="the document to write"
@@ -115,6 +120,6 @@ def run(arguments: Namespace) -> None:
             progress=progress,
             report=notes.append,
         )
-        model.save(arguments.output)
+        model.save(arguments.output, with_rows=arguments.with_rows)
     for note in notes:
         print(printable(note + _REMEDIES.get(type(note), "")))

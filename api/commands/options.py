@@ -34,6 +34,12 @@ def data_options(parser: ArgumentParser) -> None:
         help="held-out rows: CSV, TSV, Excel or Parquet (default: those that the document links to)",
     )
     parser.add_argument(
+        "--training",
+        type=Path,
+        metavar="TABLE",
+        help="the rows that trained the model, which are left out of the held-out ones",
+    )
+    parser.add_argument(
         "--target",
         action="append",
         metavar="COLUMN",

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sapwood.commands.arguments import load_model, reading_of, table_of
+from sapwood.commands.arguments import load_model, reading_of, table_of, with_training
 from sapwood.commands.options import (
     MODEL_FILE,
     data_options,
@@ -42,6 +42,10 @@ def run(arguments: Namespace) -> None:
     def match(opened: Model, progress: Progress) -> Model:
         if arguments.transformed:
             opened = opened.with_transformed_rows()
+        if model is None:  # it was too large to load before the window showed
+            opened = with_training(opened, arguments)
+        if not arguments.data:
+            return opened
         ensemble = opened.ensemble
         table = table_of(arguments, ensemble)
         targets = arguments.target or (ensemble.attachment.targets if ensemble.attachment else ())
@@ -50,7 +54,7 @@ def run(arguments: Namespace) -> None:
         return opened.attach(table, list(targets), weight=arguments.weight, progress=progress)
 
     def attach() -> None:
-        if arguments.data:
+        if arguments.data or (arguments.training and model is None):
             shown.attached_rows.attach_in_background(match)
 
     if model:

@@ -180,7 +180,8 @@ class Document(QObject):
         origin = self.ensemble.origin or source.ensemble.origin
         ensemble = replace(self.ensemble, attachment=attachment, origin=origin)
         ensemble = adapted_like(ensemble, source.ensemble)
-        model = replace(self._model, ensemble=ensemble, dataset=source.dataset)
+        assert source.dataset
+        model = replace(self._model, ensemble=ensemble).with_dataset(source.dataset)
         if at_launch and not self.undo_stack.count():
             self._restore(replace(self.revision, model=model))
         else:
@@ -211,8 +212,9 @@ class Document(QObject):
         self._model = revision.model
         # Undo can reach back to before the rows had been read.
         late = self._late_rows
-        if late and late.ensemble.attachment is self.ensemble.attachment and late.dataset is not self.dataset:
-            self._model = replace(self._model, dataset=late.dataset)
+        is_its_own = late and late.ensemble.attachment is self.ensemble.attachment
+        if late and is_its_own and late.dataset and late.dataset is not self.dataset:
+            self._model = self._model.with_dataset(late.dataset)
         self._selection.restore(self.ensemble, revision.bookmark)
         self.changed.emit()
 

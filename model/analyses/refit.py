@@ -76,7 +76,7 @@ def _trained(
     assert dataset.training and dataset.heldout and ensemble.attachment
     features = tuple(feature for feature in ensemble.features if feature.input_name not in dropped)
     training, heldout = (
-        Rows(replace(rows.inputs, features=features), rows.index, rows.target, rows.weight)
+        Rows(replace(rows.inputs, features=features), rows.index, rows.target, rows.weight, rows.screened)
         for rows in (dataset.training, dataset.heldout)
     )
     blank = new_document(Statistics.of_rows(ensemble.classes))

@@ -14,6 +14,7 @@ TABLE_CELLS = 500_000_000
 TABLE_COLUMNS = 100_000
 ROW_BYTES = 2**25
 SPARSE_SHEET_CELLS = 10_000_000  # the rectangle around the cells of a sheet that is nearly empty
+KEPT_CELLS = 1_000_000  # of a table that a document holds itself
 CLASSES = 1_000
 
 

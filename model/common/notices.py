@@ -38,5 +38,21 @@ class TotalsGuessed(Notice):
     """Whether a table's last rows are totals was guessed."""
 
 
+class TrainingRowsLeftOut(Caution):
+    """`rows` of those that were given as held out had trained the model, and are not scored."""
+
+    rows: int
+
+    @classmethod
+    def of(cls, rows: int, given: int) -> Self:
+        notice = cls(f"Left out {rows:,} of the {given:,} held-out rows, which also trained the model.")
+        notice.rows = rows
+        return notice
+
+
+class HeldOutWithheld(Caution):
+    """The table has changed so that Sapwood cannot know which of its rows trained the model."""
+
+
 def cautions(notices: Iterable[str]) -> tuple[Caution, ...]:
     return tuple(notice for notice in notices if isinstance(notice, Caution))

@@ -27,6 +27,7 @@ class Rows:
     index: Ints  # into the source's rows
     target: Floats  # (rows, targets), or (rows, 0) if unknown; a class is its position among the classes
     weight: Floats
+    screened: bool = False  # they were compared with the training rows, and hold none of them
     _leaves: WeakKeyDictionary[Tree, Ints] = field(default_factory=WeakKeyDictionary, init=False)
 
     def __len__(self) -> int:
@@ -42,7 +43,10 @@ class Rows:
         return self.target[:, 0].astype(np.intp)
 
     def take(self, chosen: Ints | slice) -> "Rows":
-        return Rows(self.inputs, self.index[chosen], self.target[chosen], self.weight[chosen])
+        return Rows(self.inputs, self.index[chosen], self.target[chosen], self.weight[chosen], self.screened)
+
+    def as_screened(self) -> "Rows":
+        return Rows(self.inputs, self.index, self.target, self.weight, screened=True)
 
     def sample(self, most: int, seed: int = 0) -> "Rows":
         if len(self) <= most:

@@ -1,44 +1,27 @@
 """From a table and the user's choices to features, classes, rows and a first leaf."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError, UnclearCells, located
-from sapwood.model.common.labels import label_key
 from sapwood.model.common.notices import Notice
 from sapwood.model.common.progress import Progress, part, silent, tracked
 from sapwood.model.tables.columns import Column
-from sapwood.model.tables.dataset import Dataset, make_dataset
+from sapwood.model.tables.dataset import Dataset, settled
+from sapwood.model.tables.identifiers import looks_like_identifier
 from sapwood.model.tables.inputs import find_column, match_names
+from sapwood.model.tables.kept import described
+from sapwood.model.tables.labelling import categories_of
 from sapwood.model.tables.table import Table
-from sapwood.model.tree.attachment import Attachment, Kind
+from sapwood.model.tree.attachment import Attachment, Division, Kind
 from sapwood.model.tree.edits.structure import new_document
 from sapwood.model.tree.ensemble import Ensemble, Origin
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.statistics import Statistics
 
 _MOST_NUMBERED_CLASSES, _MANY_LABELS = 10, 100
-_ID_NAME = re.compile(
-    r"(?i:(^|[\W_])(id|key|uuid|index|number|no|nr|code)\W*$|^unnamed|^column 1$)|[a-z]I[dD]$"
-)
-
-
-def looks_like_identifier(column: Column) -> bool:
-    present = len(column.cells) - column.missing
-    if present < 20 or column.natural_kind in ("date", "time"):
-        return False
-    if column.natural_kind == "category":
-        return column.distinct > max(20, min(present / 2, 200 + present / 10))
-    if not column.holds_whole_numbers:
-        return False
-    numbers = column.numbers()
-    is_counter = column.distinct == present and np.nanmax(numbers) - np.nanmin(numbers) < 1.5 * present
-    return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))
 
 
 def likely_identifiers(table: Table, decided: Collection[str]) -> list[str]:
@@ -63,7 +46,7 @@ def remark_on(column: Column) -> str:
     if not column.varies:
         return "Has one value only" if column.distinct else "Is empty"
     if not column.assumed and column.kind == "category" and column.distinct > _MANY_LABELS:
-        return f"Has {column.distinct:,} labels, which a saved document will list"
+        return f"Has {column.distinct:,} labels, and a saved document lists those that splits need"
     return column.assumed
 
 
@@ -102,30 +85,6 @@ def column_summaries(table: Table, progress: Progress = silent) -> list[ColumnSu
         )
         for column in tracked(list(table.columns.values()), progress)
     ]
-
-
-def _category_key(label: str) -> str:
-    """1 and 1.0 are one category, but codes such as 01 and 1, or 1.1 and 1.10, are two."""
-    return (
-        label.strip()
-        if re.fullmatch(r"0\d+|\d+\.\d*[1-9]0+", label.strip())
-        else label_key(label, any_case=True)
-    )
-
-
-def categories_of(column: Column) -> tuple[str, ...]:
-    """Each category once, in its commonest spelling: numbers by size, then text by alphabet."""
-    codes, labels = column.labels()
-    uses = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
-    spellings: dict[str, str] = {}
-    for code in np.argsort(-uses, kind="stable").tolist():
-        if uses[code] and labels[code].strip().lower() not in column.missing_words:
-            spellings.setdefault(_category_key(labels[code]), labels[code])
-
-    def place(key: str) -> tuple[float, str]:
-        return (float(key) if re.fullmatch(r"-?\d+(\.\d+)?", key) else np.inf, key)
-
-    return tuple(spellings[key] for key in sorted(spellings, key=place))
 
 
 def _feature(column: Column) -> Feature:
@@ -177,7 +136,15 @@ def start_tree(
         else attachment.reading.day_first
     )
     reading = replace(attachment.reading, kinds=kinds, day_first=day_first)
-    attachment = replace(attachment, targets=(target.name,), weight=weight, reading=reading)
+    attachment = replace(
+        attachment,
+        targets=(target.name,),
+        training=described(table),
+        heldout=described(tables[attachment.heldout.digest]) if attachment.heldout else None,
+        weight=weight,
+        reading=reading,
+        division=Division() if attachment.share else None,
+    )
     blank = new_document(Statistics.of_rows(classes))
     title = f"{target.name} in {table.name}"
     ensemble = replace(
@@ -188,8 +155,6 @@ def start_tree(
         origin=Origin("Sapwood", "tree"),
         attachment=attachment,
     )
-    dataset = make_dataset(
-        ensemble, attachment, {**tables, table.source.digest: table}, part(progress, 0.5, 1)
-    )
+    ensemble, dataset = settled(ensemble, {**tables, table.source.digest: table}, part(progress, 0.5, 1))
     assert dataset.training
     return replace(ensemble, trees=(dataset.training.counted(ensemble, blank.trees[0]),)), dataset

@@ -115,6 +115,20 @@ class Source:
     path: str  # empty for pasted rows
     digest: str  # SHA-256 of the file
     reading: Reading | None = field(default=None, compare=False)  # this file's own settings
+    cells: str = field(default="", compare=False)  # SHA-256 of the cells; format 1 has none
+    kept: bytes = field(default=b"", compare=False, repr=False)  # the cells, if the document holds them
+
+
+@dataclass(frozen=True)
+class Division:
+    """What gives a row its side of a divided table. Without `cuts`, that is yet to be settled."""
+
+    columns: tuple[str, ...] = ()  # whose cells, with the target, make a row's key
+    together: bool = True  # whether equal rows are copies, and share a side
+    exceptions: tuple[int, ...] = ()  # keys of which the opposite holds
+    edges: tuple[float, ...] = ()  # between the ranges of a numeric target
+    cuts: tuple[float, ...] = ()  # for each class or range: a row whose draw is below it is held out
+    witnesses: tuple[int, ...] = ()  # the smallest keys, which show how far the table has changed
 
 
 @dataclass(frozen=True)
@@ -137,3 +151,10 @@ class Attachment:
     weight: str = ""
     reading: Reading = Reading()
     recipe: Recipe | None = None  # set for a model that Sapwood trained
+    division: Division | None = None  # format 1 has none, and divides by position
+    withheld: bool = False  # the trees may have seen the held-out share, so it is not scored
+    changed: bool = False  # the training table was replaced, and has yet to be counted
+
+    @property
+    def sources(self) -> tuple[Source, ...]:
+        return tuple(source for source in (self.training, self.heldout) if source)

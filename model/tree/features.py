@@ -225,6 +225,7 @@ class Feature:
     strict: bool = False  # its library asks "x < t", which is stored as "x ≤ the float32 before t"
     date: bool = False  # days since 1970
     time: bool = False  # seconds since midnight
+    trimmed: bool = False  # it has more labels than these, which all go the way of missing values
 
     @property
     def notation(self) -> Notation:
@@ -245,7 +246,11 @@ class Feature:
         return (
             *self.transforms,
             Lookup(
-                self.labels, codes, refuse_other=self.refuse_unseen, any_case=self.any_case, complete=True
+                self.labels,
+                codes,
+                refuse_other=self.refuse_unseen,
+                any_case=self.any_case,
+                complete=not self.trimmed,
             ),
         )
 

@@ -143,9 +143,6 @@ def test_a_stray_cell_in_pasted_numbers_must_be_decided(app, tmp_path):
     app.settle()
     app.click("Start")
     assert app.document.ensemble.features[0].labels is None
-    assert "Pasted rows" in app.window.banner.text
-    app.answers["path"].append(tmp_path / "rows.tsv")
-    app.click("Save table")
     app.do("save", tmp_path / "tree.sapwood")
     assert len(sapwood.load(tmp_path / "tree.sapwood").with_attached_rows().dataset.training) == 16
 

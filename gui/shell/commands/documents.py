@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -57,6 +58,13 @@ class Documents(QObject):
             recent,
             Command("save", "Save", self.saving.save, ("Ctrl+S",)),
             Command("save_as", "Save as…", partial(self.saving.save, ask=True), ("Ctrl+Shift+S",)),
+            Command(
+                "keep_rows",
+                "Keep the rows in the document",
+                self._toggle_kept_rows,
+                why_not=lambda: self._workspace.document.model.why_not_keep_rows(),
+                checked=lambda: self._workspace.document.model.keeps_rows,
+            ),
         ]
 
     def example_entries(self) -> list[Entry]:
@@ -92,6 +100,19 @@ class Documents(QObject):
                 return None
 
         self._jobs.start("open", f"Opening {path.name}", read, opened, patience=0.03)
+
+    def _toggle_kept_rows(self) -> None:
+        model = self._workspace.document.model
+        keep = not model.keeps_rows
+
+        def done(changed: Model) -> None:
+            current = self._workspace.document.model
+            if current.ensemble.attachment is model.ensemble.attachment:
+                ensemble = replace(current.ensemble, attachment=changed.ensemble.attachment)
+                text = "Keep the rows" if keep else "Leave the rows out"
+                self._workspace.document.edit(text, replace(current, ensemble=ensemble))
+
+        self._jobs.start("keep rows", "Copying the rows", lambda _: model.keeping_rows(keep), done)
 
     def _new(self, statistics: Statistics) -> None:
         self.replace_with(Model(new_document(statistics)))

@@ -14,6 +14,7 @@ from sapwood.model.common.errors import TransformedRowsNeeded, UnclearLayout, Un
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
 from sapwood.model.tables.inputs import name_key
+from sapwood.model.tables.labelling import categories_of
 from sapwood.model.tree.attachment import Reading
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 _ROLES = (
     "Rows that the model never saw. They give the held-out score, permutation importance and the audit.",
     (
-        "Rows to re-split trees with. "
+        "The rows that trained the model. Any of them among the held-out rows are left out. "
         "A tree that you re-split then takes all its counts from these rows, in place of its own."
     ),
 )
@@ -114,9 +115,6 @@ class AttachDialog(TableForm):
 
     def _offer_class_names(self) -> None:
         """Boosters are usually trained on labels that are numbered in sorted order."""
-        # It loads polars, which the launch must not.
-        from sapwood.model.training.starting import categories_of
-
         classes = self._document.ensemble.classes
         assert self.loaded
         self._labels = sorted(categories_of(self.loaded.table.columns[self.targets[0].currentText()]))

@@ -15,22 +15,16 @@ from sapwood.gui.shell.tables.table_form import TABLE_KINDS, read_source
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.messages import words_for
-from sapwood.gui.widgets.file_dialogs import ask_open_path, ask_save_path
-from sapwood.model.common.files import write_file
-from sapwood.model.common.notices import Caution
+from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.model import Model
-from sapwood.model.tables.dataset import Dataset, TableLost, moved, with_source
+from sapwood.model.tables.dataset import Dataset, TableLost, moved, with_table
 from sapwood.model.tree.attachment import Source
 
 if TYPE_CHECKING:
     from sapwood.model.tables.table import Table
 
 _JOB = "attached rows"
-_DIVIDED_ANEW = Caution(
-    "The changed table is divided anew, so rows that trained this model may now be held out. "
-    "Grow it again before you trust the held-out score."
-)
 
 
 class AttachedRows(QObject):
@@ -85,7 +79,21 @@ class AttachedRows(QObject):
             else:
                 self._banner.refuse(words_for(error))
 
-        self._jobs.start(_JOB, "Reading the linked table", work, self._document.take_rows, failed)
+        def done(found: Model) -> None:
+            if not (model.ensemble.attachment and model.ensemble.attachment.changed):
+                self._document.take_rows(found)
+            elif self._document.ensemble is opened:
+                self._document.edit("Use a changed table", found)
+            else:  # it was edited meanwhile, and those edits must be counted too
+                self._read(self._as_edited(model))
+
+        opened = self._document.ensemble
+        self._jobs.start(_JOB, "Reading the linked table", work, done, failed)
+
+    def _as_edited(self, model: Model) -> Model:
+        """The open document as it is by now, with the tables that `model` has been pointed to."""
+        ensemble = replace(self._document.ensemble, attachment=model.ensemble.attachment)
+        return replace(self._document.model, ensemble=ensemble, dataset=None)
 
     def _ask_for(self, model: Model, lost: TableLost) -> None:
         choices: dict[str, Callable[[], object]] = {}
@@ -100,7 +108,7 @@ class AttachedRows(QObject):
     def _locate(self, model: Model, lost: Source) -> None:
         if path := ask_open_path(self._window, "Locate the table", TABLE_KINDS):
             model = model.with_ensemble(moved(model.ensemble, lost, path))
-        self._read(model)
+        self._read(self._as_edited(model))
 
     def _paste_again(self, model: Model, lost: Source) -> None:
         self._use_instead(model, lost, QGuiApplication.clipboard().text())
@@ -109,30 +117,22 @@ class AttachedRows(QObject):
         if path := ask_open_path(self._window, "Use a changed table", TABLE_KINDS):
             self._use_instead(model, lost, path)
         else:
-            self._read(model)
+            self._read(self._as_edited(model))
 
     def _use_instead(self, model: Model, lost: Source, new: Path | str) -> None:
         """The table takes over the old one's role, weight and held-out share."""
         attachment = model.ensemble.attachment
         assert attachment
 
-        def with_table(table: "Table", progress: Progress) -> Model:
-            found = model.with_table_for(lost, table, progress)
-            assert found.dataset
-            if attachment.share and lost == attachment.training and table.source.digest != lost.digest:
-                return replace(
-                    found, dataset=replace(found.dataset, notes=(_DIVIDED_ANEW, *found.dataset.notes))
-                )
-            return found
-
         def done(table: "Table") -> None:
+            current = self._as_edited(model)
             # Should the other table be lost as well, this one need not be found twice.
-            with_this = model.with_ensemble(with_source(model.ensemble, lost, table.source))
-            self._read(with_this, partial(with_table, table))
+            with_this = current.with_ensemble(with_table(current.ensemble, lost, table))
+            self._read(with_this, partial(current.with_table_for, lost, table))
 
         def failed(error: Exception) -> None:
             self._banner.refuse(words_for(error))
-            self._read(model)
+            self._read(self._as_edited(model))
 
         read = partial(read_source, new, lost.reading or attachment.reading)
         self._jobs.start(_JOB, "Reading the table", read, done, failed)
@@ -145,22 +145,5 @@ class AttachedRows(QObject):
         self._banner.drop("data")
         if dataset is None:
             return
-        notes = [*dataset.cautions, *dataset.notes]
-        choices = {}
-        if pasted := [table for table in dataset.tables.values() if table.pasted]:
-            notes.append("Pasted rows are not kept in a document. Save them to use them again.")
-            choices["Save table…"] = partial(self._save_pasted, pasted[0])
-        if notes:
-            self._banner.tell("data", " ".join(notes), choices)
-
-    def _save_pasted(self, table: "Table") -> None:
-        model = self._document.model
-        if path := ask_save_path(self._window, "Save the table", Path("table"), "tsv"):
-            saved = replace(model, ensemble=moved(model.ensemble, table.source, path))
-            self._jobs.start(
-                f"write {path}",
-                "Saving",
-                lambda _: write_file(path, table.pasted),
-                lambda _: self._document.take_rows(saved),
-                writes=True,
-            )
+        if notes := [*dataset.cautions, *dataset.notes]:
+            self._banner.tell("data", " ".join(notes))

@@ -121,7 +121,7 @@ class FeatureAudit(Analysis[Audit]):
         notes: list[str] = []
         if doubt := evidence.too_few or _worse_than_guessing(ensemble, rows, headline):
             notes.append(Caution(doubt))
-        if not leakage.can_check(ensemble):
+        if not (rows.screened or leakage.can_check(ensemble)):
             notes.append(leakage.UNCHECKED)
         return Audit(
             title=ensemble.title,

@@ -15,6 +15,7 @@ from sapwood.model.analyses.importance.permutation import Z_95
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.scores import calibrated_metric, mean_loss
 from sapwood.model.common.arrays import Floats
+from sapwood.model.tables.copies import times_present
 from sapwood.model.tables.rows import Rows
 
 LEAST_ROWS, _LEAST_OUTSIDE_TOP_CLASS = 30, 5
@@ -110,10 +111,11 @@ class Evidence:
 
     @cached_property
     def too_few(self) -> str:
-        count = len(self.rows)
+        once = 1 / times_present(self.rows)
+        count = round(once.sum())
         if count < LEAST_ROWS:
             return f"With {count} held-out rows there are too few to tell: it takes at least {LEAST_ROWS}."
-        rare = count - np.bincount(self.rows.classes).max() if self.ensemble.classes else count
+        rare = count - round(np.bincount(self.rows.classes, once).max()) if self.ensemble.classes else count
         if rare < _LEAST_OUTSIDE_TOP_CLASS:
             return (
                 f"Only {rare} of the held-out rows are outside the commonest class, which is too few to tell."

@@ -132,6 +132,8 @@ _checked: WeakKeyDictionary[Rows, tuple[ref[Ensemble], tuple[Caution, ...]]] = W
 
 def warnings(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
     """`TRAINING_ROWS` if the rows hold them all, `SUSPECTED` if they seem to hold some, or nothing."""
+    if rows.screened:
+        return ()
     known = _checked.get(rows)
     if known is None or known[0]() is not ensemble:
         known = _checked[rows] = ref(ensemble), _check(ensemble, rows)

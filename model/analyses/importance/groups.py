@@ -85,7 +85,8 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
     present = np.zeros(ranks.shape)
     for position, name in enumerate(tracked(names, progress)):
         column, feature = sample.inputs.column(name, sample.index), first[name]
-        if feature.coded or any(isinstance(step, Lookup) and len(step.labels) for step in feature.chain[:1]):
+        has_labels = any(isinstance(step, Lookup) and len(step.labels) for step in feature.chain[:1])
+        if feature.coded or feature.trimmed or has_labels:
             levels[position] = _levels(column.labels()[0])
         elif (known := ~np.isnan(numbers := feature.run(feature.chain, column))).any():
             ranks[position, known] = rankdata(numbers[known]) - (known.sum() + 1) / 2

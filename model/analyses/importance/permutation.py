@@ -12,6 +12,7 @@ from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import PackedTrees, apply_link, packed_trees
+from sapwood.model.tables.copies import times_present
 from sapwood.model.tables.inputs import match_names
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -51,9 +52,16 @@ def permutation_importance(
     chunks, sums = -(-len(rows) // rows.inputs.chunk_rows), np.zeros((5, len(active)))
     for chunk in range(chunks if len(active) else 0):
         own = rows if chunks == 1 else rows.take(slice(chunk, None, chunks))
+        times = times_present(rows)[chunk::chunks]
         donors = shuffles(len(own), repeats, seed, chunk)
         sums += _chunk_sums(
-            ensemble, own, chosen, group_of, donors, part(progress, chunk / chunks, (chunk + 1) / chunks)
+            ensemble,
+            own,
+            times,
+            chosen,
+            group_of,
+            donors,
+            part(progress, chunk / chunks, (chunk + 1) / chunks),
         )
     total, squares, products, weights, shuffle_variance = sums
     mean = total / rows.weight.sum()
@@ -87,12 +95,19 @@ def _group_of_features(ensemble: Ensemble, groups: Mapping[str, Sequence[str]]) 
 
 
 def _chunk_sums(
-    ensemble: Ensemble, rows: Rows, metric: Metric, group_of: Ints, donors: Ints, progress: Progress
+    ensemble: Ensemble,
+    rows: Rows,
+    times: Ints,
+    metric: Metric,
+    group_of: Ints,
+    donors: Ints,
+    progress: Progress,
 ) -> Floats:
     """The weighted sum of the rises in loss, and the sums that its variance is made of.
 
     A row sways the estimate twice, as the receiver of other rows' values and as the donor of its own.
     Its influence is both together; the receiver's part alone would give intervals that are too narrow.
+    Copies sway it in step, so a row that is present several `times` counts once, with all their weight.
     """
     from sapwood.model.compute.kernels.shuffling import REPEATS_A_PASS
 
@@ -125,8 +140,10 @@ def _chunk_sums(
         for repeat, givers in enumerate(donors[some, block]):
             influence[givers] += rise[:, :, repeat]
     say = rows.weight + sum(np.bincount(givers, rows.weight) for givers in donors) / repeats
-    squares = np.einsum("ng,ng->g", influence, influence)
-    return np.array([total, squares, say @ influence, np.full(groups, say @ say), shuffle_variance])
+    squares = np.einsum("n,ng,ng->g", times, influence, influence)
+    return np.array(
+        [total, squares, (times * say) @ influence, np.full(groups, (times * say) @ say), shuffle_variance]
+    )
 
 
 def _variance_over_shuffles(rise: Floats, received: Floats) -> Floats:

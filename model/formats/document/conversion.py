@@ -2,11 +2,14 @@
 
 import math
 
+import msgspec
+
 from sapwood.model.formats.document.records import (
     ArithmeticRecord,
     BlockRecord,
     ClipRecord,
     DataRecord,
+    DivisionRecord,
     FeatureRecord,
     FillRecord,
     IntakeRecord,
@@ -14,11 +17,12 @@ from sapwood.model.formats.document.records import (
     OriginRecord,
     ReadingRecord,
     RecipeRecord,
+    RowsRecord,
     SourceRecord,
     StepRecord,
     SwapRecord,
 )
-from sapwood.model.tree.attachment import Attachment, Reading, Recipe, Source
+from sapwood.model.tree.attachment import Attachment, Division, Reading, Recipe, Source
 from sapwood.model.tree.ensemble import Origin
 from sapwood.model.tree.features import Arithmetic, Clip, Feature, Fill, Lookup, Swap, Transform
 from sapwood.model.tree.intake import Block, Intake
@@ -40,6 +44,7 @@ def feature_from(record: str | FeatureRecord) -> Feature:
         strict=record.strict,
         date=record.date,
         time=record.time,
+        trimmed=record.trimmed,
     )
 
 
@@ -58,6 +63,7 @@ def feature_record(feature: Feature) -> str | FeatureRecord:
         strict=feature.strict,
         date=feature.date,
         time=feature.time,
+        trimmed=feature.trimmed,
     )
     return feature.name if record == FeatureRecord(feature.name) else record
 
@@ -211,6 +217,8 @@ def attachment_from(record: DataRecord) -> Attachment:
         weight=record.weight,
         reading=_reading_from(record.reading),
         recipe=_recipe_from(record.recipe) if record.recipe else None,
+        division=_division_from(record.division) if record.division else None,
+        withheld=record.withheld,
     )
 
 
@@ -224,6 +232,8 @@ def data_record(attachment: Attachment) -> DataRecord:
         weight=attachment.weight,
         reading=_reading_record(attachment.reading),
         recipe=_recipe_record(attachment.recipe) if attachment.recipe else None,
+        division=_division_record(attachment.division) if attachment.division else None,
+        withheld=attachment.withheld,
     )
 
 
@@ -231,14 +241,18 @@ def _source_from(record: SourceRecord | None) -> Source | None:
     if record is None:
         return None
     reading = _reading_from(record.reading) if record.reading else None
-    return Source(path=record.path, digest=record.digest, reading=reading)
+    kept = msgspec.json.encode(record.rows) if record.rows else b""
+    return Source(path=record.path, digest=record.digest, reading=reading, cells=record.cells, kept=kept)
 
 
 def _source_record(source: Source | None) -> SourceRecord | None:
     if source is None:
         return None
     reading = _reading_record(source.reading) if source.reading else None
-    return SourceRecord(path=source.path, digest=source.digest, reading=reading)
+    rows = msgspec.json.decode(source.kept, type=RowsRecord) if source.kept else None
+    return SourceRecord(
+        path=source.path, digest=source.digest, reading=reading, cells=source.cells, rows=rows
+    )
 
 
 def _reading_from(record: ReadingRecord) -> Reading:
@@ -286,4 +300,26 @@ def _recipe_record(recipe: Recipe) -> RecipeRecord:
         trees=recipe.trees,
         depth=recipe.depth,
         leaf_rows=recipe.leaf_rows,
+    )
+
+
+def _division_from(record: DivisionRecord) -> Division:
+    return Division(
+        columns=record.columns,
+        together=record.together,
+        exceptions=record.exceptions,
+        edges=record.edges,
+        cuts=record.cuts,
+        witnesses=record.witnesses,
+    )
+
+
+def _division_record(division: Division) -> DivisionRecord:
+    return DivisionRecord(
+        columns=division.columns,
+        together=division.together,
+        exceptions=division.exceptions,
+        edges=division.edges,
+        cuts=division.cuts,
+        witnesses=division.witnesses,
     )

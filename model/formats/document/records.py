@@ -15,6 +15,8 @@ VERSION = 2
 Number = Annotated[float, Meta(ge=-MAGNITUDE, le=MAGNITUDE)]
 Weight = Annotated[float, Meta(ge=0, le=MAGNITUDE)]
 NodeId = Annotated[int, Meta(ge=0, le=2**53)]
+RowNumber = Annotated[int, Meta(ge=0, le=2**53)]
+RowKey = Annotated[int, Meta(ge=0, lt=2**32)]
 StatisticsName = Literal["counts", "moments", "stated", "gains"]
 
 
@@ -112,6 +114,7 @@ class FeatureRecord(_Record, frozen=True):
     strict: bool = False
     date: bool = False
     time: bool = False
+    trimmed: bool = False
 
 
 class BlockRecord(_Record, frozen=True):
@@ -166,10 +169,55 @@ class ReadingRecord(_Record, frozen=True):
     edition: Literal[1, 2] = 1  # what format 1, which lacks the field, was read with
 
 
+class FrameColumnRecord(_Record, frozen=True):
+    dtype: str
+    is_numpy: bool = False
+    is_category: bool = False
+    is_sparse: bool = False
+    codes: tuple[Annotated[int, Meta(ge=-1, lt=2**32)], ...] | None = None
+    nones: tuple[RowNumber, ...] | None = None
+
+
+class ColumnRecord(_Record, frozen=True):
+    name: str
+    cells: tuple[str | None, ...]
+    type: str = "text"
+    frame: FrameColumnRecord | None = None
+
+    def __post_init__(self) -> None:
+        if self.frame and self.frame.codes is not None and len(self.frame.codes) != len(self.cells):
+            raise ValueError("A column needs one code for each cell")
+
+
+class RowsRecord(_Record, frozen=True):
+    name: str
+    columns: tuple[ColumnRecord, ...]
+    lines: tuple[RowNumber, ...]
+    decimal: Annotated[str, Meta(pattern="^[.,]?$")] = "."
+    from_file: bool = False
+
+    def __post_init__(self) -> None:
+        if any(len(column.cells) != len(self.lines) for column in self.columns):
+            raise ValueError("Each column needs one cell for each line")
+        if len({column.frame is None for column in self.columns}) > 1:
+            raise ValueError("Either every column has a frame, or none")
+
+
+class DivisionRecord(_Record, frozen=True):
+    columns: tuple[str, ...] = ()
+    together: bool = True
+    exceptions: tuple[RowKey, ...] = ()
+    edges: tuple[Number, ...] = ()
+    cuts: tuple[Annotated[float, Meta(ge=0, le=1)], ...] = ()
+    witnesses: tuple[RowKey, ...] = ()
+
+
 class SourceRecord(_Record, frozen=True):
     path: str
     digest: str
     reading: ReadingRecord | None = None
+    cells: str = ""
+    rows: RowsRecord | None = None
 
 
 class RecipeRecord(_Record, frozen=True):
@@ -188,6 +236,8 @@ class DataRecord(_Record, frozen=True):
     weight: str = ""
     reading: ReadingRecord = ReadingRecord()
     recipe: RecipeRecord | None = None
+    division: DivisionRecord | None = None
+    withheld: bool = False
 
 
 class ChartRecord(_Record, frozen=True):

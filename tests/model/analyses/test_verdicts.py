@@ -23,7 +23,7 @@ def findings(audit):
     return {finding.name: finding for finding in audit.features}
 
 
-@pytest.mark.parametrize("scenario", [s for s in simulation.SCENARIOS if s is not simulation.copies])
+@pytest.mark.parametrize("scenario", simulation.SCENARIOS)
 def test_error_rates_in_a_short_simulation(scenario):
     found = sum((simulation.verdicts(scenario, kind, 6) for kind in simulation.MODELS), start=Counter())
     assert sum(found[name, "matters"] for name in simulation.NOISE) <= 5  # of 54; 3 would be 5%

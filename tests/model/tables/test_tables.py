@@ -8,7 +8,9 @@ import xlsxwriter
 
 import sapwood
 from sapwood.model.tables.files import parse_table, pasted_table, read_table
-from sapwood.model.training.starting import categories_of, looks_like_identifier, remark_on
+from sapwood.model.tables.identifiers import looks_like_identifier
+from sapwood.model.tables.labelling import categories_of
+from sapwood.model.training.starting import remark_on
 from sapwood.model.tree.attachment import Reading
 
 CLEAN = "größe,price,day,kind\n1.5,1200.25,2024-01-31,a\n,3,2024-02-01,b c\n-2,4.5,2024-03-02,\n"

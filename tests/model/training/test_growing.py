@@ -19,7 +19,8 @@ from sapwood.model.analyses.rules.words import rule_text
 from sapwood.model.compute.criteria import set_criterion
 from sapwood.model.compute.impurity import decreases
 from sapwood.model.compute.prediction import find_leaves
-from sapwood.model.tables.dataset import TableLost, attached, attached_dataset
+from sapwood.model.tables.attaching import attached
+from sapwood.model.tables.dataset import TableLost, attached_dataset
 from sapwood.model.tables.files import read_table
 from sapwood.model.tables.inputs import match_inputs
 from sapwood.model.tables.rows import rows_from

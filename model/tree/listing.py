@@ -1,0 +1,101 @@
+"""Listing fewer or more of a feature's labels, while every row keeps its way through the trees.
+
+A label that is not listed goes the way of missing values, so one that goes that way at every split
+need not be listed.
+"""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sapwood.model.common.labels import label_key
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Feature
+from sapwood.model.tree.tree import Tree
+
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+def _with_labels(ensemble: Ensemble, features: Mapping[int, Feature]) -> Ensemble:
+    """With these features in place of those at their positions, which differ in their labels."""
+    codes = {
+        position: {label: code for code, label in enumerate(feature.labels or ())}
+        for position, feature in features.items()
+    }
+
+    def recoded(tree: Tree) -> Tree:
+        nodes = np.flatnonzero(np.isin(tree.feature, list(features))).tolist()
+        if not nodes:
+            return tree
+        categories = tree.categories.copy()
+        for node in nodes:
+            position = int(tree.feature[node])
+            old, new = ensemble.features[position].labels or (), codes[position]
+            left = {old[code] for code in categories[node]}
+            if tree.missing_left[node]:
+                left |= new.keys() - set(old)
+            categories[node] = tuple(sorted(new[label] for label in left if label in new))
+        return replace(tree, categories=categories)
+
+    return replace(
+        ensemble,
+        trees=tuple(map(recoded, ensemble.trees)),
+        features=tuple(features.get(position, each) for position, each in enumerate(ensemble.features)),
+    )
+
+
+def _needed_codes(ensemble: Ensemble) -> dict[int, set[int]]:
+    """For each feature whose splits all ask for categories, those that part from missing values."""
+    needed: dict[int, set[int]] = {
+        position: set() for position, feature in enumerate(ensemble.features) if feature.labels
+    }
+    for tree in ensemble.trees if needed else ():
+        for node in np.flatnonzero(np.isin(tree.feature, list(needed))).tolist():
+            position, left = int(tree.feature[node]), tree.categories[node]
+            if left is None:
+                needed.pop(position, None)
+            elif position in needed and tree.missing_left[node]:
+                needed[position] |= set(range(len(ensemble.features[position].labels or ()))) - set(left)
+            elif position in needed:
+                needed[position] |= set(left)
+    return needed
+
+
+def _labels_to_list(labels: Sequence[str], needed: set[int]) -> tuple[str, ...]:
+    """Also those that would be taken for a needed one, and a word that shows numbers to be text."""
+    keys = [label_key(label, any_case=True) for label in labels]
+    wanted = {keys[code] for code in needed}
+    if wanted and all(map(_NUMBER.fullmatch, wanted)):
+        words = [key for key, label in zip(keys, labels, strict=True) if not _is_plain_number(label)]
+        wanted.update(words[:1])
+    return tuple(label for label, key in zip(labels, keys, strict=True) if key in wanted)
+
+
+def _is_plain_number(label: str) -> bool:
+    return bool(_NUMBER.fullmatch(label)) and label_key(label) == label
+
+
+def with_needed_labels(ensemble: Ensemble) -> Ensemble:
+    """Only for a model that Sapwood trained, whose table gives the other labels back."""
+    if not (ensemble.attachment and ensemble.attachment.recipe):
+        return ensemble
+    trimmed = {}
+    for position, needed in _needed_codes(ensemble).items():
+        feature = ensemble.features[position]
+        labels = _labels_to_list(feature.labels or (), needed)
+        if labels != feature.labels and not feature.refuse_unseen:
+            trimmed[position] = replace(feature, labels=labels, trimmed=True)
+    return _with_labels(ensemble, trimmed) if trimmed else ensemble
+
+
+def with_labels_of(ensemble: Ensemble, features: Sequence[Feature]) -> Ensemble:
+    """With its trimmed features listing all that the same features in `features` do."""
+    whole = {each.input_name: each for each in features if each.labels is not None and not each.trimmed}
+    restored = {
+        position: replace(feature, labels=whole[feature.input_name].labels, trimmed=False)
+        for position, feature in enumerate(ensemble.features)
+        if feature.trimmed and feature.input_name in whole
+    }
+    return _with_labels(ensemble, restored) if restored else ensemble
