@@ -480,6 +480,9 @@ class Model:
         Explanation
         """
         self._tree(tree)
+        model = self._with_all_labels()
+        if model is not self:
+            return model.explain_row(row, changes, tree)
         rows = None if row is None else self._own_dataset().any_rows
         if rows and row not in range(len(rows)):
             raise SapwoodError(f"The attached rows are numbered 0 to {len(rows) - 1:,}.")

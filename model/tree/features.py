@@ -254,6 +254,12 @@ class Feature:
             ),
         )
 
+    @property
+    def is_categorical(self) -> bool:
+        """Whether its column holds labels or codes, and not amounts."""
+        lists_labels = any(isinstance(step, Lookup) and step.labels for step in self.chain[:1])
+        return self.coded or self.trimmed or lists_labels
+
     def on_sparse_rows(self, gaps_are_missing: bool) -> "Feature":
         steps = [step.on_sparse_rows() if isinstance(step, Arithmetic) else step for step in self.transforms]
         if gaps_are_missing:

@@ -4,7 +4,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Floats, ratio
 from sapwood.model.tables.rows import Rows
-from sapwood.model.tree.features import Feature, Lookup
+from sapwood.model.tree.features import Feature
 
 _BINS = 5
 _CLEAR_CHANCE = 1e-3
@@ -13,7 +13,7 @@ _CLEAR_CHANCE = 1e-3
 def sortable(rows: Rows, feature: Feature) -> Floats:
     """The feature's input column as numbers that keep equal labels together. Missing values are infinite."""
     column = rows.inputs.column(feature.input_name, rows.index)
-    if feature.coded or any(isinstance(step, Lookup) and step.labels for step in feature.chain[:1]):
+    if feature.is_categorical:
         return column.labels()[0].astype(float)
     return np.nan_to_num(column.numbers(), nan=np.inf)
 

@@ -12,7 +12,6 @@ from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Lookup
 
 STRONG = 0.7  # the mean association at which columns form a group
 SAMPLE_ROWS = 5000
@@ -85,8 +84,7 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
     present = np.zeros(ranks.shape)
     for position, name in enumerate(tracked(names, progress)):
         column, feature = sample.inputs.column(name, sample.index), first[name]
-        has_labels = any(isinstance(step, Lookup) and len(step.labels) for step in feature.chain[:1])
-        if feature.coded or feature.trimmed or has_labels:
+        if feature.is_categorical:
             levels[position] = _levels(column.labels()[0])
         elif (known := ~np.isnan(numbers := feature.run(feature.chain, column))).any():
             ranks[position, known] = rankdata(numbers[known]) - (known.sum() + 1) / 2

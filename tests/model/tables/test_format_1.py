@@ -9,7 +9,6 @@ import pytest
 
 import sapwood
 from sapwood.model.common.notices import cautions
-from sapwood.model.tables.dataset import attached_dataset
 from sapwood.model.tables.files import parse_table, reading_for
 
 FOLDER = Path(__file__).with_name("format_1")
@@ -21,7 +20,7 @@ def test_the_same_rows_are_found_before_and_after_saving_again(name, tmp_path):
     path = shutil.copytree(FOLDER, tmp_path / "copy") / f"{name}.sapwood"
     for _ in range(2):
         model = sapwood.load(path)
-        rows = attached_dataset(model.ensemble)
+        rows = model.with_attached_rows().dataset
         assert FOUND[name] == {
             "training": len(rows.training),
             "held_out": rows.heldout.index.tolist(),
