@@ -547,8 +547,13 @@ class Model:
 
         Examples
         --------
-        >>> model = sapwood.load(pipeline).with_transformed_rows()
-        >>> model.audit(pipeline[:-1].transform(X_test), y_test)
+        >>> import sapwood
+        >>> from sklearn import decomposition, pipeline, tree
+        >>> X, y = [[0, 1], [1, 3], [4, 2]], [5, 7, 9]
+        >>> fitted = pipeline.make_pipeline(decomposition.PCA(), tree.DecisionTreeRegressor()).fit(X, y)
+        >>> model = sapwood.load(fitted).with_transformed_rows()
+        >>> model.predict_raw(fitted[:-1].transform(X)).tolist()
+        [[5.0], [7.0], [9.0]]
         """
         origin = self.ensemble.origin
         if origin is None or origin.rows_transformed:

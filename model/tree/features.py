@@ -68,6 +68,11 @@ def _number(value: float | None) -> float:
     return np.nan if value is None else value
 
 
+def _are_equal(label: str, other: str) -> bool:
+    """As Python compares the objects that were written so."""
+    return label == other or {label, other} in ({"True", "1"}, {"False", "0"})
+
+
 def _float32(value: float) -> float:
     with np.errstate(over="ignore"):
         return float(np.float32(value))
@@ -175,8 +180,9 @@ class Lookup:
         codes, labels = column.labels()
         matched = match_labels(labels, self.labels, self.any_case)
         if isinstance(column, FrameText):
-            loose = [p for p in np.flatnonzero(matched >= 0).tolist() if labels[p] != self.labels[matched[p]]]
-            matched[loose] = NEW
+            for place in np.flatnonzero(matched >= 0).tolist():
+                if not _are_equal(labels[place], self.labels[matched[place]]):
+                    matched[place] = NEW
             matched[matched == MISSING] = NEW
         found = np.append(matched, MISSING)[codes]
         if self.refuse_other and (found == NEW).any():
@@ -200,8 +206,7 @@ class Lookup:
         elif (outcome == "refuse" or self.refuse_missing) and rows.any():
             what = f"a missing value as {spelled}" if outcome == "refuse" else "a missing value"
             raise SapwoodError(
-                f"it has {what}, which the model never saw and its library refuses. "
-                "Fill in or remove such rows."
+                f"it has {what}, which the model has no rule for. Fill in or remove such rows."
             )
 
 

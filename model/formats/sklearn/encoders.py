@@ -10,7 +10,7 @@ from sapwood.model.common.labels import mistakable_labels
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_floats, as_integer, as_integers, as_label, as_sequence
 from sapwood.model.formats.containers.records import Global, Record
-from sapwood.model.formats.sklearn.columns import is_label, is_nan
+from sapwood.model.formats.sklearn.columns import column_names, is_label, is_nan
 from sapwood.model.formats.sklearn.flows import Blocks, Encoding, Flow, Sparse, UnknownStep, entry
 from sapwood.model.tree.features import Lookup, Outcome
 
@@ -35,6 +35,7 @@ class _Coding:
     nan: int | None
     none: int | None
     empty: int | None
+    none_in_doubt: bool
 
     @classmethod
     def of(cls, step: Record, position: int, flow: Flow) -> "_Coding":
@@ -59,7 +60,13 @@ class _Coding:
         if rare is not None:
             names[rare] = "infrequent_sklearn"
         nan, none = nan_category, none_category
+        # In a frame that an earlier step makes, pandas 3 turns None into NaN, and pandas 2 does not.
+        was_remade = flow.holder.is_block and column_names(step) is not None
+        in_doubt = was_remade and nan_category is not None and none_category is None
         if fill := flow.text_fill:
+            if in_doubt and fill.fills_nan:
+                none = nan_category  # nothing else can have been NaN in training
+            in_doubt = in_doubt and not fill.fills_nan and not fill.fills_none
             filled = codes.get(fill.label)
             nan = filled if fill.fills_nan else nan
             none = filled if fill.fills_none else none
@@ -68,7 +75,8 @@ class _Coding:
         saw_only_none = (
             none is not None and nan_category is None and (none_category is not None or nan is None)
         )
-        return cls(list(names.values()), codes, rare, nan_category, nan, none, none if saw_only_none else nan)
+        empty = none if saw_only_none else nan
+        return cls(list(names.values()), codes, rare, nan_category, nan, none, empty, in_doubt)
 
     def lookup(self, value_of: ValueOf, labels: Iterable[str], refuses: bool) -> Lookup:
         def outcome(number: int | None) -> Outcome:
@@ -85,7 +93,7 @@ class _Coding:
             refuse_other=refuses,
             refuse_missing=refuses and self.empty is None,
             if_nan=outcome(self.nan),
-            if_none=outcome(self.none),
+            if_none="refuse" if self.none_in_doubt else outcome(self.none),
         )
 
     def whole(self, value_of: ValueOf, refuses: bool) -> Lookup:

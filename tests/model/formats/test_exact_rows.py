@@ -236,3 +236,16 @@ def test_catboost_has_outputs_only_for_the_classes_that_it_saw(options, names):
     model = sapwood.load(fitted)
     got = [model.classes[output] for output in model.predict_raw(X).argmax(axis=1)]
     assert got == list(map(str, fitted.predict(X).ravel()))
+
+
+def test_none_after_an_imputer_that_gives_a_frame(tmp_path):
+    rows = texts(None, "b", "c", "d", np.nan)
+    coding = make_pipeline(SimpleImputer(strategy="constant"), steps.OrdinalEncoder())
+    fitted = make_pipeline(on("driver", coding), forest()).set_output(transform="pandas")
+    agrees(fitted.fit(rows, Y), rows, tmp_path)
+
+
+def test_false_among_objects_is_the_marker_zero(tmp_path):
+    rows = X.assign(driver=X.driver > 0).to_numpy(object)
+    fitted = make_pipeline(SimpleImputer(missing_values=0, add_indicator=True), forest())
+    agrees(fitted.fit(rows, Y), rows, tmp_path)
