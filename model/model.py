@@ -508,10 +508,7 @@ class Model:
         keeps_rows = ensemble.attachment is self.ensemble.attachment
         if not (keeps_rows and self.dataset):
             return replace(self, ensemble=ensemble, dataset=None)
-        dataset = self.dataset
-        if ensemble.attachment and ensemble.attachment.withheld and ensemble.node_count == 1:
-            ensemble, dataset = released(ensemble, dataset)
-        return replace(self, ensemble=ensemble).with_dataset(dataset)
+        return replace(self, ensemble=ensemble).with_dataset(self.dataset)
 
     def splits_at(self, place: Place, progress: Progress = silent) -> NodeSplits:
         """Each feature's best split of the training rows at a node."""
@@ -520,12 +517,12 @@ class Model:
 
     def split(self, place: Place, condition: Condition) -> "Model":
         """With this split at a node, and the tree counted again."""
-        model = self.with_attached_rows()
+        model = self._ready_to_grow()
         return model.with_ensemble(apply_split(model.ensemble, place, condition, model._training_rows()))
 
     def grow(self, place: Place, depth: int, leaf_rows: int = 1, progress: Progress = silent) -> "Model":
         """With up to `depth` levels of the best splits under each leaf at or below a node."""
-        model = self.with_attached_rows()
+        model = self._ready_to_grow()
         return model.with_ensemble(
             grow(model.ensemble, place, model._training_rows(), depth, leaf_rows, progress)
         )
@@ -620,6 +617,15 @@ class Model:
             return self.with_attached_rows()
         except (RowsNeeded, TableLost):
             return self
+
+    def _ready_to_grow(self) -> "Model":
+        """A tree that starts again from its root has seen none of the rows that were withheld."""
+        model = self.with_attached_rows()
+        attachment = model.ensemble.attachment
+        if not (attachment and attachment.withheld and model.dataset and model.ensemble.node_count == 1):
+            return model
+        ensemble, dataset = released(model.ensemble, model.dataset)
+        return replace(model, ensemble=ensemble, dataset=dataset)
 
     def _with_all_labels(self) -> "Model":
         """Until the table is read, the labels that a document left out pass for missing values."""

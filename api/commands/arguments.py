@@ -64,12 +64,12 @@ def table_of(arguments: Namespace, ensemble: Ensemble) -> "Table | None":
 
 
 def _read(path: Path, arguments: Namespace, ensemble: Ensemble) -> "Table":
-    from sapwood.model.tables.files import read_table
+    from sapwood.model.tables.files import read_table, reading_for
 
     with progress_line("Reading") as progress:
         return read_table(
             path,
-            reading_of(arguments, ensemble.attachment.reading if ensemble.attachment else Reading()),
+            reading_of(arguments, reading_for(path, ensemble.attachment)),
             progress,
         )
 

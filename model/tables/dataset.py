@@ -208,7 +208,7 @@ def attached_dataset(ensemble: Ensemble, progress: Progress = silent) -> Dataset
 
 
 def released(ensemble: Ensemble, dataset: Dataset) -> tuple[Ensemble, Dataset]:
-    """For a tree that is back at its root, and so has seen none of the rows that were withheld."""
+    """With the withheld rows held out again."""
     assert ensemble.attachment
     notes = tuple(note for note in dataset.notes if not isinstance(note, HeldOutWithheld))
     return (

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from PySide6.QtGui import QGuiApplication
+from sklearn.tree import DecisionTreeRegressor
 
 import sapwood
 
@@ -51,3 +52,33 @@ def test_the_recovery_copy_holds_pasted_rows(app):
     app.settle()
     rows = sapwood.load(app.window.recovery.draft).with_attached_rows().dataset.training
     assert len(rows) == len(app.document.training) > 0
+
+
+def test_rewritten_cells_withhold_the_held_out_rows_until_the_tree_is_regrown(start, tmp_path):
+    rows, _ = saved_tree(tmp_path)
+    rows.round(2).to_csv(tmp_path / "t.csv", index=False)
+    app = start(tmp_path / "d.sapwood")
+    app.answers["path"].append(tmp_path / "t.csv")
+    app.click("Use a changed table")
+    assert "cannot know" in app.window.banner.text
+    app.do("prune")
+    assert app.document.heldout is None
+    app.do("split")
+    assert len(app.document.heldout) + len(app.document.training) == 240
+    assert "cannot know" not in app.window.banner.text
+
+
+def test_the_attach_dialog_leaves_training_rows_out(start, tmp_path):
+    rows = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), columns=["a", "b", "y"])
+    fitted = DecisionTreeRegressor(max_depth=3).fit(rows[["a", "b"]][:200], rows.y[:200])
+    sapwood.load(fitted).save(tmp_path / "d.sapwood")
+    rows[:200].to_csv(tmp_path / "training.csv", index=False)
+    rows[50:].to_csv(tmp_path / "held.csv", index=False)
+    app = start(tmp_path / "d.sapwood")
+    app.do("attach", tmp_path / "held.csv")
+    app.click("Attach")
+    app.do("attach", tmp_path / "training.csv")
+    app.click("Training rows")
+    app.click("Attach")
+    assert (len(app.document.heldout), app.document.dataset.cautions) == (100, ())
+    assert "Left out 150 of the 250" in app.window.banner.text
