@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 import sapwood
+from sapwood.gui.pages.tree.side_panel import TREES
 from sapwood.gui.shell.window import Window
 from sapwood.resources import SAMPLES_FOLDER, example_path
 from sapwood.viewer import save_screenshot, settle
@@ -41,14 +42,13 @@ def main() -> None:
     save_screenshot(window, IMAGES / "practice.png")
 
     window.documents.replace_with(sapwood.fit(SAMPLES_FOLDER / "wine.csv", "grower", "forest"))
-    window.side_charts.setCurrentIndex(1)
+    window.inspector.setCurrentIndex(TREES)
     save_screenshot(window, IMAGES / "forest.png")
 
     window.commands["example identifier"].trigger()
     settle(window)
     window.commands["audit"].trigger()
-    shoot(verdicts := widget(window, "Verdicts"), "audit")
-    verdicts.window().close()
+    shoot(widget(window, "Verdicts"), "audit")
 
     window.data.preview(SAMPLES_FOLDER / "houses.csv")
     shoot(widget(window, "Start"), "preview")

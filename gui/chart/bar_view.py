@@ -24,7 +24,7 @@ class BarView(QAbstractScrollArea):
         self.setAccessibleName(accessible_name)
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setMinimumSize(220, 70)
+        self.setMinimumSize(220, 2 * LEAST_ROW)
         self.verticalScrollBar().setSingleStep(LEAST_ROW)
         self.bars: Bars | None = None
         self.notice = self._method = ""
@@ -50,6 +50,11 @@ class BarView(QAbstractScrollArea):
         size = self.viewport().size()
         scroll = self.verticalScrollBar().value()
         return BarLayout.on_screen(self.bars, size.width(), size.height(), scroll) if self.bars else None
+
+    def height_within(self, most: int) -> int:
+        layout = self.arrangement()
+        rows = len(layout.order) if layout else 0
+        return max(2, min(rows, most // LEAST_ROW)) * LEAST_ROW + 22
 
     def _scroll_to_top(self) -> None:
         self.verticalScrollBar().setValue(0)

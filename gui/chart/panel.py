@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from sapwood.gui.chart.bar_view import BarView
 from sapwood.gui.chart.method_menu import MethodMenu
-from sapwood.gui.panels.export_dialog import export_buttons
 from sapwood.gui.plots.bars import Bars, importance_picture
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, Segmented, button, column, menu_text, row
@@ -22,6 +22,8 @@ CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to 
 
 
 class ChartPanel(QWidget):
+    refreshed = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._document = workspace.document
@@ -41,24 +43,35 @@ class ChartPanel(QWidget):
         self.scale = Segmented("Share", "Raw")
         self.scale.chosen.connect(self._choose_scale)
         self.footer = OneLine()
+        self._controls = row()
         header = row(
             self._method,
+            self._controls,
             None,
             self.scale,
-            *export_buttons(self._exports, self, self.picture, "chart", True),
-            spacing=2,
+            spacing=8,
         )
         self.setLayout(
             column(
                 header,
                 self.view,
                 row(self.footer, self._again, self._all_rows, margins=(8, 0, 0, 0), stretch=0),
-                margins=(12, 6, 8, 6),
-                spacing=4,
+                margins=(8, 5, 10, 2),
+                spacing=2,
                 stretch=1,
             )
         )
         workspace.on_change(self._refresh)
+
+    def add_control(self, control: QWidget) -> None:
+        self._controls.addWidget(control)
+
+    def height_within(self, most: int) -> int:
+        """The height that the bars need, or that of as many whole bars as fit."""
+        if self._measures.importance is None:  # bars are on their way
+            return min(self.height(), most)
+        around = self.minimumSizeHint().height() - self.view.minimumHeight()
+        return around + self.view.height_within(most - around)
 
     def picture(self, most_bars: int = 25) -> Picture | None:
         bars = self.view.bars
@@ -112,3 +125,4 @@ class ChartPanel(QWidget):
         self.footer.setText(" ".join(notes))
         self._again.setVisible(measures.is_cancelled)
         self._all_rows.setVisible(measures.is_sampled)
+        self.refreshed.emit()

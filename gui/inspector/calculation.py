@@ -42,10 +42,12 @@ class Calculation(QScrollArea):
         self.working = _NOTHING
         self.form: Form | None = None
         self._form_key: Hashable = None
-        self._title = label("", "title", wraps=True)
+        self._title = label("", "strong", wraps=True)
         self._subtitle = label("", "muted", wraps=True)
         self._title.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.view = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
+        self.result_view = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
+        self.result_view.setAccessibleName("Result")
         self._sides = SideBySide(
             workspace.document, workspace.selection, workspace.view_options, workspace.jobs, self._follow
         )
@@ -55,6 +57,7 @@ class Calculation(QScrollArea):
             copier.setProperty("role", "quiet")
         self._copiers = holder(row(*copiers, None, spacing=0))
         parts = (
+            self.result_view,
             self._title,
             self._subtitle,
             self._form_slot,
@@ -63,7 +66,7 @@ class Calculation(QScrollArea):
             self._copiers,
             None,
         )
-        self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=4)))
+        self.setWidget(holder(column(*parts, margins=(16, 4, 14, 8), spacing=4)))
         self._document.opened.connect(self._drop_form)
         workspace.on_change_or_selection(self._follow)
 
@@ -151,5 +154,6 @@ class Calculation(QScrollArea):
             self._form_slot.addWidget(self.form)
             self.form.order_tabs()
             self.form.show()
-        self.view.show_steps(self.working.steps)
+        self.result_view.show_steps([step for step in self.working.steps if step.conclusion])
+        self.view.show_steps([step for step in self.working.steps if not step.conclusion])
         self._copiers.setVisible(bool(self.working.steps))

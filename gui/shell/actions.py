@@ -1,28 +1,17 @@
-"""Menus and toolbar, built from the commands and kept in step with the document."""
+"""Menus, built from the commands and kept in step with the document."""
 
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMainWindow, QMenu, QSizePolicy, QToolBar, QToolButton, QWidget
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-from sapwood.gui.shell.commands.command import Command, Entry
-from sapwood.gui.shell.commands.editing import CRITERIA
-from sapwood.gui.shell.style import icon
+from sapwood.gui.shell.commands.command import Command, Entry, Submenu
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.controls import Field, Segmented, allow, holder, label, menu_text, row
+from sapwood.gui.widgets.controls import Field, menu_text
 from sapwood.gui.widgets.drawing.text import tooltip
-from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.common.errors import SapwoodError
-
-# Each group's actions, with their icons and short words.
-_TOOLBAR = (
-    {"open": ("open", "Open"), "save": ("save", "Save")},
-    {"undo": ("undo", "Undo"), "redo": ("redo", "Redo")},
-    {"split": ("split", "Split"), "prune": ("prune", "Prune")},
-    {"table": ("table", "Table"), "audit": ("audit", "Audit"), "export_chart": ("export", "Export")},
-)
 
 
 def commit_typing(window: QWidget) -> None:
@@ -32,6 +21,8 @@ def commit_typing(window: QWidget) -> None:
 
 
 class Actions(QObject):
+    refreshed = Signal()
+
     def __init__(
         self, workspace: Workspace, window: QMainWindow, menus: Mapping[str, Sequence[Entry]]
     ) -> None:
@@ -40,20 +31,11 @@ class Actions(QObject):
         self._messages = workspace.messages
         self._window = window
         self._commands: dict[str, tuple[Command, QAction]] = {}
-        for title, entries in menus.items():
-            menu = window.menuBar().addMenu(title)
-            menu.setToolTipsVisible(True)
-            menu.aboutToShow.connect(self.refresh)
-            for entry in entries:
-                if isinstance(entry, QMenu):
-                    menu.addMenu(entry)
-                elif entry is None:
-                    menu.addSeparator()
-                else:
-                    menu.addAction(self._action(entry))
-        self._criteria = Segmented(*(self[name].text() for name in CRITERIA))
-        self._criteria.chosen.connect(lambda position: self[CRITERIA[position]].trigger())
-        window.addToolBar(self._toolbar())
+        self.submenus: dict[str, QMenu] = {}
+        self._menus = [
+            self._fill(window.menuBar().addMenu(title), entries) for title, entries in menus.items()
+        ]
+        workspace.selection.page_changed.connect(self.refresh)
         workspace.on_change_or_selection(self.refresh)
         self._document.history_changed.connect(self.refresh)
 
@@ -69,29 +51,19 @@ class Actions(QObject):
         self._commands[command.name] = (command, action)
         return action
 
-    def _toolbar(self) -> QToolBar:
-        toolbar = QToolBar("Toolbar", movable=False, iconSize=QSize(18, 18))
-        toolbar.setObjectName("toolbar")
-        toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
-        toolbar.toggleViewAction().setVisible(False)
-        for group in _TOOLBAR:
-            if toolbar.actions():
-                toolbar.addSeparator()
-            for name, (_, words) in group.items():
-                self[name].setIconText(words)
-                self[name].setIconVisibleInMenu(False)
-                toolbar.addAction(self[name])
-        for tool in toolbar.findChildren(QToolButton):
-            tool.setAccessibleName(tool.text() or "More")
-        choice = holder(row(None, label("Impurity", "muted"), self._criteria, spacing=8))
-        choice.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
-        toolbar.addWidget(choice)
-        return toolbar
-
-    def paint_icons(self, theme: Theme) -> None:
-        for group in _TOOLBAR:
-            for name, (picture, _) in group.items():
-                self[name].setIcon(icon(picture, theme))
+    def _fill(self, menu: QMenu, entries: Sequence[Entry]) -> QMenu:
+        menu.setToolTipsVisible(True)
+        menu.aboutToShow.connect(self.refresh)
+        for entry in entries:
+            if isinstance(entry, QMenu):
+                menu.addMenu(entry)
+            elif isinstance(entry, Submenu):
+                self.submenus[entry.name] = self._fill(menu.addMenu(entry.text), entry.entries)
+            elif entry is None:
+                menu.addSeparator()
+            else:
+                menu.addAction(self._action(entry))
+        return menu
 
     def context_menu(self, *names: str) -> QMenu:
         menu = QMenu(self._window)
@@ -113,12 +85,11 @@ class Actions(QObject):
         for command, action in self._commands.values():
             reason = command.why_not()
             keys = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+            action.setVisible(command.applies())
             action.setEnabled(not reason)
             action.setToolTip(tooltip(reason or command.text.rstrip("…") + (f" ({keys})" if keys else "")))
             if command.checked:
                 action.setChecked(command.checked())
-        for name, button in zip(CRITERIA, self._criteria.buttons, strict=True):
-            allow(button, self._commands[name][0].why_not())
-        self._criteria.show_choice(
-            next((k for k, name in enumerate(CRITERIA) if self[name].isChecked()), None)
-        )
+        for menu in self._menus:
+            menu.menuAction().setVisible(not menu.isEmpty())
+        self.refreshed.emit()

@@ -4,6 +4,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QStatusBar
 
 from sapwood.gui.panels.busy import Busy
+from sapwood.gui.shell.score_label import ScoreLabel
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, holder, row
 from sapwood.model.common.numerals import amount, counted
@@ -18,9 +19,12 @@ class Status(QStatusBar):
         self._jobs = workspace.jobs
         self._messages = workspace.messages
         self.words = OneLine()
-        self.addWidget(holder(row(self.words, margins=(14, 0, 0, 0))), 1)
+        self.addWidget(
+            holder(row(self.words, ScoreLabel(self._document, self._jobs), margins=(12, 0, 8, 0), stretch=0)),
+            1,
+        )
         self.addPermanentWidget(Busy(self._jobs))
-        self.setMinimumHeight(30)
+        self.setFixedHeight(28)
         self._remark = QTimer(self, singleShot=True, interval=5000)
         self._remark.timeout.connect(self._describe)
         workspace.on_change(self._describe)
@@ -35,13 +39,20 @@ class Status(QStatusBar):
         tree = self._selection.tree
         name = weight_name(ensemble, tree)
         origin = ensemble.origin
+        weight = (
+            counted(tree.weight[0], "sample") if name == "samples" else f"{name} {amount(tree.weight[0])}"
+        )
         parts = [
             f"{origin.library} {origin.version} {origin.estimator}"
             if origin and origin.library != "Sapwood"
             else "",
             counted(len(ensemble.trees), "tree"),
             counted(ensemble.node_count, "node"),
-            counted(tree.weight[0], "sample") if name == "samples" else f"{name} {amount(tree.weight[0])}",
+            "" if self._document.training else weight,
             counted(len(ensemble.classes), "class", "classes") if ensemble.classes else "",
         ]
+        if training := self._document.training:
+            parts.append(counted(len(training), "training row"))
+        if heldout := self._document.heldout:
+            parts.append(counted(len(heldout), "held-out row"))
         self.words.setText(" · ".join(filter(None, parts)))

@@ -5,29 +5,28 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
+from PySide6.QtWidgets import QMainWindow
 
-from sapwood.gui.canvas.panel import CanvasPanel
-from sapwood.gui.chart.panel import ChartPanel
 from sapwood.gui.inspector.working_view import WorkingView
-from sapwood.gui.pages.tree.side_charts import SideCharts
-from sapwood.gui.pages.tree.side_panel import Inspector
-from sapwood.gui.pages.tree.tree_list import TreeList
+from sapwood.gui.pages.tree.page import TreePage
 from sapwood.gui.shell.actions import Actions
 from sapwood.gui.shell.banner import Banner
-from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.shell.commands.command import Command, Entry, Submenu
 from sapwood.gui.shell.commands.data import Data
 from sapwood.gui.shell.commands.documents import Documents
-from sapwood.gui.shell.commands.editing import Editing
+from sapwood.gui.shell.commands.editing import CRITERIA, Editing
 from sapwood.gui.shell.commands.help import help_entries
 from sapwood.gui.shell.commands.practice import Practice
 from sapwood.gui.shell.commands.trust import trust_entries
-from sapwood.gui.shell.commands.viewing import Viewing
+from sapwood.gui.shell.commands.viewing import Viewing, on_tree_page
+from sapwood.gui.shell.pages import Pages
 from sapwood.gui.shell.recovery import Recovery
 from sapwood.gui.shell.status import Status
 from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
 from sapwood.gui.shell.tables.attached_rows import AttachedRows
+from sapwood.gui.shell.toolbar import ActionSwitch, Toolbar
 from sapwood.gui.state.growth import Growth
+from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
 from sapwood.gui.widgets.drawing.theme import Theme
@@ -35,16 +34,6 @@ from sapwood.gui.widgets.settings import settings
 from sapwood.model.model import Model
 
 _SIZE, _FRAME = QSize(1440, 900), QSize(16, 48)
-
-
-def _splitter(name: str, orientation: Qt.Orientation, sizes: dict[QWidget, int]) -> QSplitter:
-    splitter = QSplitter(orientation, handleWidth=1, childrenCollapsible=False)
-    splitter.setObjectName(name)
-    for position, widget in enumerate(sizes):
-        splitter.addWidget(widget)
-        splitter.setStretchFactor(position, 1)
-    splitter.setSizes(list(sizes.values()))
-    return splitter
 
 
 class Window(QMainWindow):
@@ -58,21 +47,25 @@ class Window(QMainWindow):
         self._document = workspace.document
         self._view_options = workspace.view_options
         self._jobs = workspace.jobs
-        growth = Growth(workspace.document, workspace.selection, workspace.jobs, workspace.messages)
         self.banner = Banner()
         self.status = Status(workspace)
-        self.canvas_panel = CanvasPanel(workspace)
+        self.pages = Pages(workspace)
+        tree_page = self.pages.widget_of(Page.TREE)
+        assert isinstance(tree_page, TreePage)
+        self.tree_page = tree_page
+        self.canvas_panel = tree_page.canvas_panel
         self.canvas = self.canvas_panel.canvas
-        self.inspector = Inspector(workspace, growth)
-        self.chart = ChartPanel(workspace)
-        self.side_charts = SideCharts(workspace)
-        self.tree_list = TreeList(workspace, lambda: self.commands["stop_early"].trigger())
+        self.inspector = tree_page.inspector
+        self.chart = tree_page.chart
         self.documents = Documents(workspace, self)
         reopen = partial(self.documents.replace_with, unsaved=True)
         self.recovery = Recovery(workspace.document, workspace.jobs, self.banner, reopen)
         self.attached_rows = AttachedRows(workspace.document, workspace.jobs, self, self.banner)
         self.data = Data(workspace, self, self.documents, self.inspector)
-        self.commands = Actions(workspace, self, self._menus(growth))
+        self.commands = Actions(workspace, self, self._menus(tree_page.growth))
+        page_names = [command.name for command in self.pages.commands()]
+        self.toolbar = Toolbar(self.commands, page_names, self.commands.submenus["export"])
+        self.chart.add_control(ActionSwitch(self.commands, CRITERIA))
         self._arrange()
         self._connect()
         self._paint_with(theme)
@@ -85,9 +78,18 @@ class Window(QMainWindow):
         viewing = Viewing(self.workspace, self.canvas_panel, self.chart, self.inspector)
         close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
         return {
-            "&File": [*self.documents.entries(), None, *viewing.export_entries(), None, close],
-            "&Edit": Editing(self.workspace, self.inspector.calculation, growth).edit_entries(),
-            "&View": viewing.view_entries(),
+            "&File": [
+                *self.documents.entries(),
+                None,
+                Submenu("export", "Export", viewing.export_entries()),
+                None,
+                close,
+            ],
+            "&Edit": on_tree_page(
+                self.workspace.selection,
+                Editing(self.workspace, self.inspector.calculation, growth).edit_entries(),
+            ),
+            "&View": [*self.pages.commands(), None, *viewing.view_entries()],
             "&Data": self.data.entries(),
             "&Trust": trust_entries(self.workspace, self, self.inspector),
             "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
@@ -96,13 +98,7 @@ class Window(QMainWindow):
         }
 
     def _arrange(self) -> None:
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        trees = _splitter("trees", across, {self.tree_list: 196, self.canvas_panel: 770})
-        trees.setStretchFactor(0, 0)
-        charts = _splitter("charts", across, {self.chart: 560, self.side_charts: 400})
-        left = _splitter("left", down, {trees: 500, charts: 280})
-        whole = _splitter("whole", across, {left: 960, self.inspector: 470})
-        self.setCentralWidget(holder(column(self.banner, whole, spacing=0, stretch=1)))
+        self.setCentralWidget(holder(column(self.toolbar, self.banner, self.pages, spacing=0, stretch=2)))
         self.setStatusBar(self.status)
         self.setWindowIcon(icon("sapwood", size=128))
         self.setAcceptDrops(True)
@@ -110,11 +106,9 @@ class Window(QMainWindow):
         self.resize(_SIZE.boundedTo(self.screen().availableSize() - _FRAME if has_screen else _SIZE))
         if isinstance(stored := settings().value("layout/window"), QByteArray):
             self.restoreGeometry(stored)
-        for part in self.findChildren(QSplitter):
-            if isinstance(stored := settings().value(f"layout/{part.objectName()}"), QByteArray):
-                part.restoreState(stored)
 
     def _connect(self) -> None:
+        self.inspector.stop_early_asked.connect(self.commands["stop_early"].trigger)
         self.workspace.messages.refused.connect(self.banner.refuse)
         self._document.changed.connect(self._show_title)
         self._document.history_changed.connect(self._show_title)
@@ -137,7 +131,7 @@ class Window(QMainWindow):
 
     def _paint_with(self, theme: Theme) -> None:
         self.setPalette(palette_of(theme))
-        self.commands.paint_icons(theme)
+        self.toolbar.paint_icons(theme)
 
     @property
     def settled(self) -> bool:
@@ -179,6 +173,5 @@ class Window(QMainWindow):
             return
         self.recovery.close()
         settings().setValue("layout/window", self.saveGeometry())
-        for splitter in self.findChildren(QSplitter):
-            settings().setValue(f"layout/{splitter.objectName()}", splitter.saveState())
+        self.tree_page.remember_layout()
         self.closed.emit()

@@ -64,6 +64,14 @@ def holder(layout: QLayout) -> QWidget:
     return widget
 
 
+def focus_first(panel: QWidget) -> None:
+    """Give the focus to the first thing in a panel that the keyboard can reach."""
+    for widget in (panel.focusProxy() or panel, *panel.findChildren(QWidget)):
+        if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and widget.isVisible() and widget.isEnabled():
+            widget.setFocus()
+            return
+
+
 def restyle(widget: QWidget, role: str) -> None:
     """Give a widget one of the style sheet's roles."""
     if widget.property("role") != role:

@@ -22,6 +22,7 @@ def click_row(app, table, line):
 
 def test_the_tree_list_sorts_and_opens_trees(start):
     app = start(FOREST)
+    app.open_tab("Trees")
     table = app.widget("tree_list")
     header = table.horizontalHeader()
     app.qtbot.mouseClick(header.viewport(), LEFT, pos=QPoint(header.sectionPosition(1) + 20, 8))
@@ -34,7 +35,8 @@ def test_the_tree_list_sorts_and_opens_trees(start):
 
 def test_the_heat_map_opens_a_tree_and_exports(start, tmp_path):
     app = start(FOREST)
-    app.window.side_charts.setCurrentIndex(1)
+    app.open_tab("Trees")
+    app.open_tab("By tree")
     heat_map = app.widget("heat_map")
     app.qtbot.mouseClick(heat_map, LEFT, pos=QPoint(heat_map.width() - 20, 5))
     assert app.selection.tree_index == 5

@@ -95,6 +95,7 @@ def test_categories_and_the_side_for_missing_values_are_chosen(app):
 def test_the_pruning_slider_shrinks_and_regrows_the_tree(start):
     app = start()
     app.do("example identifier")
+    app.open_tab("Prune")
     whole, slider = len(app.selection.tree), app.widget("Size of the pruned tree")
     app.click("Prune to the best held-out score")
     assert len(app.selection.tree) < whole / 10

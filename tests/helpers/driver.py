@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QCoreApplication, QEvent, QPoint, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QTabBar, QWidget
 
 from sapwood.gui.panels.export_dialog import ExportDialog
 
@@ -79,6 +79,16 @@ class Driver:
             self.qtbot.mouseMove(widget, point)
         self.qtbot.mouseRelease(widget, LEFT, pos=points[-1])
         self.settle()
+
+    def open_tab(self, title):
+        """Click a tab, in the side panel or inside it."""
+        for bar in self.window.findChildren(QTabBar):
+            for tab in range(bar.count()):
+                if bar.isVisible() and bar.isTabVisible(tab) and bar.tabText(tab) == title:
+                    self.qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(tab).center())
+                    self.settle()
+                    return
+        raise AssertionError(f"No tab is called {title}")
 
     def click_node(self, node):
         canvas = self.window.canvas

@@ -7,10 +7,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
+from sapwood.gui.panels.export_dialog import export_buttons
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.controls import OneLine, button, column, row
+from sapwood.gui.widgets.controls import button, column, label, row
 from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text, whole_tick_text
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
@@ -90,15 +91,22 @@ class PruningPanel(LivePanel):
         self.slider.sliderPressed.connect(self._document.begin_drag)
         self.slider.sliderReleased.connect(self._document.end_drag)
         self._best = button("Best", self._choose_best, "Prune to the best held-out score")
-        self._words = OneLine()
+        self._words = label("", "muted", wraps=True)
+        self.plot.setMinimumHeight(260)
+        self.plot.setMaximumHeight(320)
         self.setLayout(
             column(
+                label("How large should the tree be?", "strong"),
+                label("Drag to cut the weakest splits first. Undo brings them back.", "muted", wraps=True),
                 self.plot,
                 row(self.slider, self._best, stretch=0),
                 self._words,
-                margins=(10, 0, 8, 6),
-                spacing=2,
-                stretch=0,
+                row(
+                    *export_buttons(workspace.exports, self, lambda _: self.plot.picture(), "the curve"), None
+                ),
+                None,
+                margins=(16, 8, 16, 8),
+                spacing=8,
             )
         )
 

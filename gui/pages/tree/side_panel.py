@@ -1,6 +1,6 @@
 """The inspector: the calculation of what is selected, and the pages that rows of data add."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sapwood.gui.inspector.calculation import Calculation
@@ -9,10 +9,13 @@ from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
 from sapwood.model.compute.prediction import why_not_route
 
-CALCULATION, SPLIT, EXPLAIN, PRACTICE = range(4)
+CALCULATION, SPLIT, PRUNE, TREES, EXPLAIN, PRACTICE = range(6)
+_BUILT_ON_USE = {SPLIT: "Other splits", PRUNE: "Prune", TREES: "Trees", EXPLAIN: "Explain"}
 
 
 class Inspector(QTabWidget):
+    stop_early_asked = Signal()
+
     def __init__(self, workspace: Workspace, growth: Growth) -> None:
         super().__init__()
         self._document = workspace.document
@@ -25,9 +28,9 @@ class Inspector(QTabWidget):
         self._growth = growth
         self.calculation = Calculation(workspace)
         self.addTab(self.calculation, "Calculation")
-        self._slots = {SPLIT: column(), EXPLAIN: column()}
-        self.addTab(holder(self._slots[SPLIT]), "Split")
-        self.addTab(holder(self._slots[EXPLAIN]), "Explain a row")
+        self._slots = {page: column() for page in _BUILT_ON_USE}
+        for page, title in _BUILT_ON_USE.items():
+            self.addTab(holder(self._slots[page]), title)
         self.currentChanged.connect(self._build)
         self._document.opened.connect(self._start_over)
         workspace.on_change(self._offer_pages)
@@ -52,7 +55,13 @@ class Inspector(QTabWidget):
 
     def _offer_pages(self) -> None:
         conceal = self._view_options.conceal
-        offered = {SPLIT: not conceal and not self._growth.why_not(), EXPLAIN: not self.why_not_explain()}
+        grows = not conceal and not self._growth.why_not()
+        offered = {
+            SPLIT: grows,
+            PRUNE: grows,
+            TREES: len(self._document.ensemble.trees) > 1,
+            EXPLAIN: not self.why_not_explain(),
+        }
         for page, applies in offered.items():
             if not applies and self.currentIndex() == page:
                 self.setCurrentIndex(CALCULATION)
@@ -63,11 +72,20 @@ class Inspector(QTabWidget):
     def _build(self, page: int) -> None:
         """On first use, which keeps them out of the launch."""
         if page in self._slots and not self._slots[page].count():
-            from sapwood.gui.pages.rows.explain_panel import ExplainPanel
-            from sapwood.gui.pages.tree.split_panel import SplitPanel
-
-            built: QWidget = (
-                SplitPanel(self._workspace, self._growth) if page == SPLIT else ExplainPanel(self._workspace)
-            )
+            built = self._new_panel(page)
             self._slots[page].addWidget(built)
             built.show()
+
+    def _new_panel(self, page: int) -> QWidget:
+        from sapwood.gui.pages.rows.explain_panel import ExplainPanel
+        from sapwood.gui.pages.tree.pruning_panel import PruningPanel
+        from sapwood.gui.pages.tree.split_panel import SplitPanel
+        from sapwood.gui.pages.tree.trees_panel import TreesPanel
+
+        if page == SPLIT:
+            return SplitPanel(self._workspace, self._growth)
+        if page == PRUNE:
+            return PruningPanel(self._workspace)
+        if page == TREES:
+            return TreesPanel(self._workspace, self.stop_early_asked.emit)
+        return ExplainPanel(self._workspace)

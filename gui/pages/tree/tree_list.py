@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import cache
 
 import numpy as np
-from PySide6.QtWidgets import QWidget
 
+from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, say
 from sapwood.gui.widgets.grid import Grid, GridColumn
@@ -14,10 +14,9 @@ from sapwood.model.common.numerals import brief
 from sapwood.model.tree.edits.structure import why_not_stop_early
 
 
-class TreeList(QWidget):
+class TreeList(LivePanel):
     def __init__(self, workspace: Workspace, stop_early: Callable[[], object]) -> None:
-        super().__init__()
-        self._document = workspace.document
+        super().__init__(workspace)
         self._selection = workspace.selection
         self._view_options = workspace.view_options
         self._measures = workspace.measures
@@ -27,16 +26,14 @@ class TreeList(QWidget):
         self._stopping = label("", "note", wraps=True)
         self.stop_button = push_button("Apply early stopping", stop_early)
         self.setLayout(column(self.table, self._stopping, self.stop_button, margins=(6, 6, 6, 6), stretch=0))
-        workspace.on_change(self._refresh)
 
     def _open(self, tree: int) -> None:
         self._selection.select_node(0, tree)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
         ensemble = self._document.ensemble
         trees = ensemble.trees
         attribution = self._measures.attribution
-        self.setVisible(len(trees) > 1)
         best = ensemble.origin.best_trees if ensemble.origin and not why_not_stop_early(ensemble) else 0
         say(
             self._stopping,
@@ -82,6 +79,5 @@ class TreeList(QWidget):
                 measured("Total", 64, lambda t: attribution.tree_totals[t]),
                 named("Top feature", 0, leader),
             ]
-        self.setMinimumWidth(sum(each.width or 84 for each in columns) + 28)
         self.table.fill(columns, len(trees))
         self.table.mark(self._selection.tree_index)

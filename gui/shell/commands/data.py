@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.pages.rows.rows_window import RowsWindow
 from sapwood.gui.pages.tree.leaves_window import LeavesWindow
 from sapwood.gui.pages.tree.side_panel import SPLIT, Inspector
 from sapwood.gui.panels.live_panel import Windows
@@ -15,6 +14,7 @@ from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.shell.tables.attach_dialog import AttachDialog
 from sapwood.gui.shell.tables.table_form import TABLE_KINDS, Loaded, load
+from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.model.common.errors import UnclearLayout
@@ -34,6 +34,7 @@ class Data(QObject):
     ) -> None:
         super().__init__(window)
         self._document = workspace.document
+        self._selection = workspace.selection
         self._jobs = workspace.jobs
         self._view_options = workspace.view_options
         self._window = window
@@ -66,9 +67,10 @@ class Data(QObject):
             Command(
                 "rows",
                 "Rows in this node",
-                partial(self._windows.show, RowsWindow, "Rows in the node", 900, 460),
+                partial(self._selection.show_page, Page.ROWS),
                 ("R",),
                 why_no_rows,
+                applies=lambda: not why_not_route(self._document.ensemble),
             ),
             Command(
                 "leaves",

@@ -1,35 +1,44 @@
 """Commands that ask whether a ranking can be trusted."""
 
+from dataclasses import replace
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.pages.features.audit_window import AuditWindow
 from sapwood.gui.pages.features.groups_window import GroupsWindow
 from sapwood.gui.pages.features.refit_window import RefitWindow
 from sapwood.gui.pages.features.shap_window import ShapWindow
 from sapwood.gui.pages.tree.side_panel import EXPLAIN, Inspector
 from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
 from sapwood.model.analyses.refit import why_not_refit
+from sapwood.model.compute.prediction import why_not_route
 
 
 def trust_entries(workspace: Workspace, window: QWidget, inspector: Inspector) -> list[Entry]:
     show = Windows(workspace, window).show
 
-    return [
+    def explain() -> None:
+        workspace.selection.show_page(Page.TREE)
+        inspector.setCurrentIndex(EXPLAIN)
+
+    def takes_rows() -> bool:
+        return not why_not_route(workspace.document.ensemble)
+
+    commands = [
         Command(
             "audit",
             "Audit",
-            partial(show, AuditWindow, "Audit", 1100, 700),
+            partial(workspace.selection.show_page, Page.FEATURES),
             ("Ctrl+Shift+A",),
             partial(workspace.measures.why_not_method, "permutation"),
         ),
         Command(
             "explain",
             "Explain a row",
-            partial(inspector.setCurrentIndex, EXPLAIN),
+            explain,
             ("E",),
             inspector.why_not_explain,
         ),
@@ -55,3 +64,4 @@ def trust_entries(workspace: Workspace, window: QWidget, inspector: Inspector) -
             lambda: why_not_refit(workspace.document.ensemble, workspace.document.dataset),
         ),
     ]
+    return [replace(command, applies=takes_rows) for command in commands]

@@ -1,8 +1,8 @@
 """Commands that move around a document and export pictures of it."""
 
+from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.canvas.export import tree_picture
@@ -11,9 +11,25 @@ from sapwood.gui.chart.panel import ChartPanel
 from sapwood.gui.panels.export_dialog import open_export
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.editing import on_node
+from sapwood.gui.state.selection import Page, Selection
 from sapwood.gui.state.workspace import Workspace
+from sapwood.gui.widgets.controls import focus_first
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.model.tree.edits.structure import why_not_prune
+
+
+def on_tree_page(selection: Selection, entries: list[Entry]) -> list[Entry]:
+    """The entries, kept from acting on a tree that is out of sight. Undo and redo work everywhere."""
+
+    def why_not(command: Command) -> str:
+        return command.why_not() if selection.page is Page.TREE else "Go to the Tree page first."
+
+    return [
+        replace(entry, why_not=partial(why_not, entry))
+        if isinstance(entry, Command) and entry.name not in ("undo", "redo")
+        else entry
+        for entry in entries
+    ]
 
 
 class Viewing:
@@ -60,10 +76,10 @@ class Viewing:
     def view_entries(self) -> list[Entry]:
         canvas = self._canvas
 
-        def why_one_tree() -> str:
-            return "" if len(self._document.ensemble.trees) > 1 else "There is only one tree."
+        def has_trees() -> bool:
+            return len(self._document.ensemble.trees) > 1
 
-        return [
+        on_canvas: list[Entry] = [
             Command("zoom_in", "Zoom in", partial(canvas.zoom_by, 1.25), ("Ctrl++", "Ctrl+=")),
             Command("zoom_out", "Zoom out", partial(canvas.zoom_by, 0.8), ("Ctrl+-",)),
             Command("fit", "Fit", canvas.fit, ("Ctrl+0",)),
@@ -79,11 +95,13 @@ class Viewing:
             Command("fold_all", "Fold to a readable depth", partial(canvas.fold_all, True), ("Ctrl+U",)),
             None,
             Command("find", "Find a feature", self._find, ("Ctrl+F",)),
-            Command("next_tree", "Next tree", partial(self._turn, 1), ("Ctrl+PgDown",), why_one_tree),
-            Command("previous_tree", "Previous tree", partial(self._turn, -1), ("Ctrl+PgUp",), why_one_tree),
+            Command("next_tree", "Next tree", partial(self._turn, 1), ("Ctrl+PgDown",), applies=has_trees),
+            Command(
+                "previous_tree", "Previous tree", partial(self._turn, -1), ("Ctrl+PgUp",), applies=has_trees
+            ),
             Command("next_panel", "Next panel", self._next_panel, ("F6",)),
-            self._chart.method_menu,
         ]
+        return [*on_tree_page(self._selection, on_canvas), self._chart.method_menu]
 
     def _tree_picture(self, _: int = 0) -> Picture:
         return tree_picture(
@@ -105,10 +123,4 @@ class Viewing:
     def _next_panel(self) -> None:
         focus = self._canvas.window().focusWidget()
         current = next((k for k, panel in enumerate(self._panels) if focus and panel.isAncestorOf(focus)), -1)
-        panel = self._panels[(current + 1) % len(self._panels)]
-        # A panel of pages hands the focus to its tab bar, which may be hidden.
-        for widget in (panel.focusProxy() or panel, *panel.findChildren(QWidget)):
-            takes_focus = widget.focusPolicy() & Qt.FocusPolicy.TabFocus
-            if takes_focus and widget.isVisible() and widget.isEnabled():
-                widget.setFocus()
-                return
+        focus_first(self._panels[(current + 1) % len(self._panels)])
