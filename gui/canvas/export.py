@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sapwood.gui.canvas.layout import Folding, lay_out
+from sapwood.gui.canvas.layout import Folding
 from sapwood.gui.canvas.painting import Viewport, draw_tree
 from sapwood.gui.canvas.scene import Scene
 from sapwood.gui.widgets.drawing.picture import Picture
@@ -39,7 +39,7 @@ def tree_picture(
     attribution: Attribution, tree_index: int, folding: Folding, conceal: bool = False
 ) -> Picture:
     ensemble = attribution.ensemble
-    scene = Scene(attribution, tree_index, lay_out(ensemble.trees[tree_index], folding), conceal)
+    scene = Scene.of(attribution, tree_index, folding, conceal).in_full()
     layout = scene.layout
     width = max(scene.layout.width + 4, 440)
     legend = legend_places(ensemble.classes if scene.class_shares.shape[1] else (), width)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy
 
 from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
 from sapwood.gui.canvas.overview import Overview
+from sapwood.gui.canvas.parts import Box
 from sapwood.gui.canvas.score_label import ScoreLabel
 from sapwood.gui.canvas.view import Canvas
 from sapwood.gui.state.document import Document
@@ -88,6 +89,13 @@ class Legend(QWidget):
         )
         self.setToolTip("<br>".join(entries))
         self.update()
+
+    def entries(self) -> list[Box]:
+        """Where each class that shows stands in this widget."""
+        return [
+            Box(x, line * LEGEND_LINE, width_of(words, SMALL) + 19, LEGEND_LINE)
+            for x, line, words in self._places
+        ]
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()

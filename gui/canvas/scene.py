@@ -1,4 +1,4 @@
-"""What each card and edge of a laid-out tree says."""
+"""A laid-out tree, with the parts of each card and the course of each edge."""
 
 import math
 from dataclasses import dataclass, field
@@ -7,80 +7,92 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sapwood.gui.canvas.layout import Layout
+from sapwood.gui.canvas import arranging
+from sapwood.gui.canvas.layout import FOLD_TAB, UNLIMITED, Folding, Layout, lay_out
+from sapwood.gui.canvas.looks import sizes_for
+from sapwood.gui.canvas.parts import LINE, Kind, Part
+from sapwood.gui.canvas.texts import Card, Texts
+from sapwood.gui.widgets.drawing.text import SMALL, width_of
 from sapwood.model.analyses.importance.attribution import Attribution
-from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import Floats, Ints, ratio
-from sapwood.model.common.labels import class_title
-from sapwood.model.common.numerals import amount, brief, counted, percent
-from sapwood.model.compute.criteria import criterion_named
-from sapwood.model.compute.impurity import arrival_weights, impurities
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import branch_labels, question
+from sapwood.model.tree.questions import arrival, edge_labels
 from sapwood.model.tree.tree import Tree
-from sapwood.model.tree.wording import outputs_text, prediction_text, weight_name
 
-_SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
-
-
-class Phrase(NamedTuple):
-    """Words for a card, and fewer for where there is less room."""
-
-    full: str = ""
-    short: str = ""
+WIDEST_EDGE = 26
+_WIDEST_CARD = 900  # in an export
 
 
-class Card(NamedTuple):
-    subject: str
-    condition: str  # kept whole when a long subject is cut
-    impurity: str
-    shares: list[float]  # empty where the node has no classes
-    mean: str
-    samples: Phrase
-    counts: str
-    arrival: str
-    score: str
-    share: Phrase
-    hides: Phrase
-    branches: tuple[str, ...]
+class Edge(NamedTuple):
+    """It leaves the parent at (start, top) and reaches the child at (end, bottom)."""
 
-    @property
-    def title(self) -> str:
-        return self.subject + self.condition
+    start: float
+    top: float
+    end: float
+    bottom: float
+    width: float
 
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    attribution: Attribution
-    tree_index: int
+    texts: Texts
     layout: Layout
-    conceal: bool = False  # practice hides the answers
+    most_labels: int = 4  # of categories, on an edge
     _cards: dict[int, Card] = field(default_factory=dict)
+    _labels: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    _parts: dict[int, list[Part]] = field(default_factory=dict)
 
-    @cached_property
+    @classmethod
+    def of(
+        cls, attribution: Attribution, tree_index: int, folding: Folding, conceal: bool = False
+    ) -> "Scene":
+        """`conceal` hides the answers, for practice."""
+        texts = Texts(attribution, tree_index, conceal)
+        return cls(texts, lay_out(texts.tree, folding, sizes_for(texts.ensemble, texts.tree)))
+
+    def in_full(self) -> "Scene":
+        """With room for every name and condition, for an export."""
+        whole = Scene(self.texts, self.layout, UNLIMITED)
+        layout = self.layout
+        splits = layout.has_children.tolist()
+        needed = [arranging.width_needed(whole.card(slot), is_split) for slot, is_split in enumerate(splits)]
+        widths = np.clip(needed, layout.widths, _WIDEST_CARD)
+        labels = [" ".join(whole.label(slot).split()) for slot in range(len(splits))]
+        lengths = np.array([width_of(label, SMALL) for label in labels])
+        longest = np.maximum(arranging.LONGEST_LABEL_LINE, lengths / 6)
+        spans = np.maximum(widths, np.minimum(lengths + 1, longest))
+        wrapped = np.flatnonzero(lengths > spans).tolist()
+        lines = max((len(arranging.label_lines(labels[s], spans.item(s))) for s in wrapped), default=1)
+        gap = layout.sizes.gap + LINE * (lines - 1) + 8
+        return Scene(self.texts, layout.widened(widths, spans, gap), UNLIMITED, whole._cards, whole._labels)
+
+    @property
+    def attribution(self) -> Attribution:
+        return self.texts.attribution
+
+    @property
+    def tree_index(self) -> int:
+        return self.texts.tree_index
+
+    @property
+    def conceal(self) -> bool:
+        return self.texts.conceal
+
+    @property
     def ensemble(self) -> Ensemble:
-        return self.attribution.ensemble
+        return self.texts.ensemble
 
-    @cached_property
+    @property
     def tree(self) -> Tree:
-        return self.ensemble.trees[self.tree_index]
+        return self.texts.tree
 
-    @cached_property
-    def scores(self) -> Floats:
-        return self.attribution.scores[self.tree_index]
+    @property
+    def class_shares(self) -> Floats:
+        return self.texts.class_shares
 
     @cached_property
     def arrivals(self) -> Floats:
-        return arrival_weights(self.tree)[self.layout.nodes]
-
-    @cached_property
-    def class_shares(self) -> Floats:
-        """(nodes, classes), with no columns where shares would have to be invented."""
-        tree = self.tree
-        if tree.statistics.has_counts:
-            return ratio(tree.counts, tree.weight[:, None])
-        stores_shares = self.ensemble.classes and not self.ensemble.boosted and self.ensemble.targets == 1
-        return tree.output if stores_shares else np.zeros((len(tree), 0))
+        return self.texts.arrivals[self.layout.nodes]
 
     @cached_property
     def majority(self) -> Ints:
@@ -90,6 +102,29 @@ class Scene:
         return np.asarray(self.class_shares.argmax(axis=1))[self.layout.nodes]
 
     @cached_property
+    def tints(self) -> tuple[Ints, Floats]:
+        """Each slot's hue, as a class, and its strength from 0 to 1: how far it is from the root."""
+        nodes = self.layout.nodes
+        event = self.ensemble.event_class
+        if self.ensemble.typed or not self.tree.predictions.shape[1]:
+            return np.zeros(len(nodes), int), np.zeros(len(nodes))
+        if self.class_shares.shape[1] and event is None:
+            return self.majority, self.class_shares[nodes, self.majority] ** 2
+        if self.class_shares.shape[1] and event is not None:
+            values = self.class_shares[:, event]
+            middle = values[0]
+            high = event
+        else:
+            values = self.tree.predictions[:, 0]
+            middle = 0 if self.ensemble.combine == "sum" else values[0]
+            high = 1
+        gaps = np.nan_to_num(values - middle)
+        leaves = gaps[self.tree.shape.leaves]
+        above = gaps[nodes] > 0
+        strengths = ratio(gaps[nodes], np.where(above, leaves.max(), leaves.min()))
+        return np.where(above, high, 1 - high), strengths.clip(0, 1)
+
+    @cached_property
     def sibling_ranks(self) -> Ints:
         ranks = np.zeros(len(self.layout.nodes), int)
         for nodes, starts, _ in self.layout.shape.generations:
@@ -97,7 +132,7 @@ class Scene:
         return ranks
 
     @cached_property
-    def arrivals_before(self) -> Floats:
+    def _arrivals_before(self) -> Floats:
         """The arrival weight of each slot's elder siblings, which is where its edge starts."""
         shape = self.layout.shape
         ended = np.cumsum(np.where(shape.is_split, 0, self.arrivals))
@@ -106,95 +141,87 @@ class Scene:
         return before
 
     def memorises(self, slot: int) -> bool:
-        """Whether the split did nothing for held-out rows."""
-        return self.attribution.method == "heldout_mdi" and self.scores[self.layout.nodes[slot]] <= 0
+        return self.texts.memorises(self.layout.nodes.item(slot))
 
     def card(self, slot: int) -> Card:
         if slot not in self._cards:
-            self._cards[slot] = self._describe(slot)
+            self._cards[slot] = self.texts.card(self.layout.nodes.item(slot), self.layout.folded.item(slot))
         return self._cards[slot]
 
-    @cached_property
-    def _impurities(self) -> Floats:
-        return impurities(self.tree, self.ensemble.criterion)
+    def label(self, slot: int) -> str:
+        """What the edge above a card says."""
+        if not slot:
+            return ""
+        parent = self.layout.nodes.item(self.layout.shape.parent.item(slot))
+        if parent not in self._labels:
+            self._labels[parent] = edge_labels(self.ensemble, self.tree, parent, self.most_labels)
+        return self._labels[parent][self.sibling_ranks.item(slot)]
 
-    @cached_property
-    def _weight_name(self) -> str:
-        return weight_name(self.ensemble, self.tree)
-
-    def _describe(self, slot: int) -> Card:
-        ensemble = self.ensemble
-        tree = self.tree
+    def words(self, slot: int) -> list[str]:
+        """The lines of a card's tooltip."""
         node = self.layout.nodes.item(slot)
-        shares = self.class_shares[node].tolist()
-        impurity = self._impurities.item(node)
-        condition = score = mean = ""
-        share = Phrase()
-        branches: tuple[str, ...] = ()
-        if self.layout.has_children[slot]:
-            asked = question(ensemble, tree, node)
-            subject = asked.subject
-            condition = asked.after_subject()
-            branches = branch_labels(ensemble, tree, node, asked)
-            score, share = self._score(self.scores.item(node))
-        else:
-            subject = prediction_text(ensemble, tree, node)
-            subject = class_title(subject) if shares else subject
-        if self.conceal and tree.values[node]:
-            subject = "Leaf"
-        elif not shares and tree.weight[node] and tree.predictions.shape[1] and not self.conceal:
-            kind = "mean" if tree.statistics.has_means else "output"
-            mean = f"{kind} {outputs_text(ensemble, tree, node)}"
-            if not branches:  # a leaf's title is its output already
-                mean = f"standard deviation {brief(math.sqrt(impurity))}" if kind == "mean" else "leaf output"
-        known = not math.isnan(impurity) and not (self.conceal and not tree.statistics.is_stated)
-        return Card(
-            subject,
-            condition,
-            f"{criterion_named(ensemble.criterion).title} {brief(impurity)}" if known else "",
-            shares,
-            mean,
-            self._samples(node),
-            self._counts(node),
-            "" if self.conceal else percent(self.arrivals.item(slot)),
-            score,
-            share,
-            self._hidden_below(node) if self.layout.folded[slot] else Phrase(),
-            branches,
+        lines = self.texts.details(node, self.card(slot))
+        return [*lines, f"where {arrival(self.ensemble, self.tree, node, 40)}"] if slot else lines
+
+    def parts(self, slot: int) -> list[Part]:
+        """Those of the card, and last the label of the edge above it."""
+        if slot not in self._parts:
+            layout = self.layout
+            arrange = arranging.split_parts if layout.has_children[slot] else arranging.leaf_parts
+            parts = arrange(self.card(slot), layout.box(slot))
+            if slot:
+                parent = layout.nodes.item(layout.shape.parent.item(slot))
+                kind: Kind = "branch" if math.isnan(self.tree.threshold.item(parent)) else "threshold"
+                rank = self.sibling_ranks.item(slot)
+                width = self.arrivals.item(slot) * WIDEST_EDGE
+                parts.append(arranging.label_part(layout, slot, kind, self.label(slot), rank, width))
+            self._parts[slot] = parts
+        return self._parts[slot]
+
+    def part_at(self, x: float, y: float) -> tuple[int, Part] | None:
+        layout = self.layout
+        down = y - layout.y
+        near = np.abs(layout.x - x) <= layout.spans / 2 + 4
+        near &= (down >= -layout.sizes.gap) & (down <= layout.heights + FOLD_TAB)
+        for slack in (0, 3):
+            for slot in np.flatnonzero(near).tolist():
+                for part in self.parts(slot):
+                    if part.box.contains(x, y, slack) and (part.text or part.kind == "bar"):
+                        return slot, part
+        return None
+
+    def edge(self, slot: int, layout: Layout | None = None) -> Edge:
+        """The edge above a card, here or in a layout that is on its way here."""
+        layout = layout or self.layout
+        parent = layout.shape.parent.item(slot)
+        share = self.arrivals.item(slot)
+        offset = self._arrivals_before.item(slot) + (share - self.arrivals.item(parent)) / 2
+        return Edge(
+            layout.x.item(parent) + offset * WIDEST_EDGE,
+            layout.y.item(parent) + layout.sizes.split_height,
+            layout.x.item(slot),
+            layout.y.item(slot),
+            share * WIDEST_EDGE,
         )
 
-    def _hidden_below(self, node: int) -> Phrase:
-        branch = slice(node + 1, self.tree.shape.end[node])
-        scores = self.scores[branch]
-        count = f"+{len(scores):,}"
-        if not self.tree.shape.is_split[branch].any():
-            return Phrase(f"{count} leaves", f"{count} leaves")
-        worth = self._score(float(scores.sum()))[1].short or brief(scores.sum())
-        return Phrase(f"{count} nodes · {worth}", f"{count} · {worth}")
+    def edge_at(self, x: float, y: float, slack: float = 5) -> int | None:
+        """The slot that the edge at this point leads to."""
+        layout = self.layout
+        near = (layout.edge_span[0] - WIDEST_EDGE <= x) & (x <= layout.edge_span[1] + WIDEST_EDGE)
+        near &= (layout.y - layout.sizes.gap <= y) & (y <= layout.y) & (layout.y > 0)
+        distances = {slot: _distance(self.edge(slot), x, y) for slot in np.flatnonzero(near).tolist()}
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest is not None and distances[nearest] <= slack else None
 
-    def _score(self, score: float) -> tuple[str, Phrase]:
-        """What a split adds, and its share if the method has shares."""
-        if self.conceal:
-            return "adds ?", Phrase("?", "?")
-        method = METHODS[self.attribution.method]
-        words = f"{_SCORE_WORDS.get(method.key, 'adds')} {brief(score)}"
-        if method.signed:
-            return words, Phrase()
-        total = self.attribution.tree_totals.item(self.tree_index)
-        share = percent(score / total if total else 0)
-        whole = "total" if len(self.ensemble.trees) == 1 else "tree"
-        return words, Phrase(f"{share} of {whole}", share)
 
-    def _samples(self, node: int) -> Phrase:
-        weight = self.tree.weight.item(node)
-        rows = self.tree.rows.item(node)
-        if self._weight_name == "samples":
-            return Phrase(counted(weight, "sample"), counted(weight, "sample"))
-        size = f"{self._weight_name} {amount(weight)}"
-        return Phrase(size if math.isnan(rows) else f"{size} · {counted(rows, 'row')}", size)
+def crossing(edge: Edge) -> float:
+    """The height at which an edge runs across: early, to leave room for the labels."""
+    return edge.top + (edge.bottom - edge.top) * 0.4
 
-    def _counts(self, node: int) -> str:
-        if values := self.tree.values[node]:
-            return ", ".join(map(amount, values)) if len(values) <= 6 else ""
-        counts = self.tree.counts[node].tolist()
-        return " | ".join(map(amount, counts)) if len(counts) <= 6 else ""
+
+def _distance(edge: Edge, x: float, y: float) -> float:
+    along = np.linspace(0, 1, 40 + int(min(2000, abs(edge.end - edge.start))))
+    rest = 1 - along
+    xs = edge.start + (edge.end - edge.start) * along**2 * (3 - 2 * along)
+    ys = edge.top * rest**3 + 3 * along * rest * crossing(edge) + edge.bottom * along**3
+    return float(np.hypot(xs - x, ys - y).min()) - edge.width / 2

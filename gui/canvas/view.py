@@ -16,26 +16,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from sapwood.gui.canvas.layout import (
-    CARD_WIDTH,
-    FOLD_TAB,
-    LEVEL,
-    PITCH,
-    SPLIT_HEIGHT,
-    UNLIMITED,
-    Folding,
-    lay_out,
-    readable_depth,
-)
+from sapwood.gui.canvas.gliding import Glide
+from sapwood.gui.canvas.layout import FOLD_TAB, MARGIN, UNLIMITED, Folding, legible_depth
+from sapwood.gui.canvas.looks import sizes_for
 from sapwood.gui.canvas.painting import FULL_CARDS, SMALL_CARDS, Marks, Viewport, draw_tree, fitted
 from sapwood.gui.canvas.scene import Scene
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.drawing.surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 
-_MARGIN = 20
 _MOST_ZOOM = 3.0
-_READABLE_ZOOM = 0.5
 
 
 class Canvas(QWidget):
@@ -60,14 +50,16 @@ class Canvas(QWidget):
         self._dragged = False
         self.scene = self._new_scene()
         self.marks = Marks()
+        self.glide = Glide(self)
         self._document.opened.connect(self._start_over)
         workspace.on_change_or_selection(self._show_selection)
         self._selection.route_changed.connect(self._show_route)
 
     @property
     def folding(self) -> Folding:
-        across, down = int(self.width() / PITCH / _READABLE_ZOOM), int(self.height() / LEVEL / _READABLE_ZOOM)
-        depth = readable_depth(self._selection.tree.shape, max(4, across), max(3, min(5, down)))
+        tree = self._selection.tree
+        sizes = sizes_for(self._document.ensemble, tree)
+        depth = legible_depth(tree.shape, sizes, self.width(), self.height())
         chosen = self._foldings.get(self._selection.tree_index, Folding(depth))
         return replace(chosen, depth=depth) if depth == UNLIMITED else chosen  # a pruned tree may now fit
 
@@ -87,13 +79,13 @@ class Canvas(QWidget):
         self.fit()
 
     def fit(self) -> None:
-        self._set_view(fitted(self.scene.layout, self.width(), self.height(), _MARGIN), follows_tree=True)
+        self._set_view(fitted(self.scene.layout, self.width(), self.height(), MARGIN), follows_tree=True)
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         """Zoom so that what is under the anchor stays there."""
         view = self.view
         anchor = QPointF(self.rect().center()) if anchor is None else anchor
-        least = min(SMALL_CARDS, fitted(self.scene.layout, self.width(), self.height(), _MARGIN).zoom / 2)
+        least = min(SMALL_CARDS, fitted(self.scene.layout, self.width(), self.height(), MARGIN).zoom / 2)
         new = replace(view, zoom=min(_MOST_ZOOM, max(least, view.zoom * factor)))
         left = anchor.x() - (anchor.x() - view.left) * new.zoom / view.zoom
         self._set_view(
@@ -124,16 +116,13 @@ class Canvas(QWidget):
         down = point.y() - layout.y * view.zoom_y - view.top
         reach = (layout.heights + FOLD_TAB * layout.folded) * view.zoom
         hits = np.flatnonzero(
-            (across <= max(4, CARD_WIDTH / 2 * view.zoom)) & (down >= -3) & (down <= reach + 3)
+            (across <= np.maximum(4, layout.widths / 2 * view.zoom)) & (down >= -3) & (down <= reach + 3)
         )
         return int(hits[across[hits].argmin()]) if len(hits) else None
 
     def _new_scene(self) -> Scene:
-        return Scene(
-            self._measures.attribution,
-            self._selection.tree_index,
-            lay_out(self._selection.tree, self.folding),
-            self._view_options.conceal,
+        return Scene.of(
+            self._measures.attribution, self._selection.tree_index, self.folding, self._view_options.conceal
         )
 
     def _lay_out(self) -> None:
@@ -148,12 +137,14 @@ class Canvas(QWidget):
 
     def _start_over(self) -> None:
         self._foldings.clear()
+        self.glide.stop()
         self._lay_out()
         self.fit()
 
     def _rebuild(self) -> None:
         """Lay the tree out again, keeping the selected card where it was on screen."""
         before = self.scene
+        old_view = self.view
         node = self._selection.node or 0
         old_node = (
             before.tree.find(int(self._selection.tree.id[node]))
@@ -171,7 +162,7 @@ class Canvas(QWidget):
         anchor = None if old_node is None else self.position_of(old_node)
         self._lay_out()
         self._mark()
-        whole = fitted(self.scene.layout, self.width(), self.height(), _MARGIN)
+        whole = fitted(self.scene.layout, self.width(), self.height(), MARGIN)
         has_shrunk = len(self._selection.tree) < len(before.tree) and (
             self._selection.node is None or whole.zoom >= self.view.zoom
         )
@@ -183,6 +174,7 @@ class Canvas(QWidget):
             self.view = replace(self.view, least_zoom_y=whole.least_zoom_y)
             shift = anchor - self.position_of(node)
             self.pan_by(shift.x(), shift.y())
+        self.glide.begin(before, old_view, self.scene, self.view)
 
     def _mark(self) -> None:
         layout = self.scene.layout
@@ -196,7 +188,9 @@ class Canvas(QWidget):
             ]
         on_route = None if route is None else np.isin(layout.nodes, route)
         self.marks = Marks(None if node is None else layout.slot_of(node), lit, on_route)
-        self.setAccessibleDescription("" if node is None else ", ".join(self._words(layout.slot_of(node))))
+        self.setAccessibleDescription(
+            "" if node is None else ", ".join(self.scene.words(layout.slot_of(node)))
+        )
 
     def _show_selection(self) -> None:
         self._reveal(self._selection.node)
@@ -233,27 +227,16 @@ class Canvas(QWidget):
     def bring_into_view(self, node: int) -> None:
         layout = self.scene.layout
         self.view = replace(self.view, zoom=self.view.zoom if self.view.zoom >= SMALL_CARDS else FULL_CARDS)
-        self.centre_on(layout.x[layout.slot_of(node)], layout.y[layout.slot_of(node)] + SPLIT_HEIGHT / 2)
-
-    def _words(self, slot: int) -> list[str]:
-        card = self.scene.card(slot)
-        samples = f"{card.samples.full} ({card.counts})" if card.counts else card.samples.full
-        lines = (
-            card.title,
-            card.impurity,
-            card.mean,
-            samples,
-            f"{card.score} {card.share.full}".strip(),
-            card.hides.full,
+        self.centre_on(
+            layout.x[layout.slot_of(node)], layout.y[layout.slot_of(node)] + layout.sizes.split_height / 2
         )
-        return [line for line in lines if line]
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             surface = QtSurface(painter)
             theme = self._view_options.theme
             surface.box(0, 0, self.width(), self.height(), theme.ground)
-            draw_tree(surface, self.scene, self.view, theme, self.marks)
+            draw_tree(surface, self.scene, self.view, theme, self.marks, self.glide.layout(self.scene))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         shift = (self.width() - self.view.width) / 2
@@ -268,7 +251,9 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             slot = self.slot_at(QPointF(event.pos()))
-            QToolTip.showText(event.globalPos(), "" if slot is None else tooltip(*self._words(slot)), self)
+            QToolTip.showText(
+                event.globalPos(), "" if slot is None else tooltip(*self.scene.words(slot)), self
+            )
             return True
         if (
             isinstance(event, QNativeGestureEvent)
@@ -311,7 +296,8 @@ class Canvas(QWidget):
             self._selection.select_node(node)
             if (
                 node is not None
-                and event.position().y() > self.position_of(node).y() + SPLIT_HEIGHT / 2 * self.view.zoom + 3
+                and event.position().y()
+                > self.position_of(node).y() + self.scene.layout.sizes.split_height / 2 * self.view.zoom + 3
             ):
                 self.toggle_fold(node)
         self._press = None

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from sapwood.model.common.arrays import Floats
-from sapwood.model.common.labels import class_title
+from sapwood.model.common.labels import class_title, label_key
 from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.intake import Intake
@@ -71,6 +71,8 @@ class Ensemble:
     attachment: Attachment | None = None
     groups: tuple[tuple[str, ...], ...] | None = None  # the user's own groups of input columns
     settings: Settings = field(default_factory=Settings)
+    chosen_event: int | None = None  # the event class, once the user has picked one
+    had_missing: frozenset[str] = frozenset()  # the inputs known to have had missing values in training
 
     @property
     def feature_names(self) -> list[str]:
@@ -88,6 +90,23 @@ class Ensemble:
     def typed(self) -> bool:
         """Whether a person wrote the trees, rather than rows of data."""
         return self.origin is None
+
+    @property
+    def event_class(self) -> int | None:
+        """The class whose rate matters, if there are two: by default 1, yes, true, or else the rarer."""
+        if len(self.classes) != 2 or self.targets != 1:
+            return None
+        if self.chosen_event is not None:
+            return self.chosen_event
+        labels = (self.origin and self.origin.class_labels) or self.classes
+        affirms = [label_key(label, any_case=True) in ("1", "yes") for label in labels]
+        if sum(affirms) == 1:
+            return affirms.index(True)
+        first = self.trees[0]
+        if self.boosted and not first.statistics.has_counts:  # its start value is the second's log odds
+            return 0 if self.link == "logistic" and self.start[0] > 0 else 1
+        shares = first.predictions[0]
+        return 0 if len(shares) == 2 and shares[0] < shares[1] else 1
 
     @property
     def statistics(self) -> Statistics:

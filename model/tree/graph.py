@@ -172,7 +172,9 @@ def update(graph: "DiGraph", node_id: int, **changes: Any) -> None:
 
 def add_leaf(graph: "DiGraph", parent: int, **figures: Any) -> None:
     """Add a last child that is like its parent but for the figures given."""
-    leaf = replace(node_at(graph, parent), **{**NO_SPLIT, "rows": math.nan, **figures}, id=_new_id(graph))
+    leaf = replace(
+        node_at(graph, parent), **{**NO_SPLIT, "rows": math.nan, "name": "", **figures}, id=_new_id(graph)
+    )
     graph.add_node(leaf.id, node=leaf)
     graph.add_edge(parent, leaf.id)
 

@@ -30,6 +30,31 @@ class Question:
     labels: tuple[str, ...] = ()
     missing_passes: bool = False
     notation: Notation = "number"
+    others: tuple[str, ...] = ()  # the labels of the other branch, where all are known
+    says_missing: bool = False  # training had missing values, so the words tell where they go
+
+    def answer(self, branch: int, most_labels: int = 4) -> str:
+        """What holds for the rows of one branch, without the subject: "female", "> 3, or missing"."""
+        holds = branch == self.yes
+        if self.test == "missing":
+            return "missing" if holds else "present"
+        takes_missing = self.says_missing and self.missing_passes == holds
+        if self.test != "in":
+            words = self.after_subject(holds).lstrip()
+        elif holds:
+            words = _listed(self.labels, most_labels) or "no value"
+        elif self.others and len(self.others) <= max(3, len(self.labels)):
+            words = _listed(self.others, most_labels)
+        elif len(self.labels) > 1:
+            words = f"none of {_listed(self.labels, most_labels)}"
+        else:
+            words = f"not {self.labels[0]}" if self.labels else "any value"
+        return f"{words}, or missing" if takes_missing else words
+
+    def statement(self, branch: int, most_labels: int = 4) -> str:
+        """The answer with its subject: "Sex is female", "Age > 3, or missing"."""
+        verb = "" if self.test in ("≤", "<") else "is "
+        return f"{self.subject} {verb}{self.answer(branch, most_labels)}"
 
     def text(self, holds: bool = True, most_labels: int = 4) -> str:
         return self.subject + self.after_subject(holds, most_labels)
@@ -51,6 +76,11 @@ class Question:
             return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
         return f" {sign} {value_text(self.limit, self.notation)}"
+
+
+def _listed(labels: tuple[str, ...], most: int) -> str:
+    shown = ", ".join(labels[:most])
+    return f"{shown}, +{len(labels) - most:,} more" if len(labels) > most else shown
 
 
 def tick_words(value: float, notation: Notation) -> str:
@@ -76,6 +106,12 @@ def value_text(value: float, notation: Notation = "number") -> str:
     return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
 
 
+def subject_of(ensemble: Ensemble, position: int) -> str:
+    """What a split on this feature is about: in a pipeline, the user's own column."""
+    feature = ensemble.features[position]
+    return feature.input_name if ensemble.inputs else feature.name
+
+
 def question(ensemble: Ensemble, tree: Tree, node: int) -> Question:
     if condition := tree.condition(node):
         return question_of(ensemble, condition)
@@ -83,13 +119,22 @@ def question(ensemble: Ensemble, tree: Tree, node: int) -> Question:
 
 
 def question_of(ensemble: Ensemble, condition: Condition) -> Question:
+    asked = _question_of(ensemble, condition)
+    if ensemble.features[condition.feature].input_name in ensemble.had_missing:
+        return replace(asked, says_missing=True)
+    return asked
+
+
+def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
     feature = ensemble.features[condition.feature]
-    subject = feature.input_name if ensemble.inputs else feature.name
+    subject = subject_of(ensemble, condition.feature)
     chain = [
         replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
         for step in feature.chain
     ]
-    missing_left = bool(condition.route(feature.run(chain, Numbers(np.array([np.nan]))))[0] == 0)
+    missing_left = condition.missing_branch == 0
+    if chain:
+        missing_left = bool(condition.route(feature.run(chain, Numbers(np.array([np.nan]))))[0] == 0)
     lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
     if lookups:
         position, lookup = lookups[0]
@@ -100,7 +145,10 @@ def question_of(ensemble: Ensemble, condition: Condition) -> Question:
         labels = tuple(label for label, side in zip(lookup.labels, left, strict=True) if side == named_left)
         if not labels and missing_left == named_left:
             return Question(subject, "missing", int(others_left), missing_passes=True)
-        return Question(subject, "in", int(others_left), math.nan, labels, missing_left == named_left)
+        named = set(labels)
+        others = tuple(label for label in lookup.labels if label not in named) if lookup.complete else ()
+        passes = missing_left == named_left
+        return Question(subject, "in", int(others_left), math.nan, labels, passes, others=others)
     if isinstance(condition, Categories):
         (codes,) = condition.groups
         return Question(subject, "in", labels=tuple(map(str, codes)), missing_passes=missing_left)
@@ -113,6 +161,8 @@ def question_of(ensemble: Ensemble, condition: Condition) -> Question:
 
 
 def in_user_units(feature: Feature, threshold: float) -> float:
+    if not feature.strict and not feature.transforms:
+        return threshold
     with np.errstate(all="ignore"):
         if feature.strict:
             threshold = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
@@ -125,6 +175,7 @@ def in_user_units(feature: Feature, threshold: float) -> float:
 def branch_labels(
     ensemble: Ensemble, tree: Tree, node: int, asked: Question | None = None
 ) -> tuple[str, ...]:
+    """The names that a split's branches have, or would be given. `edge_labels` is what people read."""
     labels: tuple[str, ...] | None = tree.branches[node]
     if labels is not None:
         return labels
@@ -135,19 +186,53 @@ def branch_labels(
     return ("no", "yes") if asked.yes else ("yes", "no")
 
 
+def _question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
+    """Without the labels that the splits above have sent elsewhere."""
+    asked = question(ensemble, tree, node)
+    if asked.test != "in":
+        return asked
+    column = ensemble.features[tree.feature[node]].input_name
+    possible = {*asked.labels, *asked.others}
+    while node:
+        child = node
+        node = tree.shape.parent.item(child)
+        if ensemble.features[tree.feature[node]].input_name != column:
+            continue
+        above = question(ensemble, tree, node)
+        if above.test == "in" and (child != node + 1) == above.yes:
+            possible &= set(above.labels)
+        elif above.test == "in":
+            possible -= set(above.labels)
+    labels = tuple(label for label in asked.labels if label in possible)
+    others = tuple(label for label in asked.others if label in possible)
+    return replace(asked, labels=labels or asked.labels, others=others)
+
+
+def edge_labels(ensemble: Ensemble, tree: Tree, node: int, most_labels: int = 4) -> tuple[str, ...]:
+    """What each branch of a split says: its condition, after the name that a person gave it."""
+    asked = _question_here(ensemble, tree, node)
+    names = branch_labels(ensemble, tree, node, asked)
+    if asked.test == "label" or len(names) > 2:
+        return names
+    answers = (asked.answer(branch, most_labels) for branch in range(len(names)))
+    return tuple(
+        answer if name in ("yes", "no", answer) else f"{name} ({answer})"
+        for name, answer in zip(names, answers, strict=True)
+    )
+
+
 def branch_label(ensemble: Ensemble, tree: Tree, child: int) -> str:
     parent = int(tree.shape.parent[child])
-    return branch_labels(ensemble, tree, parent)[tree.shape.children(parent).index(child)]
+    return edge_labels(ensemble, tree, parent)[tree.shape.children(parent).index(child)]
 
 
-def arrival(ensemble: Ensemble, tree: Tree, child: int) -> str:
+def arrival(ensemble: Ensemble, tree: Tree, child: int, most_labels: int = 4) -> str:
     """How samples get from its parent to this node, such as "age > 41" or "outlook: sunny"."""
     parent = int(tree.shape.parent[child])
-    asked = question(ensemble, tree, parent)
+    asked = _question_here(ensemble, tree, parent)
     if asked.test == "label":
         return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
-    branch = 0 if child == parent + 1 else 1
-    return asked.text(holds=branch == asked.yes)
+    return asked.statement(tree.shape.children(parent).index(child), most_labels)
 
 
 def _parse_time(text: str) -> float:

@@ -41,6 +41,7 @@ class Node:
     gain: float = math.nan
     cover: float = math.nan
     output: tuple[float, ...] = ()  # only where it does not follow from counts or mean
+    name: str = ""  # shown while it is a leaf
 
 
 COLUMNS: dict[str, Any] = {column.name: column.default for column in fields(Node)}
@@ -49,7 +50,7 @@ NO_SPLIT = {
     name: COLUMNS[name]
     for name in ("feature", "threshold", "categories", "missing_left", "branches", "decrease", "gain")
 }
-_TYPES: dict[str, type] = dict.fromkeys(("categories", "branches", "values"), object)
+_TYPES: dict[str, type] = dict.fromkeys(("categories", "branches", "values", "name"), object)
 _TYPES |= {"id": np.int64, "feature": np.int32, "missing_left": bool}
 
 
@@ -95,6 +96,7 @@ class Tree:
     gain: Floats
     cover: Floats
     output: Floats
+    name: Array
     first_output: int = 0  # the first of the model's outputs that this tree adds to
     vote: float = 1.0  # its say in a weighted mean of importances or a weighted median
     _memo: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
@@ -198,6 +200,10 @@ class Tree:
             return self.shape.is_binary and all(codes is not None for codes in self.categories[unset])
 
         return self.remember("conditions", check)
+
+    @property
+    def has_names(self) -> bool:
+        return self.remember("names", lambda: any(self.name.tolist()))
 
     def totalled(self) -> "Tree":
         """Recompute every split from its leaves, so that a tree cannot contradict itself."""

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from sapwood.model.common.numerals import figure
+from sapwood.model.common.labels import class_title
+from sapwood.model.common.numerals import figure, percent
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -22,6 +23,20 @@ def prediction_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
         return outputs_text(ensemble, tree, node)
     leader = ensemble.classes[outputs.index(max(outputs))]
     return f"{leader} (tie)" if outputs.count(max(outputs)) > 1 else leader
+
+
+def rate_words(ensemble: Ensemble, shares: list[float]) -> tuple[str, str]:
+    """The rate of the event class, or of the leading one among many, and what it is the rate of."""
+    position = ensemble.event_class
+    if position is None:
+        position = shares.index(max(shares))
+    share = shares[position]
+    name = ensemble.classes[position]
+    targets = ensemble.attachment.targets if ensemble.attachment else ()
+    if len(shares) == 2 and len(targets) == 1 and name.lower() in ("1", "true"):
+        name = targets[0]  # "79% BAD" says more than "79% class 1"
+    rate = percent(share)
+    return ">99.9%" if share < 1 and rate == "100%" else rate, class_title(name)
 
 
 def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:

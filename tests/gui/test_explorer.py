@@ -89,7 +89,7 @@ def test_names_can_be_changed(app):
     app.click_bar("F2")
     app.type("Feature name", "size")
     assert (list(app.raw), app.document.ensemble.classes[0]) == (["size"], "cat")
-    assert app.window.canvas.scene.card(0).branches == ("yes", "large")
+    assert [app.window.canvas.scene.label(slot) for slot in (1, 4)] == ["yes", "large"]
 
 
 def test_a_branch_is_copied_and_pasted(app):
@@ -141,7 +141,7 @@ def test_the_keyboard_walks_and_folds_the_tree(app):
     assert app.selection.node == 3
     assert "F2: no" in app.widget("breadcrumb").text()
     app.keys(Key.Key_Up, "f")
-    assert app.window.canvas.scene.card(1).hides.full == "+2 leaves"
+    assert app.window.canvas.scene.card(1).hides.wordings == ("+2 leaves",)
     app.keys(Key.Key_Down)
     assert len(app.window.canvas.scene.layout.nodes) == 5
 

@@ -36,8 +36,7 @@ def test_a_lesson_is_completed_with_one_recognised_slip_and_remembered(start):
 
 def test_practice_hides_the_answers_follows_clicks_and_gives_them_back(app):
     app.do("practise")
-    card = app.window.canvas.scene.card(0)
-    assert (card.impurity, card.score, card.arrival, card.counts) == ("", "adds ?", "", "8 | 8")
+    assert app.window.canvas.scene.words(0)[1:] == ["16 samples", "8 class 0, 8 class 1", "adds ?"]
     assert app.window.chart.view.bars is None
     assert not app.window.inspector.isTabVisible(0)
     app.click_node(1)

@@ -145,7 +145,7 @@ class TreeBuilder:
 
     def _figures(self, nodes: list[NodeRecord], statistics: Statistics) -> dict[str, Any]:
         leaves = [node for node in nodes if not node.children]
-        columns: dict[str, Any] = {"rows": _numbers(nodes, "rows")}
+        columns: dict[str, Any] = {"rows": _numbers(nodes, "rows"), "name": [node.name for node in nodes]}
         if any(node.output for node in nodes):
             _refuse_any((node for node in nodes if not node.output), "needs an “output”, as others have one")
             columns["output"] = _matrix(nodes, [node.output for node in nodes], "output")

@@ -66,6 +66,8 @@ def ensemble_from(
         origin=origin_from(header.origin) if header.origin else None,
         attachment=attachment_from(header.data) if header.data else None,
         groups=header.groups,
+        chosen_event=header.event_class,
+        had_missing=frozenset(header.had_missing),
         settings=settings_from(header.settings),
     )
     return validate(ensemble)

@@ -39,6 +39,7 @@ class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     gain: float | None = None
     cover: float | None = None
     output: tuple[float, ...] | None = None
+    name: str = ""
 
 
 class TreeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True):
@@ -269,6 +270,8 @@ class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     guide: str = ""
     criterion: str = ""
     classes: tuple[str | int, ...] = ()
+    event_class: Annotated[int, Meta(ge=0, le=1)] | None = None
+    had_missing: tuple[str, ...] = ()
     statistics: StatisticsName | None = None
     features: tuple[str | FeatureRecord, ...] = ()
     inputs: tuple[str, ...] = ()

@@ -34,6 +34,8 @@ def header_of(ensemble: Ensemble) -> Header:
         origin=origin_record(ensemble.origin) if ensemble.origin else None,
         data=data_record(ensemble.attachment) if ensemble.attachment else None,
         groups=ensemble.groups,
+        event_class=ensemble.chosen_event,
+        had_missing=tuple(sorted(ensemble.had_missing)),
         settings=settings_record(ensemble.settings),
     )
 
@@ -103,6 +105,7 @@ def _splits(ensemble: Ensemble, tree: Tree) -> dict[str, Any]:
 def _figures(tree: Tree) -> dict[str, Any]:
     is_leaf = ~tree.shape.is_split
     columns = {
+        "name": np.where(is_leaf, tree.name, "").tolist(),
         "rows": _known(tree.rows, is_leaf),
         "decrease": _known(tree.decrease),
         "gain": _known(tree.gain),

@@ -60,6 +60,22 @@ def rename_branch(ensemble: Ensemble, place: Place, position: int, name: str) ->
     return edit_node(ensemble, place, lambda graph, node: graphs.update(graph, node, branches=tuple(labels)))
 
 
+def name_leaf(ensemble: Ensemble, place: Place, name: str) -> Ensemble:
+    """An empty name removes it. A fitted model does not count as edited, since its numbers stay."""
+    tree = ensemble.trees[place.tree]
+    if tree.shape.is_split[place.node]:
+        raise SapwoodError("Only a leaf can have a name.")
+    names = tree.name.copy()
+    names[place.node] = " ".join(name.split())
+    return replace(ensemble.with_tree(place.tree, replace(tree, name=names)), origin=ensemble.origin)
+
+
+def choose_event_class(ensemble: Ensemble, position: int) -> Ensemble:
+    if ensemble.event_class is None or position not in (0, 1):
+        raise SapwoodError("The event class is one of the classes of a model that has two.")
+    return replace(ensemble, chosen_event=position)
+
+
 def set_title(ensemble: Ensemble, title: str) -> Ensemble:
     return replace(ensemble, title=" ".join(title.split()))
 

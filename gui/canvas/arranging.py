@@ -1,0 +1,149 @@
+"""Where the words of a card, and of the edge above it, stand."""
+
+from sapwood.gui.canvas.layout import APART, Layout
+from sapwood.gui.canvas.looks import PAD
+from sapwood.gui.canvas.parts import LINE, Box, Kind, Part
+from sapwood.gui.canvas.texts import Card, Text
+from sapwood.gui.widgets.drawing.surface import Align
+from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
+
+_LEAF_PAD = 4
+_BETWEEN = 8
+LONGEST_LABEL_LINE = 260
+
+
+def _fitted(text: Text, style: Style, room: float) -> tuple[str, float]:
+    """The first wording that fits, and its width."""
+    for words in text.wordings:
+        if len(words) < 400 and (width := width_of(words, style)) <= room:
+            return words, width
+    words = elide(text.wordings[-1], style, round(room))
+    return words, width_of(words, style)
+
+
+def _part(text: Text, x: float, y: float, room: float, style: Style = SMALL, align: Align = "start") -> Part:
+    """`y` is the middle of the line, and `x` its start, middle or end."""
+    words, width = _fitted(text, style, room)
+    if align != "start":
+        x -= width if align == "end" else width / 2
+    quiet = not style.bold and text.kind in ("samples", "impurity", "variance", "weight", "note")
+    return Part(text.kind, Box(x, y - LINE / 2, width, LINE), words, style, align, 0, quiet)
+
+
+def _counts(card: Card, x: float, y: float, room: float, centred: bool) -> list[Part]:
+    """Each count with its class where they fit, and otherwise in the legend's order."""
+    for wording, lead, space in ((0, "", 10), (1, "counts", 9), (1, "", 6)):
+        texts = [lead, *(count.wordings[wording] for count in card.counts)]
+        widths = [width_of(text, SMALL) for text in texts]
+        total = sum(widths) + space * (len(texts) - (1 if lead else 2))
+        if total > room:
+            continue
+        x += (room - total) / 2 if centred else 0
+        parts = []
+        for index, (text, width) in enumerate(zip(texts, widths, strict=True), -1):
+            if text:
+                box = Box(x, y - LINE / 2, width, LINE)
+                parts.append(Part("note" if index < 0 else "count", box, text, index=index, quiet=index < 0))
+                x += width + space
+        return parts
+    return [_part(card.size, x + room / 2, y, room, align="middle")] if centred else []
+
+
+def split_parts(card: Card, box: Box) -> list[Part]:
+    left = box.x + PAD
+    right = box.x + box.width - PAD
+    inner = right - left
+    size = _part(card.size, right, box.y + 14, inner * 0.7, align="end")
+    parts = [_part(card.title, left, box.y + 14, inner - size.box.width - _BETWEEN, STRONG), size]
+    has_figures = bool(card.counts or card.figures)
+    if card.shares:
+        parts.append(Part("bar", Box(left, box.y + (24 if card.counts else 28), inner, 6)))
+    if has_figures and (card.counts or not card.shares):
+        y = box.y + (40 if card.shares else 34)
+        room = inner
+        if len(card.figures) > (0 if card.counts else 1):
+            parts.append(_part(card.figures[-1], right, y, inner * 0.55, align="end"))
+            room -= parts[-1].box.width + _BETWEEN
+        parts += (
+            _counts(card, left, y, room, False) if card.counts else [_part(card.figures[0], left, y, room)]
+        )
+    y = box.y + box.height - 14
+    right_edge = right
+    if card.weight:
+        parts.append(_part(card.weight, right, y, inner / 2, align="end"))
+        right_edge -= parts[-1].box.width + 4
+    if card.score:
+        words, _ = _fitted(card.score, SMALL_BOLD, right_edge - left - (6 if card.weight else 0))
+        pill = Box(left - 4, y - 9, right_edge - left + (4 if card.weight else 8), 18)
+        parts.append(Part("score", pill, words, SMALL_BOLD))
+    if card.hides:
+        tab = _part(card.hides, box.x + box.width / 2, box.y + box.height + 12, inner, align="middle")
+        parts.append(tab._replace(box=Box(tab.box.x - 8, tab.box.y - 1.5, tab.box.width + 16, LINE + 3)))
+    return parts
+
+
+def leaf_parts(card: Card, box: Box) -> list[Part]:
+    middle = box.x + box.width / 2
+    room = box.width - 2 * _LEAF_PAD
+    lines = [*card.figures, card.weight] if card.counts else [card.size, *card.figures, card.weight]
+    texts = [text for text in lines if text]
+    heading = card.name or card.title
+    if card.name:
+        texts.insert(0, card.title)
+    elif heading.kind != "name" and width_of(heading.wordings[-1], SMALL_BOLD) > room and len(texts) < 2:
+        first, _, rest = heading.wordings[-1].partition(" ")  # on two lines, so that no digit is cut
+        figure, word = (first, rest) if heading.kind == "rate" else (rest, first)
+        heading = Text(heading.kind, (figure,))
+        texts.insert(0, Text("note", (word,)))
+    height = LINE * (1 + len(texts)) + (LINE + 8 if card.counts else 0)
+    step = LINE + max(0, min(3, (box.height - height - 8) / max(1, len(texts))))
+    y = box.y + (box.height - height - (step - LINE) * len(texts) + LINE) / 2
+    parts = [_part(heading, middle, y, room, SMALL_BOLD, "middle")]
+    if card.counts:
+        parts.append(Part("bar", Box(box.x + PAD, y + 9, box.width - 2 * PAD, 6)))
+        y += LINE + 8
+        parts += _counts(card, box.x + _LEAF_PAD, y, room, True)
+    for text in texts:
+        y += step
+        parts.append(_part(text, middle, y, room, align="middle"))
+    if parts[0].kind != "name":  # where a name would be typed
+        parts.append(Part("name", Box(box.x + _LEAF_PAD, box.y - 2, room, LINE), "", SMALL_BOLD, "middle"))
+    return parts
+
+
+def label_part(layout: Layout, slot: int, kind: Kind, words: str, rank: int, edge_width: float) -> Part:
+    """Beside its edge, or else across it. It keeps to its own card's span, so no two can meet."""
+    x = layout.x.item(slot)
+    bottom = layout.y.item(slot) - 3
+    room = layout.spans.item(slot) + APART - 4
+    clear = edge_width / 2 + 6
+    words = " ".join(words.split())
+    width = width_of(words, SMALL)
+    if width + clear <= room / 2:
+        if x < layout.parent_x.item(slot):
+            return Part(kind, Box(x - clear - width, bottom - LINE, width, LINE), words, SMALL, "end", rank)
+        return Part(kind, Box(x + clear, bottom - LINE, width, LINE), words, index=rank)
+    lines = label_lines(words, room - 4)
+    most = int((layout.sizes.gap - 12) // LINE)
+    if len(lines) > most:
+        lines = (*lines[: most - 1], elide(" ".join(lines[most - 1 :]), SMALL, room - 4))
+    width = min(room, max(width_of(line, SMALL) for line in lines) + 8)
+    box = Box(x - width / 2, bottom - 2 - LINE * len(lines), width, LINE * len(lines))
+    return Part(kind, box, "\n".join(lines), SMALL, "middle", rank, backed=True)
+
+
+def label_lines(words: str, room: float) -> tuple[str, ...]:
+    if width_of(words, SMALL) <= room:
+        return (words,)
+    if words.endswith(", or missing"):
+        return (*wrap(words.removesuffix(" or missing"), SMALL, room), "or missing")
+    return wrap(words, SMALL, room)
+
+
+def width_needed(card: Card, is_split: bool) -> float:
+    """For a card whose title is whole."""
+    if is_split:
+        size = width_of(card.size.wordings[0], SMALL)
+        return width_of(card.title.wordings[0], STRONG) + size + 2 * PAD + _BETWEEN + 1
+    titles = (text.wordings[0] for text in (card.title, card.name) if text)
+    return max(width_of(title, SMALL_BOLD) for title in titles) + 2 * _LEAF_PAD + 6
