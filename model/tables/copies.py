@@ -23,6 +23,8 @@ _SAMPLE, _TELLING_SAMPLE = 2000, 100_000
 _LEAST_BLOCK = 32  # patterns that a block of columns may always have
 _NEGLIGIBLE = 1e-9  # expected equals of one row
 _BAND_RATIO, _LAST_BAND = 4, 15
+_RARE_BAND = 8
+_MANY = 0.15  # of the rows
 _EXCESS, _SIGMAS = 2, 4
 
 
@@ -31,6 +33,12 @@ class Repeats(NamedTuple):
 
     has_equal: Mask
     is_copy: Mask
+    is_rare: Mask  # so rare a pattern that not even closely related columns would repeat it
+
+    @property
+    def is_clear_copy(self) -> Mask:
+        """Enough to overrule an identifier. A few common patterns in excess are not."""
+        return self.is_copy if self.is_copy.mean() >= _MANY else self.is_copy & self.is_rare
 
 
 def _equals(keys: Keys, among: Mask) -> Ints:
@@ -89,7 +97,7 @@ def _repeats(parts: Sequence[Content]) -> Repeats:
     equals = _equals(keys, among) if patterns < len(keys) else np.zeros(len(keys), np.intp)
     has_equal = equals[judged] > 0
     if not has_equal.any():
-        return Repeats(has_equal, has_equal)
+        return Repeats(has_equal, has_equal, has_equal)
     expected = _expected_equals(parts, among, equals, patterns)[judged]
     with np.errstate(divide="ignore"):
         band = np.clip(-np.log(expected) / np.log(_BAND_RATIO) + 1, 0, _LAST_BAND).astype(np.intp)
@@ -103,7 +111,7 @@ def _repeats(parts: Sequence[Content]) -> Repeats:
     chance = np.bincount(band, -np.expm1(-expected))
     chance = np.maximum(chance, near_rate * np.bincount(band))
     is_excess = np.bincount(band, has_equal) > _EXCESS * chance + _SIGMAS * np.sqrt(chance)
-    return Repeats(has_equal, has_equal & is_excess[band])
+    return Repeats(has_equal, has_equal & is_excess[band], band >= _RARE_BAND)
 
 
 def repeats_within(content: Content) -> Repeats:
@@ -114,13 +122,20 @@ def copies_in(rows: Rows, of: Rows) -> Mask:
     """Which rows are copies of rows of the other set."""
     names = describing_names(of)
     found = _repeats([content_of(of, names), content_of(rows, names)])
-    if (found.has_equal == found.is_copy).all():
+    if not found.has_equal.any():
         return found.is_copy
     present = set(map(name_key, input_names(rows) + other_names(rows)))
     more = [name for name in _telling_names(of, names) if name_key(name) in present]
     if not more:
         return found.is_copy
-    return found.is_copy | _repeats([content_of(of, names + more), content_of(rows, names + more)]).is_copy
+    is_copy = _repeats([content_of(of, names + more), content_of(rows, names + more)]).is_copy
+    if not is_copy.any():
+        return found.is_clear_copy
+    # The rest are judged apart, since beside true copies even chance likenesses are in excess.
+    rest = np.flatnonzero(~is_copy)
+    if found.has_equal[rest].any():
+        is_copy[rest] = _repeats([content_of(of, names), content_of(rows.take(rest), names)]).is_clear_copy
+    return is_copy
 
 
 def _telling_names(rows: Rows, names: list[str]) -> list[str]:

@@ -12,6 +12,7 @@ from sapwood.model.tree.attachment import Division
 
 _RANGES = 10  # of a numeric target
 _WITNESSES = 128
+_LARGEST = 3e38  # that float32 holds
 _HALF = np.uint64(32)
 
 
@@ -32,18 +33,25 @@ def _draws(rows: Rows, keys: Keys, division: Division, seed: int) -> Floats:
     return (mixed(keys ^ mixed(count + (np.uint64(seed) << _HALF))) >> np.uint64(11)) / 2.0**53
 
 
+def _rough_targets(rows: Rows) -> Floats:
+    """To seven digits, as in the keys, so that a row stays in its range in any file format."""
+    return rows.target[:, 0].clip(-_LARGEST, _LARGEST).astype(np.float32).astype(float)
+
+
 def _strata(rows: Rows, division: Division, classifies: bool) -> Ints:
     if classifies:
         return rows.classes
-    return np.searchsorted(division.edges, rows.target[:, 0].astype(np.float32))
+    return np.searchsorted(division.edges, _rough_targets(rows))
 
 
 def _cuts(draws: Floats, strata: Ints, count: int, share: float, classifies: bool) -> tuple[float, ...]:
     """Each as near to the share as it can be while it holds out that share of its rows."""
     sizes = np.bincount(strata, minlength=count)
     wanted = np.diff(np.floor(np.append(0, sizes.cumsum()) * share + 0.5)).astype(int)
-    if classifies or (wanted == sizes).all():
+    if classifies:
         wanted = np.minimum(wanted, np.maximum(sizes - 1, 0))  # every class must be seen in training
+    elif (wanted == sizes).all():
+        wanted[sizes.argmax()] -= 1
     by_stratum = np.split(draws[np.argsort(strata, kind="stable")], sizes.cumsum()[:-1])
     cuts = []
     for own, held in zip(by_stratum, wanted, strict=True):
@@ -63,8 +71,8 @@ def new_division(rows: Rows, share: float, seed: int, classes: int) -> tuple[Div
     exceptions = np.setdiff1d(alike, copies) if together else copies
     division = Division(names, together, tuple(exceptions.tolist()), witnesses=_witnesses(content.keys))
     if not classes:
-        edges = np.quantile(rows.target[:, 0], np.arange(1, _RANGES) / _RANGES, method="lower")
-        division = replace(division, edges=tuple(np.unique(edges.astype(np.float32)).tolist()))
+        edges = np.quantile(_rough_targets(rows), np.arange(1, _RANGES) / _RANGES, method="lower")
+        division = replace(division, edges=tuple(np.unique(edges).tolist()))
     draws = _draws(rows, content.keys, division, seed)
     strata = _strata(rows, division, classes > 0)
     cuts = _cuts(draws, strata, classes or len(division.edges) + 1, share, classes > 0)

@@ -21,7 +21,7 @@ def with_linked_rows(
     attachment = ensemble.attachment
     tables = linked_tables(attachment, part(progress, 0, 0.6), at_hand)
     assert attachment
-    if attachment.training and (training := tables.get(attachment.training.digest)):
+    if attachment.recipe and attachment.training and (training := tables.get(attachment.training.digest)):
         ensemble = with_all_labels(ensemble, training.read_as(attachment.reading))
     ensemble, dataset = settled(ensemble, tables, part(progress, 0.6, 1))
     assert ensemble.attachment

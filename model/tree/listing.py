@@ -78,15 +78,20 @@ def _is_plain_number(label: str) -> bool:
 
 
 def with_needed_labels(ensemble: Ensemble) -> Ensemble:
-    """Only for a model that Sapwood trained, whose table gives the other labels back."""
-    if not (ensemble.attachment and ensemble.attachment.recipe):
+    """Labels go only if the table gives them back, or if they could never be split on.
+
+    An imported model's codes must stay as they are, because its library reads an array as codes.
+    """
+    is_own = bool(ensemble.attachment and ensemble.attachment.recipe)
+    if not (is_own or (ensemble.boosted and not ensemble.typed)):
         return ensemble
+    used = set(np.unique(np.concatenate([tree.feature for tree in ensemble.trees])).tolist())
     trimmed = {}
     for position, needed in _needed_codes(ensemble).items():
         feature = ensemble.features[position]
         labels = _labels_to_list(feature.labels or (), needed)
-        if labels != feature.labels and not feature.refuse_unseen:
-            trimmed[position] = replace(feature, labels=labels, trimmed=True)
+        if labels != feature.labels and (is_own or position not in used):
+            trimmed[position] = replace(feature, labels=labels, trimmed=True, refuse_unseen=False)
     return _with_labels(ensemble, trimmed) if trimmed else ensemble
 
 

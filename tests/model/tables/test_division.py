@@ -286,3 +286,17 @@ def test_format_1_cannot_know_the_sides_of_a_changed_table(tmp_path):
         file.write("0.5,east,1.0,yes\n")
     changed = sapwood.load(folder / "classes.sapwood").with_changed_table(folder / "rows.csv")
     assert_withheld_until_regrown(changed, tmp_path / "d.sapwood")
+
+
+@SEEDS
+def test_a_shared_identifier_spares_rows_that_are_alike_by_chance(seed):
+    frame = table(seed, 900).round(0)
+    frame["n2"] = np.random.default_rng(seed).integers(0, 40, 900)
+    model = sapwood.fit(frame[:600], "y", heldout=frame[300:])
+    assert frame.id.iloc[300 + model.dataset.heldout.index].tolist() == list(range(600, 900))
+
+
+def test_huge_targets_can_be_divided_and_saved(tmp_path):
+    frame = table(0, 100)
+    sapwood.fit(frame.assign(y=frame.driver * 1e60), "y").save(tmp_path / "d.sapwood", with_rows=True)
+    assert len(sapwood.load(tmp_path / "d.sapwood").with_attached_rows().dataset.heldout) == 25

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+import xgboost
 
 import sapwood
 from sapwood.cli import main
@@ -96,3 +97,14 @@ def test_fewer_labels_change_no_prediction_and_the_table_brings_them_back(kind, 
     assert reopened.with_attached_rows().ensemble.features == model.ensemble.features
     if kind == "tree":
         assert reopened.grow(Place(0, 0), 6).rules().text() == model.grow(Place(0, 0), 6).rules().text()
+
+
+def test_an_imported_booster_lists_no_label_of_a_column_that_it_never_uses(tmp_path):
+    frame = customers(0).astype({"shop": "category", "owner": "category"})
+    y = frame.pop("y")
+    fitted = xgboost.XGBClassifier(n_estimators=2, max_depth=1, enable_categorical=True).fit(frame, y)
+    sapwood.load(fitted).save(tmp_path / "d.sapwood")
+    assert "example.com" not in (tmp_path / "d.sapwood").read_text()
+    model = sapwood.load(tmp_path / "d.sapwood").attach(frame, y, training=True)
+    want = fitted.predict(frame, output_margin=True)
+    np.testing.assert_allclose(model.predict_raw(frame)[:, 0], want, atol=1e-6)
