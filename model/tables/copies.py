@@ -23,8 +23,7 @@ _SAMPLE, _TELLING_SAMPLE = 2000, 100_000
 _LEAST_BLOCK = 32  # patterns that a block of columns may always have
 _NEGLIGIBLE = 1e-9  # expected equals of one row
 _BAND_RATIO, _LAST_BAND = 4, 15
-_RARE_BAND = 8
-_MANY = 0.15  # of the rows
+_CLEAR = ((0, 0.15), (8, 0.01), (_LAST_BAND, 0))  # from which band on, and what share of the rows
 _EXCESS, _SIGMAS = 2, 4
 
 
@@ -33,12 +32,16 @@ class Repeats(NamedTuple):
 
     has_equal: Mask
     is_copy: Mask
-    is_rare: Mask  # so rare a pattern that not even closely related columns would repeat it
+    band: Ints  # the higher, the fewer equals chance would give the row
 
     @property
     def is_clear_copy(self) -> Mask:
-        """Enough to overrule an identifier. A few common patterns in excess are not."""
-        return self.is_copy if self.is_copy.mean() >= _MANY else self.is_copy & self.is_rare
+        """Enough to overrule an identifier. Related columns alone put a few patterns in excess."""
+        for least_band, least_share in _CLEAR:
+            chosen = self.is_copy & (self.band >= least_band)
+            if chosen.mean() >= least_share:
+                break
+        return chosen
 
 
 def _equals(keys: Keys, among: Mask) -> Ints:
@@ -97,7 +100,7 @@ def _repeats(parts: Sequence[Content]) -> Repeats:
     equals = _equals(keys, among) if patterns < len(keys) else np.zeros(len(keys), np.intp)
     has_equal = equals[judged] > 0
     if not has_equal.any():
-        return Repeats(has_equal, has_equal, has_equal)
+        return Repeats(has_equal, has_equal, np.zeros(len(has_equal), np.intp))
     expected = _expected_equals(parts, among, equals, patterns)[judged]
     with np.errstate(divide="ignore"):
         band = np.clip(-np.log(expected) / np.log(_BAND_RATIO) + 1, 0, _LAST_BAND).astype(np.intp)
@@ -111,7 +114,7 @@ def _repeats(parts: Sequence[Content]) -> Repeats:
     chance = np.bincount(band, -np.expm1(-expected))
     chance = np.maximum(chance, near_rate * np.bincount(band))
     is_excess = np.bincount(band, has_equal) > _EXCESS * chance + _SIGMAS * np.sqrt(chance)
-    return Repeats(has_equal, has_equal & is_excess[band], band >= _RARE_BAND)
+    return Repeats(has_equal, has_equal & is_excess[band], band)
 
 
 def repeats_within(content: Content) -> Repeats:
