@@ -58,6 +58,11 @@ class Pages:
             draw(self._surface)
         self._y += height * scale
 
+    @property
+    def room(self) -> float:
+        """The height that is left on this page."""
+        return self.height - self._y
+
     def paragraph(
         self, text: str, style: Style = BODY, colour: str = LIGHT.text, before: float = 0, keep: float = 0
     ) -> None:

@@ -8,6 +8,7 @@ from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.analyses.importance.attribution import Options
 from sapwood.model.analyses.importance.methods import METHODS, default_method
 from sapwood.model.analyses.scores import metrics_for
+from sapwood.model.teaching.practice.solved import Solved
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.settings import GrowingLimits, Settings
 
@@ -81,12 +82,18 @@ class ViewOptions(QObject):
         """Practice hides the answers."""
         return self._conceal
 
+    @property
+    def solved(self) -> Solved:
+        """The answers that show although Practice conceals."""
+        return self._solved
+
     def start_over(self, ensemble: Ensemble) -> None:
         """Take another document's choices. Its opening announces them."""
         self._settings = opening_settings(ensemble)
         self._own_method = default_method(ensemble)
         self._for_practice: MeasureChoice | None = None
         self._conceal = False
+        self._solved = Solved()
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -124,7 +131,13 @@ class ViewOptions(QObject):
 
     def set_conceal(self, conceal: bool) -> None:
         self._conceal = conceal
+        self._solved = Solved()
         self.changed.emit()
+
+    def set_solved(self, solved: Solved) -> None:
+        if solved != self._solved:
+            self._solved = solved
+            self.changed.emit()
 
     def measure_for_practice(self, method: str | None) -> None:
         """Until Practice ends. The user's own choices stay as they are."""

@@ -18,9 +18,9 @@ def test_a_lesson_is_completed_with_one_recognised_slip_and_remembered(start):
     course(app)["2a-one-split"].trigger()
     app.settle()
     panel = app.widget("practice")
-    app.type("Impurity of this node (Gini): i(t)", "0,48")
-    app.type("Impurity of each child, yes: i(L)", "3/8")
-    app.type("Impurity of each child, no: i(R)", "50%")
+    app.type("Gini impurity of this node: i(t)", "1-(0,6^2+0.4^2)")
+    app.type(panel.rows[1].blank.prompt, "3/8")
+    app.type(panel.rows[2].blank.prompt, "50%")
     app.type(panel.rows[3].blank.prompt, "0.4375")
     assert "without weights" in panel.rows[3].feedback.text()
     app.type(panel.rows[3].blank.prompt, "0.45")
@@ -64,7 +64,8 @@ def test_a_new_problem_opens_and_an_edit_ends_practice(app):
 def test_the_open_trees_solution_and_a_worksheet_export(app, tmp_path, pdf_text):
     app.do("solution", tmp_path / "solution.pdf")
     assert all(
-        words in pdf_text(tmp_path / "solution.pdf") for words in ("Split on F2", "Share of F1", "94.7%")
+        words in pdf_text(tmp_path / "solution.pdf")
+        for words in ("The split on “F2”", "Share of F1", "94.7%")
     )
     app.do("worksheet")
     app.answers["path"].append(tmp_path / "sheet.pdf")
@@ -79,8 +80,8 @@ def test_a_worksheet_hides_what_its_solutions_show(tmp_path, pdf_text, qapp):
             == 0
         )
     blank, solved = (pdf_text(tmp_path / f"{name}.pdf") for name in ("blank", "solved"))
-    assert "adds ?" in blank and "adds 0." not in blank and "% of total" not in blank
-    assert "adds 0." in solved and "% of total" in solved
+    assert "adds ?" in blank and "adds 0." not in blank and "weight 0." not in blank
+    assert "adds 0." in solved and "weight 0." in solved
 
 
 def test_a_worksheet_prints(app, tmp_path, monkeypatch, pdf_text):

@@ -1,19 +1,19 @@
 """The inspector's page for practice: one task at a time, marked as it is typed."""
 
-import html
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QFrame, QLineEdit, QRadioButton, QScrollArea, QWidget
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QRadioButton, QScrollArea, QWidget
 
-from sapwood.gui.inspector.working_view import WorkingView
+from sapwood.gui.pages.practice.blank_row import BlankRow
+from sapwood.gui.pages.practice.math_line import Typesetting
+from sapwood.gui.pages.practice.progress_strip import ProgressStrip
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import (
     allow,
-    button,
     column,
     holder,
     label,
@@ -24,85 +24,19 @@ from sapwood.gui.widgets.controls import (
     say,
 )
 from sapwood.gui.widgets.drawing.text import BODY, wrap
-from sapwood.model.common.errors import SapwoodError
-from sapwood.model.compute.expressions import Number
-from sapwood.model.teaching.practice.exercises import (
-    Blank,
-    Exercise,
-    Task,
-    blanks_of,
-    givens_of,
-    place_of,
-    working_of,
-)
-from sapwood.model.teaching.practice.marking import mark
+from sapwood.model.teaching.practice.exercises import Exercise, Task, blanks_of, heading_of, place_of
+from sapwood.model.teaching.practice.lessons import lessons
+from sapwood.model.teaching.practice.wording import givens_of
 
-_MOST_BLANKS, _MOST_RECALLED = 40, 16
+_MOST_BLANKS = 40
+_HOW = "Type a number, or arithmetic such as 1 − (3/4)^2."
 
 
-class BlankRow(QWidget):
-    finished = Signal()
+class Sequel(NamedTuple):
+    """What the last task leads on to."""
 
-    def __init__(self, blank: Blank, answers: dict[float, float]) -> None:
-        super().__init__()
-        self.blank = blank
-        self._answers = answers
-        self.done = blank.is_given
-        self.entry = QLineEdit(alignment=Qt.AlignmentFlag.AlignCenter)
-        self.entry.setAccessibleName(blank.prompt)
-        self.entry.setFixedWidth(96)
-        self.entry.editingFinished.connect(self._check)
-        self.feedback = label("", "muted", wraps=True)
-        self.feedback.hide()
-        self._reveal = button("Reveal", self.reveal, f"Reveal {blank.prompt}")
-        self._reveal.setProperty("role", "quiet")
-        words = label(blank.title, wraps=True)
-        formula = label("", "muted", wraps=True)
-        formula.setTextFormat(Qt.TextFormat.RichText)
-        shown = f" = {blank.line.formula.text}" if blank.line.formula and not blank.is_given else ""
-        if not shown and blank.step.key in ("raw", "total", "ensemble") and not blank.line.label:
-            shown = f": {blank.step.why}"
-        formula.setText(re.sub(r"_(\w)", r"<sub>\1</sub>", html.escape(blank.line.symbol.text + shown)))
-        asked = row(column(words, formula, spacing=0), self.entry, self._reveal, stretch=0)
-        self.setLayout(column(asked, self.feedback, spacing=2))
-        if blank.is_given:
-            self.entry.setText(Number(blank.line.result).written().text)
-            self.entry.setEnabled(False)
-            self._reveal.setText("given")
-            self._reveal.setEnabled(False)
-
-    def _check(self) -> None:
-        if self.done or not self.entry.text().strip():
-            return
-        try:
-            right, words, value = mark(self.blank, self.entry.text(), self._answers)
-        except SapwoodError as error:
-            right = False
-            words = str(error)
-            value = 0
-        restyle(self.entry, "right" if right else "invalid")
-        restyle(self.feedback, "good" if right else "problem")
-        say(self.feedback, words)
-        if right:
-            self._finish(value)
-        elif self.entry.hasFocus() or (self._reveal.hasFocus() and not self._reveal.underMouse()):
-            self.entry.setFocus()  # after Enter or Tab, the next try replaces this one
-            self.entry.selectAll()
-
-    def reveal(self) -> None:
-        shown = Number(self.blank.line.result).written()
-        self.entry.setText(shown.text)
-        restyle(self.entry, "")
-        restyle(self.feedback, "muted")
-        say(self.feedback, self.blank.line.text)
-        self._finish(float(shown.value))
-
-    def _finish(self, value: float) -> None:
-        self.done = True
-        self._answers[self.blank.line.result] = value
-        self.entry.setReadOnly(True)
-        self.finished.emit()
-        self._reveal.setEnabled(False)
+    words: str
+    start: Callable[[], object]
 
 
 @dataclass
@@ -114,62 +48,72 @@ class _Page:
     chosen: int | None = None  # the answer to a question
 
 
-class PracticePanel(QScrollArea):
+class PracticePanel(QWidget):
     completed = Signal()
 
     def __init__(self, workspace: Workspace, leave: Callable[[], object]) -> None:
-        super().__init__(widgetResizable=True)
+        super().__init__()
         self._document = workspace.document
         self._selection = workspace.selection
         self._view_options = workspace.view_options
         self._measures = workspace.measures
         self.setObjectName("practice")
-        self.setFrameShape(QFrame.Shape.NoFrame)
+        self._typesetting = Typesetting(workspace.jobs, workspace.view_options, self)
+        self._sequel: Sequel | None = None
+        self._lesson_words = ""
         self.exercise: Exercise | None = None
         self.position = 0
         self._moving = False
         self._awaited = ""  # the method that the task wants on the chart
         self._answers: dict[float, float] = {}
         self._finished: set[int] = set()
-        self._found: dict[int, str] = {}
         self.rows: list[BlankRow] = []
         self._title = label("", "title", wraps=True)
         self._count = label("", "muted", wraps=True)
         self._say = label("", "note", wraps=True)
         self._givens = label("", "muted", wraps=True)
-        self.verdict = label("", "good", wraps=True)
+        self.verdict = label("", "note", wraps=True)
+        self._how = label(_HOW, "muted", wraps=True)
         self._slot = column()
         self._pages: dict[int, _Page] = {}
-        self._solution = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
+        self._heading = label("", "strong", wraps=True)
+        self.progress = ProgressStrip(workspace.view_options)
+        self.progress.chosen.connect(self.go_to)
         self._back = push_button("Back", lambda: self.go_to(self.position - 1))
-        self._next = push_button("Next", lambda: self.go_to(self.position + 1), True)
+        self._next = push_button("Next", self._go_on, True)
         self._next.setAutoDefault(True)  # Enter, which submits each answer, also moves on
+        self._scroll = QScrollArea(widgetResizable=True)
+        self._scroll.setFrameShape(QFrame.Shape.NoFrame)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        body = (self._say, self._heading, self._givens, self._slot, None)
+        self._body = holder(column(*body, margins=(18, 2, 16, 8)))
+        self._scroll.setWidget(self._body)
+        self._keep_in_view = QTimer(self, singleShot=True, interval=0)
+        self._keep_in_view.timeout.connect(self._show_active_blank)
+        self._scroll.verticalScrollBar().rangeChanged.connect(lambda: self._keep_in_view.start())
+        head = column(self._title, self._count, self.progress, margins=(18, 12, 16, 4), spacing=3)
         buttons = row(push_button("Leave practice", leave), None, self._back, self._next)
-        parts = (
-            self._title,
-            self._count,
-            self._say,
-            self._givens,
-            self._slot,
-            self.verdict,
-            buttons,
-            self._solution,
-            None,
-        )
-        self.setWidget(holder(column(*parts, margins=(20, 14, 16, 8), spacing=8)))
+        foot = column(self._how, self.verdict, buttons, margins=(18, 8, 16, 10), spacing=8)
+        self.setLayout(column(head, self._scroll, foot, spacing=0, stretch=1))
         workspace.on_change_or_selection(self._follow)
 
-    def begin(self, exercise: Exercise | None, position: int = 0) -> None:
+    def begin(self, exercise: Exercise | None, position: int = 0, sequel: Sequel | None = None) -> None:
         self.exercise = exercise
+        self._sequel = sequel
         self._answers = {}
         self._finished = set()
-        self._found = {}
         for page in self._pages.values():
+            for each in page.rows:
+                each.entry.blockSignals(True)  # a half-typed answer must not count for the next exercise
             page.body.hide()
             page.body.deleteLater()
         self._pages = {}
         self.rows = []
         if exercise:
+            names = list(lessons()) if exercise.lesson else []
+            self._lesson_words = (
+                f"Lesson {names.index(exercise.lesson) + 1} of {len(names)} · " if names else ""
+            )
             self.go_to(position)
 
     def _follow(self) -> None:
@@ -211,30 +155,51 @@ class PracticePanel(QScrollArea):
         )
         self._moving = False
         self._awaited = "" if task.method == self._measures.method else task.method
-        working = working_of(self._measures.attribution, task)
+        ensemble = self._document.ensemble
         self._title.setText(exercise.title)
-        if task.question:
-            subject = ""
-        elif place and not self._selection.tree.shape.is_split[place.node]:
-            subject = ": a leaf"  # the working's title would give its prediction away
-        else:
-            subject = f": {working.title}"
-        self._count.setText(f"Task {position + 1:,} of {len(exercise.tasks):,}{subject}")
         say(self._say, task.say)
-        say(
-            self._givens,
-            givens_of(self._document.ensemble, place) if place and not task.question else self._so_far(task),
+        say(self._heading, task.question or heading_of(ensemble, task))
+        givens = (
+            givens_of(ensemble, place) if place else "The chart keeps the contributions that you have found."
         )
+        say(self._givens, "" if task.question else givens)
         say(self.verdict, "")
+        self._how.setVisible(not task.question)
+        self._offer_moves(exercise)
+        self._scroll.verticalScrollBar().setValue(0)
         self._show(task)
-        allow(self._back, "This is the first task." if position == 0 else "")
-        allow(self._next, "This is the last task." if position + 1 == len(exercise.tasks) else "")
+        self._show_progress()
         self._follow()
 
-    def _so_far(self, task: Task) -> str:
-        """The cards keep their answers hidden, and a total needs them."""
-        found = "; ".join(list(self._found.values())[-_MOST_RECALLED:])
-        return f"Found so far: {found}." if found and task.feature else ""
+    def _offer_moves(self, exercise: Exercise) -> None:
+        is_last = self.position + 1 == len(exercise.tasks)
+        words = self._sequel.words if is_last and self._sequel else "Next"
+        self._next.setText(words)
+        self._next.setAccessibleName(words)
+        allow(self._back, "This is the first task." if self.position == 0 else "")
+        allow(self._next, "This is the last task." if is_last and not self._sequel else "")
+
+    def _go_on(self) -> None:
+        if self.exercise and self._sequel and self.position + 1 == len(self.exercise.tasks):
+            self._sequel.start()
+        else:
+            self.go_to(self.position + 1)
+
+    def _show_progress(self) -> None:
+        if self.exercise is None:
+            return
+        done = [0.0] * len(self.exercise.tasks)
+        for position, page in self._pages.items():
+            asked = [each.done for each in page.rows if not each.blank.is_given]
+            done[position] = 1.0 if position in self._finished else sum(asked) / max(1, len(asked))
+        self.progress.show_tasks(done, self.position)
+        self._count.setText(f"{self._lesson_words}Task {self.position + 1:,} of {len(done):,}")
+
+    def _show_active_blank(self) -> None:
+        for each in self.rows:
+            if each.isAncestorOf(self.focusWidget()):
+                y = each.mapTo(self._body, each.rect().center()).y()
+                self._scroll.ensureVisible(0, y, 0, each.height() // 2 + 24)
 
     def _show(self, task: Task) -> None:
         if self.position not in self._pages:
@@ -242,7 +207,6 @@ class PracticePanel(QScrollArea):
         page = self._pages[self.position]
         self.rows = page.rows
         page.body.show()
-        self._solution.show_steps(())
         if not task.question:
             self._advance()
         elif page.chosen is not None:
@@ -250,16 +214,19 @@ class PracticePanel(QScrollArea):
 
     def _build(self, task: Task) -> _Page:
         blanks = [] if task.question else blanks_of(self._measures.attribution, task)[:_MOST_BLANKS]
-        rows = [BlankRow(blank, self._answers) for blank in blanks]
+        rows = [
+            BlankRow(blank, number, self._answers, self._typesetting)
+            for number, blank in enumerate(blanks, 1)
+        ]
         options = [QRadioButton("\n".join(wrap(menu_text(text), BODY, 270))) for text in task.options]
         for position, option in enumerate(options):
             option.setAccessibleName(task.options[position])
             option.clicked.connect(partial(self._choose, task, position))
-        question = [label(task.question, "strong", wraps=True)] if task.question else []
-        body = holder(column(*question, *options, *rows, spacing=8))
+        body = holder(column(*options, *rows, margins=(0, 4, 0, 0), spacing=10 if options else 0))
         self._slot.addWidget(body)
         for each in rows:
             each.finished.connect(self._advance)
+            each.activated.connect(self._keep_in_view.start)
         return _Page(body, rows)
 
     def _choose(self, task: Task, position: int, _checked: bool = False) -> None:
@@ -270,27 +237,32 @@ class PracticePanel(QScrollArea):
             self._finish_task()
 
     def _advance(self) -> None:
-        if waiting := [each for each in self.rows if not each.done]:
-            waiting[0].entry.setFocus()
+        if self.exercise is None:
             return
-        # Without the remarks and shares beside them, which would give later tasks away.
-        steps = dict.fromkeys(each.blank.step for each in self.rows)
-        self._solution.show_steps([replace(step, why="", remark="") for step in steps])
+        solved = self._view_options.solved
+        # The numbers in a line answer the blanks above it and, for a feature, those of other tasks.
+        is_of_node = self.exercise.tasks[self.position].feature is None
+        waiting: list[BlankRow] = []
         for each in self.rows:
-            if each.blank.step.key in ("contribution", "raw") and self.exercise:
-                task = self.exercise.tasks[self.position]
-                tree = f" in tree {task.tree + 1}" if len(self._document.ensemble.trees) > 1 else ""
-                what = f"Raw importance of {task.feature}" if task.feature else each.blank.step.title + tree
-                self._found[self.position] = f"{what} {Number(each.blank.line.result).written().text}"
-        restyle(self.verdict, "note")
-        self._finish_task()
+            if each.done:
+                solved |= each.blank.solves
+                each.show_answer(worked=not waiting and (is_of_node or each.revealed))
+            else:
+                waiting.append(each)
+        self._view_options.set_solved(solved)
+        if not waiting:
+            restyle(self.verdict, "note")
+            say(self.verdict, "Task done.")
+            self._finish_task()
+        elif not any(each.entry.hasFocus() for each in waiting):
+            waiting[0].entry.setFocus()
+        self._show_progress()
 
     def _finish_task(self) -> None:
         self._finished.add(self.position)
+        self._how.hide()
         self._next.setFocus()
+        self._show_progress()
         if self.exercise and len(self._finished) == len(self.exercise.tasks):
-            say(
-                self.verdict,
-                f"{self.verdict.text()} That completes it. Leave practice to explore the tree.".strip(),
-            )
+            say(self.verdict, f"{self.verdict.text()} That completes it. Leave practice to explore the tree.")
             self.completed.emit()

@@ -19,7 +19,7 @@ from sapwood.model.teaching.practice.lessons import lesson_exercise, lessons
 from sapwood.model.teaching.practice.problems import LEVELS, new_problem
 
 if TYPE_CHECKING:
-    from sapwood.gui.pages.practice.panel import PracticePanel
+    from sapwood.gui.pages.practice.panel import PracticePanel, Sequel
 
 _MOST_SOLVED_SPLITS = 300
 
@@ -57,6 +57,7 @@ class Practice(QObject):
                 f"problem {level}"
             )
         return [
+            Command("learn", "Take the course", self._continue_course),
             Command(
                 "practise",
                 "Practise on this tree",
@@ -120,6 +121,22 @@ class Practice(QObject):
             next((k for k, task in enumerate(exercise.tasks) if (task.tree, task.node) == selected), 0),
         )
 
+    def _continue_course(self) -> None:
+        done = remembered_list("lessons")
+        names = list(lessons())
+        self._lesson(next((name for name in names if name not in done), names[0]))
+
+    def _sequel(self, exercise: Exercise) -> "Sequel | None":
+        from sapwood.gui.pages.practice.panel import Sequel
+
+        if exercise.level:
+            return Sequel("Another problem", partial(self._new_problem, exercise.level))
+        if not exercise.lesson:
+            return None
+        if later := [name for name in lessons() if name > exercise.lesson]:
+            return Sequel("Next lesson", partial(self._lesson, later[0]))
+        return Sequel("Try a problem", partial(self._new_problem, 3))
+
     def _lesson(self, name: str) -> None:
         self._open(lesson_exercise(name))
 
@@ -138,7 +155,7 @@ class Practice(QObject):
             self._panel.completed.connect(self._remember)
         self._inspector.show_practice(self._panel)
         self._view_options.set_conceal(exercise.conceals)
-        self._panel.begin(exercise, position)
+        self._panel.begin(exercise, position, self._sequel(exercise))
 
     def _remember(self) -> None:
         if self._exercise and self._exercise.lesson:
@@ -165,8 +182,8 @@ class Practice(QObject):
         WorksheetDialog(self._exports, self._jobs, self._window).open()
 
     def _solution(self) -> None:
-        from sapwood.gui.pages.practice.worksheet import Worksheet
+        from sapwood.gui.pages.practice.solution import solution_pdf
 
         exercise = self._open_tree()
-        sheet = Worksheet("Worked solution", [exercise], solved=True)
-        save_bytes(self._exports, self._window, f"{file_stem(exercise.title)}-solution", "pdf", sheet.pdf)
+        make = partial(solution_pdf, exercise)
+        save_bytes(self._exports, self._window, f"{file_stem(exercise.title)}-solution", "pdf", make)

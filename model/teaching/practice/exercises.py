@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from sapwood.model.analyses.importance.attribution import Attribution
-from sapwood.model.common.numerals import amount, counted
-from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.compute.criteria import Gini, criterion_named
 from sapwood.model.compute.impurity import arrival_weights, decreases, impurities
+from sapwood.model.teaching.practice.solved import Solved
+from sapwood.model.teaching.practice.wording import subject_node, feature_blank_title, node_blank_title, node_heading
 from sapwood.model.teaching.working.features import feature_working
 from sapwood.model.teaching.working.nodes import node_working
-from sapwood.model.teaching.working.steps import Line, Step, Working
+from sapwood.model.teaching.working.steps import Line, Math, Step, Working
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.edits.structure import values_below
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import branch_label
 
 UNWEIGHTED = "You averaged the children without weights. Each counts by its share of the samples."
 NO_ARRIVAL = "You left out the arrival weight. A split counts only for the share of samples that reach it."
 NATURAL_LOG = "You used the natural logarithm. Entropy here is in bits, so take log base 2."
 SAMPLE_VARIANCE = "You divided by n − 1. A node's variance divides by n."
+NO_ONE_MINUS = "You forgot the “1 −”. That is the sum of the squared shares, and Gini is 1 minus it."
+NO_MINUS = "You forgot the minus sign. Logarithms of shares are negative, and entropy is minus their sum."
 RAW_FOR_SHARE = "That is the raw value. Divide it by the total of all features to get the share."
 
 
@@ -46,18 +47,26 @@ class Exercise:
     tasks: tuple[Task, ...]
     conceals: bool = True
     lesson: str = ""  # the name under which progress is remembered
+    level: int = 0  # of a generated problem
 
 
 @dataclass(frozen=True, eq=False)
 class Blank:
     step: Step
     line: Line
+    title: str
     slips: dict[str, float]
+    solves: Solved
 
     @property
-    def title(self) -> str:
-        title = self.line.name or self.step.neutral_title or self.step.title
-        return f"{title}, {self.line.label}" if self.line.label else title
+    def asked(self) -> list[Math]:
+        """The line up to where its numbers begin."""
+        return [*self.line.pieces[: 2 if self.line.formula else 1], Math("=", r"\mathrm{} = \mathrm{}")]
+
+    @property
+    def answered(self) -> list[Math]:
+        """The line without its numbers, which may be the answers to other blanks."""
+        return [*self.asked[:-1], self.line.pieces[-1]]
 
     @property
     def prompt(self) -> str:
@@ -92,19 +101,48 @@ def working_of(attribution: Attribution, task: Task) -> Working:
     return Working(working.title, working.subtitle, steps)
 
 
+def heading_of(ensemble: Ensemble, task: Task) -> str:
+    place = place_of(ensemble, task)
+    return node_heading(ensemble, place) if place else f"The importance of “{task.feature}”"
+
+
 def blanks_of(attribution: Attribution, task: Task) -> list[Blank]:
     return [
-        Blank(step, line, _slips(attribution, task, step, line))
+        _blank(attribution, task, step, position)
         for step in working_of(attribution, task).steps
-        for line in step.lines
+        for position in range(len(step.lines))
     ]
+
+
+def _blank(attribution: Attribution, task: Task, step: Step, position: int) -> Blank:
+    ensemble = attribution.ensemble
+    line = step.lines[position]
+    place = place_of(ensemble, task)
+    solves = Solved()
+    if place:
+        title = node_blank_title(ensemble, place, step, position)
+    else:
+        title = feature_blank_title(ensemble, task.feature or "", step, line)
+    if place and (node := subject_node(step, position)) is not None:
+        figure = "prediction" if line.impurity_of is None else "impurity"
+        solves = Solved(frozenset({(Place(place.tree, node), figure)}))
+    elif place and line is step.lines[-1]:
+        solves = Solved(frozenset({(place, step.key)}))
+    elif task.feature is not None and line is step.lines[-1]:
+        solves = Solved(of_features=frozenset({(task.feature, step.key)}))
+    return Blank(step, line, title, _slips(attribution, task, step, line), solves)
 
 
 def _slips(attribution: Attribution, task: Task, step: Step, line: Line) -> dict[str, float]:
     """What the line comes to after each common slip, as a change to the true figures."""
     ensemble = attribution.ensemble
     slips = {}
-    if criterion_named(ensemble.criterion).in_bits and step.key not in ("arrival", "share", "prediction"):
+    criterion = criterion_named(ensemble.criterion)
+    if line.impurity_of is not None and isinstance(criterion, Gini):
+        slips[NO_ONE_MINUS] = 1 - line.result
+    if line.impurity_of is not None and criterion.in_bits:
+        slips[NO_MINUS] = -line.result
+    if criterion.in_bits and step.key not in ("arrival", "share", "prediction"):
         slips[NATURAL_LOG] = line.result * math.log(2)
     if task.feature is not None:
         bar = attribution.names.index(task.feature)
@@ -135,21 +173,3 @@ def _slips(attribution: Attribution, task: Task, step: Step, line: Line) -> dict
     if step.key == "contribution" and attribution.method == "mdi":
         slips[NO_ARRIVAL] = float(decreases(tree, ensemble.criterion)[node])
     return slips
-
-
-def givens_of(ensemble: Ensemble, place: Place) -> str:
-    """The figures that the task needs, which a crowded card may have no room for."""
-    tree = ensemble.trees[place.tree]
-
-    def holds(node: int) -> str:
-        if tree.counts.shape[1]:
-            return " | ".join(map(amount, tree.counts[node]))
-        values = values_below(tree, node) if tree.weight[node] <= 30 else None
-        return ", ".join(map(amount, values)) if values else counted(tree.weight[node], "sample")
-
-    sides = (
-        f" Branch “{branch_label(ensemble, tree, child)}” holds {holds(child)}."
-        for child in tree.shape.children(place.node)
-    )
-    whole = counted(tree.weight[0], "sample")
-    return f"This node holds {holds(place.node)}.{''.join(sides)} The whole tree has {whole}."

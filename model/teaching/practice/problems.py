@@ -134,7 +134,7 @@ def _diagnosis(draw: random.Random, ensemble: Ensemble) -> tuple[Task, ...]:
         Task(
             feature=name,
             steps=("raw", "total", "share"),
-            say=f"First find the share of “{name}” in this tree.",
+            say=f"First find the share of “{name}” in this tree. Work out its splits on paper.",
         ),
         Task(question=question, options=_VERDICTS, answer=verdict, why=why),
     )
@@ -151,4 +151,4 @@ def new_problem(level: int, seed: int) -> Exercise:
     elif level == 5:
         tasks = _diagnosis(draw, ensemble)
     title = f"{LEVELS[level]} (level {level}, seed {seed})"
-    return Exercise(title, replace(ensemble, title=title), tasks)
+    return Exercise(title, replace(ensemble, title=title), tasks, level=level)

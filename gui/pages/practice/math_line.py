@@ -1,0 +1,121 @@
+"""A line of typeset mathematics that wraps, on screen or on paper."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, QSize, QTimer, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from sapwood.gui.inspector.formulas import Formula, keep_typeset, ready_formula, typesetter
+from sapwood.gui.inspector.working_layout import Typeset
+from sapwood.gui.state.jobs import Jobs
+from sapwood.gui.state.view_options import ViewOptions
+from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.text import BODY, width_of
+from sapwood.model.teaching.working.steps import Math
+
+_ROW, _TALL_ROW, _HANGING = 24, 40, 16
+
+
+class MathLayout:
+    def __init__(self, pieces: Sequence[Math], room: float, ink: str, typeset: Typeset) -> None:
+        self._ink = ink
+        is_tall = any("\\frac" in piece.latex for piece in pieces)
+        pitch = _TALL_ROW if is_tall else _ROW
+        self._placed: list[tuple[float, float, float, str, Formula | None]] = []
+        self.width = 0.0
+        self.height: float = pitch
+        x = 0.0
+        for piece in pieces:
+            formula = typeset(piece.latex, ink)
+            natural = formula.box.width() if formula else width_of(piece.text, BODY) + 4
+            if x and x + natural > room:
+                x = _HANGING
+                self.height += pitch
+            scale = min(1, max(0.2, (room - x) / max(1, natural)))
+            self._placed.append((x, self.height - pitch / 2, scale, piece.text, formula))
+            x += natural * scale
+            self.width = max(self.width, x)
+
+    def draw(self, surface: QtSurface) -> None:
+        for x, middle, scale, text, formula in self._placed:
+            if formula:
+                formula.draw(surface.painter, x, middle + 4.5, scale)
+            else:
+                surface.text(x, middle, text, BODY, self._ink)
+
+
+class Typesetting(QObject):
+    """Typesets what is asked for between events, so that typing never waits for it."""
+
+    caught_up = Signal()
+
+    def __init__(self, jobs: Jobs, view_options: ViewOptions, parent: QObject) -> None:
+        super().__init__(parent)
+        self.view_options = view_options
+        self._jobs = jobs
+        self._is_loaded = False
+        self._wanted: dict[tuple[str, str], None] = {}
+        self._timer = QTimer(self, singleShot=True)
+        self._timer.timeout.connect(self._typeset_one)
+
+    def formula(self, latex: str, colour: str) -> Formula | None:
+        formula = ready_formula(latex, colour)
+        if formula is None:
+            self._wanted[latex, colour] = None
+            self._timer.start(0)
+        return formula
+
+    def _loaded(self, _: object) -> None:
+        self._is_loaded = True
+
+    def _typeset_one(self) -> None:
+        if not self._is_loaded:
+            if not self._jobs.is_running("prompts"):
+                self._jobs.start("prompts", "", lambda _: typesetter(), self._loaded, behind_dialogs=True)
+            self._timer.start(20)
+        elif self._wanted:
+            keep_typeset(*self._wanted.popitem()[0])
+            self._timer.start(0)
+        else:
+            self.caught_up.emit()
+
+
+class MathLine(QWidget):
+    def __init__(self, pieces: Sequence[Math], typesetting: Typesetting) -> None:
+        super().__init__()
+        self._typesetting = typesetting
+        policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+        policy.setHeightForWidth(True)
+        self.setSizePolicy(policy)
+        typesetting.caught_up.connect(self._rearrange)
+        self.show_pieces(pieces)
+
+    def show_pieces(self, pieces: Sequence[Math]) -> None:
+        self._pieces = pieces
+        self.setAccessibleDescription(" ".join(piece.text for piece in pieces))
+        self._rearrange()
+
+    def _rearrange(self) -> None:
+        self.updateGeometry()
+        self.update()
+
+    def _layout(self, room: float) -> MathLayout:
+        ink = self._typesetting.view_options.theme.text
+        return MathLayout(self._pieces, room, ink, self._typesetting.formula)
+
+    def sizeHint(self) -> QSize:
+        layout = self._layout(10_000)
+        return QSize(round(layout.width) + 2, round(layout.height))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(30, _ROW)
+
+    def heightForWidth(self, width: int) -> int:
+        return round(self._layout(width).height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        layout = self._layout(self.width())
+        with QPainter(self) as painter:
+            painter.translate(0, (self.height() - layout.height) / 2)
+            layout.draw(QtSurface(painter))
