@@ -47,6 +47,7 @@ from sapwood.model.tables.attaching import (
 )
 from sapwood.model.tables.containers import as_table
 from sapwood.model.tables.dataset import WITHHELD, Dataset, TableLost, attached_dataset, released, with_table
+from sapwood.model.tables.gaps import with_missing_noted
 from sapwood.model.tables.inputs import match_inputs, may_adapt
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import apply_split, grow, why_not_grow
@@ -185,6 +186,7 @@ class Model:
     def with_dataset(self, dataset: Dataset) -> "Model":
         """With its own rows, which were read in the background and may bring labels back."""
         ensemble = with_labels_of(self.ensemble, dataset.any_rows.inputs.features)
+        ensemble = with_missing_noted(ensemble, dataset.training, dataset.heldout)
         return replace(self, ensemble=ensemble, dataset=dataset)
 
     @property

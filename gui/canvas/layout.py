@@ -145,7 +145,7 @@ class Layout:
     def widened(self, widths: Floats, spans: Floats, gap: float) -> "Layout":
         """With these cards, this room for their labels, and this gap between levels."""
         sizes = replace(self.sizes, gap=gap)
-        y = self.shape.depth * float(sizes.level)
+        y = self.shape.depth.astype(np.float64) * sizes.level
         return replace(self, sizes=sizes, widths=widths, spans=spans, x=_packed(self.shape, spans), y=y)
 
 
@@ -164,7 +164,7 @@ def lay_out(tree: Tree, folding: Folding, sizes: Sizes = Sizes()) -> Layout:
     if tree.has_names:
         heights[tree.name[nodes].astype(bool) & ~is_split] = sizes.named_leaf_height
     x = _packed(shape, widths) if len(nodes) <= _MOST_PACKED else _in_a_row(shape, widths)
-    y = shape.depth * float(sizes.level)
+    y = shape.depth.astype(np.float64) * sizes.level
     return Layout(nodes, shape, folded[nodes], is_split, sizes, widths, heights, widths, x, y)
 
 

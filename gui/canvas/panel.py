@@ -135,7 +135,7 @@ class Finder(QLineEdit):
     def _match(self) -> int | None:
         wanted = self.text().strip().casefold()
         attribution = self._measures.attribution
-        names = [name.casefold() for name in attribution.names]
+        names = [name.casefold() for name in attribution.importance.titles]
         if wanted in names:
             return names.index(wanted)
         return next(
@@ -143,10 +143,11 @@ class Finder(QLineEdit):
         )
 
     def _light_up(self) -> None:
-        names = list(self._measures.attribution.names)
+        names = self._measures.attribution.names
+        titles = list(self._measures.attribution.importance.titles)
         bar = self._match()
-        if self._names.stringList() != names:
-            self._names.setStringList(names)
+        if self._names.stringList() != titles:
+            self._names.setStringList(titles)
         self._selection.select_bar(None if bar is None else names[bar])
 
     def _next(self) -> None:

@@ -12,7 +12,7 @@ from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import Floats, ratio
 from sapwood.model.common.labels import class_title
-from sapwood.model.common.numerals import amount, brief, counted, percent
+from sapwood.model.common.numerals import amount, brief, counted, percent, typed
 from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import arrival_weights, impurities
 from sapwood.model.tree.questions import subject_of
@@ -175,7 +175,7 @@ class Texts:
         if self.ensemble.typed:
             samples = counted(weight, "sample")
             if not is_split and (values := self.tree.values[node]):
-                listed = ", ".join(map(brief, values[:50]))
+                listed = ", ".join(typed(value).replace("-", "−") for value in values[:50])
                 return _text("values", f"values {listed}", f"{{{listed}}}", counted(len(values), "value"))
             return _text("samples", samples)
         if self._weight_name == "samples":

@@ -41,7 +41,7 @@ class BarView(QAbstractScrollArea):
         self.bars = bars
         self.notice = notice
         leaders = [] if bars is None else bars.importance.ranking[:8].tolist()
-        said = ", ".join(f"{bars.importance.names[bar]} {bars.words(bar)[0]}" for bar in leaders if bars)
+        said = ", ".join(f"{bars.importance.titles[bar]} {bars.words(bar)[0]}" for bar in leaders if bars)
         self.setAccessibleDescription(said or notice)
         self._fit_scroll_bar()
         self._follow_selection()
@@ -153,7 +153,7 @@ class BarView(QAbstractScrollArea):
         bar, place = self._at(QPointF(event.pos()))
         lines = []
         if self.bars and bar is not None:
-            lines = [self.bars.importance.names[bar], "  ".join(self.bars.words(bar))]
+            lines = [self.bars.importance.titles[bar], "  ".join(self.bars.words(bar))]
         if place is not None:
             ensemble = self._document.ensemble
             where = f" in tree {place.tree + 1}" if len(ensemble.trees) > 1 else ""

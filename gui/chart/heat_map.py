@@ -93,7 +93,7 @@ class HeatMap:
         importance = self.attribution.importance
 
         def table() -> list[list[object]]:
-            header: list[object] = ["tree", *(importance.names[bar] for bar in self.bars)]
+            header: list[object] = ["tree", *(importance.titles[bar] for bar in self.bars)]
             return [header, *([number, *shares] for number, shares in enumerate(self.shares.T.tolist(), 1))]
 
         caption = (

@@ -11,7 +11,6 @@ from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import BODY, elide, width_of
 from sapwood.gui.widgets.drawing.theme import Theme, mix
-from sapwood.model.analyses.importance.result import short_names
 from sapwood.model.analyses.importance.shap import shap_units
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.tree.ensemble import Ensemble
@@ -33,7 +32,7 @@ class ShapPlots:
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        return short_names(self.ensemble.feature_names)
+        return self.ensemble.feature_titles
 
     @cached_property
     def ranking(self) -> Ints:
@@ -54,7 +53,7 @@ class ShapPlots:
 
     def beeswarm(self) -> Picture:
         def table() -> list[list[object]]:
-            return [list(self.ensemble.feature_names), *self.values.tolist()]
+            return [list(self.names), *self.values.tolist()]
 
         caption = self._caption(
             "Each dot is a row, coloured by the value that the trees see; grey is a category or missing."

@@ -46,6 +46,15 @@ def class_title(name: str) -> str:
     return f"class {name}" if name[:1].isdigit() else name
 
 
+def short_names(names: Sequence[str]) -> tuple[str, ...]:
+    """The names without a pipeline's prefixes, such as "num__". Twins keep theirs in brackets."""
+    parts = [name.partition("__") for name in names]
+    if not all(prefix and rest for prefix, _, rest in parts):
+        return tuple(names)
+    uses = Counter(rest for _, _, rest in parts)
+    return tuple(rest if uses[rest] == 1 else f"{rest} ({prefix})" for prefix, _, rest in parts)
+
+
 def label_key(label: str, any_case: bool = False) -> str:
     """What two spellings of one label share: 1 and 1.0, true and TRUE, with and without padding."""
     label = label.strip()

@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+import re
 from decimal import ROUND_HALF_UP, Context, Decimal
 
 PLACES = 4
@@ -40,10 +41,20 @@ def figure(value: float) -> str:
     return plain(half_up(number, 0 if number == number.to_integral_value() else places_for(value)))
 
 
+def grouped(number: str, spare_years: bool = False) -> str:
+    """A written number with its thousands marked."""
+    if spare_years and re.fullmatch(r"(19|20)\d\d(\.5)?", number):
+        return number
+    return re.sub(r"^(−?)(\d{4,})", lambda found: f"{found[1]}{int(found[2]):,}", number)
+
+
 def brief(value: float) -> str:
-    """A figure for a tight place. Past seven digits it has four, and M, B or T."""
+    """A figure for a card or a chart. Past seven digits it has four, and M, B or T."""
     if not 1e7 <= abs(value) < 1e15:
-        return figure(value)
+        text = figure(value)
+        if re.fullmatch(r"−?\d+\.\d*0", text) and Decimal(text.lstrip("−")) == abs(as_decimal(value)):
+            text = text.rstrip("0")  # zeros stay only where they show how far it was rounded
+        return grouped(text)
     rounded = Context(4, ROUND_HALF_UP).create_decimal(as_decimal(value))
     thousands = min(4, rounded.adjusted() // 3)
     return plain(rounded.scaleb(-3 * thousands).normalize()) + "MBT"[thousands - 2]

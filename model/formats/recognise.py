@@ -1,5 +1,7 @@
 """Which reader a file or an object needs, told from its content."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sapwood.model.common import limits
@@ -10,6 +12,7 @@ from sapwood.model.formats.containers import pickles, skops
 from sapwood.model.formats.containers.records import Record, view
 from sapwood.model.formats.lightgbm.reader import LightGBMReader
 from sapwood.model.formats.reader import Content, Reader
+from sapwood.model.formats.sklearn.missing import inputs_with_missing
 from sapwood.model.formats.sklearn.reader import ScikitLearnReader
 from sapwood.model.formats.xgboost.reader import XGBoostReader
 from sapwood.model.tree.ensemble import Ensemble
@@ -43,7 +46,10 @@ def read_model_file(data: bytes, progress: Progress) -> Ensemble:
 def read_model_object(source: object, progress: Progress) -> Ensemble:
     """From a live object, or from the records that a file describes."""
     with np.errstate(all="ignore"):
-        return validate(_read_object(source, progress, 0))
+        ensemble = validate(_read_object(source, progress, 0))
+    if ensemble.origin and ensemble.origin.library == "scikit-learn":
+        return replace(ensemble, had_missing=inputs_with_missing(ensemble))
+    return ensemble
 
 
 def _reader_of(record: Record) -> Reader | None:

@@ -11,6 +11,7 @@ from sapwood.model.common.progress import Progress, silent
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.containers import as_table
 from sapwood.model.tables.dataset import Dataset, make_dataset, remarks_on, with_source
+from sapwood.model.tables.gaps import with_missing_noted
 from sapwood.model.tables.inputs import adapted, match_inputs, name_key
 from sapwood.model.tables.overlap import without_training_rows
 from sapwood.model.tables.rows import Rows, rows_from, target_names, unlabelled_rows
@@ -176,6 +177,7 @@ def with_rows(
             attachment = replace(attachment, heldout=_UNSAVED)
             dataset = Dataset(None, rows, remarks_on(rows))
         ensemble = _with_attachment(ensemble, attachment)
+        ensemble = with_missing_noted(ensemble, dataset.training, dataset.heldout)
     return ensemble, _with_other_side(dataset, known, old, trains)
 
 

@@ -14,6 +14,7 @@ from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.copies import copies_in
 from sapwood.model.tables.division import followed, held_out, held_out_by_position, new_division
+from sapwood.model.tables.gaps import with_missing_noted
 from sapwood.model.tables.overlap import training_rows_among, without_training_rows
 from sapwood.model.tables.rows import Rows, rows_from
 from sapwood.model.tree.attachment import Attachment, Division, Reading, Source
@@ -123,6 +124,7 @@ def settled(
     for rows in filter(None, (training, heldout)):
         rows.columns  # noqa: B018 - encode now, so that a bad cell is reported here and not mid-edit
         progress(0.8)
+    ensemble = with_missing_noted(ensemble, training, heldout)
     return ensemble, Dataset(training, heldout, tuple(notes), withheld=withheld)
 
 

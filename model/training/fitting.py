@@ -47,6 +47,7 @@ def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Prog
     days = [p for p, f in enumerate(start.features) if f.date and not (rows.columns[p] % 1 > 0).any()]
     return replace(
         fitted,
+        had_missing=start.had_missing,
         trees=tuple(_in_table_terms(tree, ranks, days) for tree in fitted.trees),
         features=start.features,
         classes=start.classes,

@@ -1,12 +1,13 @@
 """Everything that a document holds: trees, and what is needed to read and combine them."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
 from sapwood.model.common.arrays import Floats
-from sapwood.model.common.labels import class_title, label_key
+from sapwood.model.common.labels import class_title, label_key, short_names
 from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.intake import Intake
@@ -77,6 +78,11 @@ class Ensemble:
     @property
     def feature_names(self) -> list[str]:
         return [feature.name for feature in self.features]
+
+    @cached_property
+    def feature_titles(self) -> tuple[str, ...]:
+        """The names as people see them."""
+        return short_names(self.feature_names)
 
     @property
     def input_names(self) -> list[str]:

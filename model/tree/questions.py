@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.numerals import grouped
 from sapwood.model.common.parsing import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
@@ -75,11 +76,12 @@ class Question:
             shown += f", +{more:,}" if more > 0 else ""
             return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
-        return f" {sign} {value_text(self.limit, self.notation)}"
+        limit = value_text(self.limit, self.notation)
+        return f" {sign} {grouped(limit, spare_years=True) if self.notation == 'number' else limit}"
 
 
 def _listed(labels: tuple[str, ...], most: int) -> str:
-    shown = ", ".join(labels[:most])
+    shown = ", ".join(f"“{label}”" if "," in label or not label.strip() else label for label in labels[:most])
     return f"{shown}, +{len(labels) - most:,} more" if len(labels) > most else shown
 
 
@@ -109,13 +111,13 @@ def value_text(value: float, notation: Notation = "number") -> str:
 def subject_of(ensemble: Ensemble, position: int) -> str:
     """What a split on this feature is about: in a pipeline, the user's own column."""
     feature = ensemble.features[position]
-    return feature.input_name if ensemble.inputs else feature.name
+    return feature.input_name if ensemble.inputs else ensemble.feature_titles[position]
 
 
 def question(ensemble: Ensemble, tree: Tree, node: int) -> Question:
     if condition := tree.condition(node):
         return question_of(ensemble, condition)
-    return Question(ensemble.features[tree.feature[node]].name, "label")
+    return Question(subject_of(ensemble, tree.feature[node]), "label")
 
 
 def question_of(ensemble: Ensemble, condition: Condition) -> Question:
@@ -186,7 +188,7 @@ def branch_labels(
     return ("no", "yes") if asked.yes else ("yes", "no")
 
 
-def _question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
+def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
     """Without the labels that the splits above have sent elsewhere."""
     asked = question(ensemble, tree, node)
     if asked.test != "in":
@@ -210,7 +212,7 @@ def _question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
 
 def edge_labels(ensemble: Ensemble, tree: Tree, node: int, most_labels: int = 4) -> tuple[str, ...]:
     """What each branch of a split says: its condition, after the name that a person gave it."""
-    asked = _question_here(ensemble, tree, node)
+    asked = question_here(ensemble, tree, node)
     names = branch_labels(ensemble, tree, node, asked)
     if asked.test == "label" or len(names) > 2:
         return names
@@ -229,7 +231,7 @@ def branch_label(ensemble: Ensemble, tree: Tree, child: int) -> str:
 def arrival(ensemble: Ensemble, tree: Tree, child: int, most_labels: int = 4) -> str:
     """How samples get from its parent to this node, such as "age > 41" or "outlook: sunny"."""
     parent = int(tree.shape.parent[child])
-    asked = _question_here(ensemble, tree, parent)
+    asked = question_here(ensemble, tree, parent)
     if asked.test == "label":
         return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
     return asked.statement(tree.shape.children(parent).index(child), most_labels)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sapwood.model.common.labels import class_title
-from sapwood.model.common.numerals import figure, percent
+from sapwood.model.common.numerals import brief, percent
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -42,7 +42,7 @@ def rate_words(ensemble: Ensemble, shares: list[float]) -> tuple[str, str]:
 def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
     sign = "+" if ensemble.combine == "sum" else ""
     values = tree.predictions[node, :8].tolist()
-    return " | ".join((sign if value > 0 else "") + figure(value) for value in values)
+    return " | ".join((sign if value > 0 else "") + brief(value) for value in values)
 
 
 def weight_name(ensemble: Ensemble, tree: Tree) -> str:

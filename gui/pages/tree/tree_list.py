@@ -46,7 +46,7 @@ class TreeList(LivePanel):
             splits = trees[tree].shape.splits
             totals = np.bincount(trees[tree].feature[splits], attribution.scores[tree][splits])
             return (
-                ensemble.features[totals.argmax()].name
+                ensemble.feature_titles[totals.argmax()]
                 if totals.any() and not self._view_options.conceal
                 else ""
             )

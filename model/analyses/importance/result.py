@@ -10,15 +10,10 @@ import numpy as np
 from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.labels import short_names
 
 if TYPE_CHECKING:
     from sapwood.model.analyses.importance.attribution import Attribution
-
-
-def short_names(names: Sequence[str]) -> tuple[str, ...]:
-    """The names without a pipeline's prefixes, such as "num__", where that leaves them distinct."""
-    short = tuple(name.partition("__")[2] for name in names)
-    return short if all(short) and len(set(short)) == len(short) else tuple(names)
 
 
 @dataclass(frozen=True, eq=False)

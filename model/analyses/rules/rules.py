@@ -35,7 +35,6 @@ class Rules(Result):
     ensemble: Ensemble
     tree: Tree
     figures: tuple[LeafFigure, ...]  # the training weight first
-    with_gaps: frozenset[str] | None  # the columns that have missing values, if that is known
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -43,7 +42,7 @@ class Rules(Result):
 
     def rule(self, leaf: int) -> str:
         """Of the leaf at this position, counting from 0."""
-        return rule_text(self.ensemble, self.tree, int(self.tree.shape.leaves[leaf]), self.with_gaps)
+        return rule_text(self.ensemble, self.tree, int(self.tree.shape.leaves[leaf]))
 
     def prediction(self, leaf: int) -> str:
         return prediction_text(self.ensemble, self.tree, int(self.tree.shape.leaves[leaf]))
@@ -83,7 +82,7 @@ def rules_of(ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> Rules:
         figures.append(LeafFigure("right", "Right", tree.predictions[leaves].max(axis=1), percent))
     if dataset and dataset.heldout and ensemble.targets == 1 and not ensemble.boosted:
         figures += _held_out_figures(ensemble, tree, dataset.heldout)
-    return Rules(ensemble, tree, tuple(figures), _columns_with_gaps(ensemble, dataset) if dataset else None)
+    return Rules(ensemble, tree, tuple(figures))
 
 
 def _held_out_figures(ensemble: Ensemble, tree: Tree, rows: Rows) -> list[LeafFigure]:
@@ -94,15 +93,3 @@ def _held_out_figures(ensemble: Ensemble, tree: Tree, rows: Rows) -> list[LeafFi
         right = seen.predictions[leaves, tree.predictions[leaves].argmax(axis=1)]
         return [count, LeafFigure("heldout_right", "Held-out right", reached * right, percent)]
     return [count, LeafFigure("heldout_mean", "Held-out mean", reached * seen.mean[leaves, 0], figure)]
-
-
-def _columns_with_gaps(ensemble: Ensemble, dataset: Dataset) -> frozenset[str]:
-    """A transform may have filled a column's gaps in, so such a column counts as having some."""
-    sides = [rows.columns for rows in (dataset.training, dataset.heldout) if rows]
-    has_gaps = np.any([np.isnan(columns).any(axis=1) for columns in sides], axis=0)
-    return frozenset(
-        name
-        for feature, gaps in zip(ensemble.features, has_gaps, strict=True)
-        if gaps or feature.transforms
-        for name in (feature.name, feature.input_name)
-    )

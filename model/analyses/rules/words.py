@@ -1,9 +1,10 @@
 """Each leaf's rule in words."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import Question, arrival, question
+from sapwood.model.tree.questions import Question, arrival, question_here
 from sapwood.model.tree.tree import Tree
 
 
@@ -15,12 +16,12 @@ def turns(tree: Tree, leaf: int) -> Iterator[tuple[int, int]]:
     return zip(path[:0:-1], path[-2::-1], strict=True)
 
 
-def rule_text(ensemble: Ensemble, tree: Tree, leaf: int, with_gaps: frozenset[str] | None = None) -> str:
-    """Only the tightest bound on each side is kept. `with_gaps` names the columns with missing values."""
+def rule_text(ensemble: Ensemble, tree: Tree, leaf: int) -> str:
+    """Only the tightest bound on each side is kept."""
     terms: dict[object, tuple[Question, bool, int]] = {}
     takes_missing: dict[str, bool] = {}
     for split, child in turns(tree, leaf):
-        asked = question(ensemble, tree, split)
+        asked = question_here(ensemble, tree, split)
         holds = (child != split + 1) == asked.yes
         takes_missing[asked.subject] = (
             takes_missing.get(asked.subject, True) and asked.missing_passes == holds
@@ -30,13 +31,11 @@ def rule_text(ensemble: Ensemble, tree: Tree, leaf: int, with_gaps: frozenset[st
             terms[key] = (asked, holds, child)
     words = []
     for asked, holds, child in terms.values():
-        gaps = (
-            takes_missing[asked.subject]
-            and (with_gaps is None or asked.subject in with_gaps)
-            and asked.test != "missing"
-        )
-        text = (
-            arrival(ensemble, tree, child) if asked.test == "label" else asked.text(holds, len(asked.labels))
-        )
-        words.append(f"({text} or missing)" if gaps and asked.test != "label" else text)
+        if asked.test == "label":
+            words.append(arrival(ensemble, tree, child))
+            continue
+        gaps = asked.says_missing and takes_missing[asked.subject] and asked.test != "missing"
+        branch = asked.yes if holds else 1 - asked.yes
+        text = replace(asked, says_missing=gaps).statement(branch, len(asked.labels) + len(asked.others))
+        words.append(f"({text})" if gaps and len(terms) > 1 else text)
     return " and ".join(words) or "all rows"

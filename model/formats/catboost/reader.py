@@ -91,6 +91,11 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
         classes,
         targets=1 if classes else outputs,
         combine="sum",
+        had_missing=frozenset(
+            name
+            for name, column in zip(names, columns, strict=True)
+            if column.value("has_nans", False) is True
+        ),
         base=start_values(biases, outputs),
         link=_LINKS.get(loss, "unknown"),
         origin=Origin(

@@ -121,4 +121,10 @@ def _read(text: str, progress: Progress) -> Ensemble:
         link=link,
         slope=slope,
         origin=origin,
+        had_missing=frozenset(
+            features[position].input_name
+            for position in {
+                position for tree in saved for position in tree.feature[tree.had_missing].tolist()
+            }
+        ),
     )

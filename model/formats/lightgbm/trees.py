@@ -16,7 +16,7 @@ from sapwood.model.tree.tree import Tree
 
 ZERO = float(np.float32(1e-35))  # LightGBM reads anything this small as 0
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2
-_NAN_IS_ZERO, _ZERO_IS_MISSING = 0, 1
+_NAN_IS_ZERO, _ZERO_IS_MISSING, _NAN_IS_MISSING = 0, 1, 2
 
 
 class SavedTree:
@@ -35,6 +35,7 @@ class SavedTree:
         self.feature = block.whole_numbers("split_feature", self._splits, below=feature_count)
         self.is_categorical: Mask = self._decision & _CATEGORICAL > 0
         self.zero_is_missing: Mask = self._decision >> 2 == _ZERO_IS_MISSING
+        self.had_missing: Mask = self._decision >> 2 == _NAN_IS_MISSING
 
     def build(self, features: Sequence[Feature], first_output: int) -> Tree:
         threshold = self._block.numbers("threshold", self._splits)

@@ -9,7 +9,7 @@ from sapwood.model.common.numerals import percent
 from sapwood.model.compute.expressions import Number, Product, Sum, over
 from sapwood.model.teaching.working.steps import Line, Math, Step
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.questions import branch_labels
+from sapwood.model.tree.questions import edge_labels
 
 _GAIN = Math(
     "G_L²/(H_L+λ) + G_R²/(H_R+λ) − G²/(H+λ)",
@@ -55,7 +55,7 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
 
     if tree.output.shape[1] == 1 and tree.weight[node]:
         values = tree.output[:, 0]
-        labels = branch_labels(ensemble, tree, node)
+        labels = edge_labels(ensemble, tree, node)
         sides = [
             Line(_VALUE, float(values[c]), label=label) for c, label in zip(children, labels, strict=True)
         ]
@@ -68,6 +68,6 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
     method = METHODS[attribution.method]
     score = float(attribution.scores[place.tree][node])
     share = percent(float(ratio(score, attribution.tree_totals[place.tree])))
-    title = f"Contribution to {ensemble.features[tree.feature[node]].name}"
+    title = f"Contribution to {ensemble.feature_titles[tree.feature[node]]}"
     line = Line(Math("score", r"\mathrm{score}"), score, label=method.name)
     return (*steps, Step("contribution", title, f"{share} of this tree", (line,), conclusion=True))

@@ -55,7 +55,7 @@ def feature_working(attribution: Attribution, bar: int) -> Working:
     else:
         step = _sum_over_splits(attribution, bar)
     subtitle = f"{result.label}, from {counted(count, 'split')}"
-    return Working(result.names[bar], subtitle, (step, *normalisation(result, bar)))
+    return Working(result.titles[bar], subtitle, (step, *normalisation(result, bar)))
 
 
 def _sum_over_splits(attribution: Attribution, bar: int) -> Step:
@@ -126,7 +126,7 @@ def normalisation(result: Importance, bar: int) -> tuple[Step, ...]:
     line = Line(Math("share", r"\mathrm{share}"), share, Math("I(f)/Σ I", r"\frac{I(f)}{\sum{I}}"), numbers)
     return (
         Step("total", "Total", "the raw importance of all features", (added,), remark),
-        Step("share", f"Share of {result.names[bar]}", percent(share), (line,), conclusion=True),
+        Step("share", f"Share of {result.titles[bar]}", percent(share), (line,), conclusion=True),
     )
 
 
@@ -146,4 +146,4 @@ def measured_working(result: Importance, bar: int) -> Working:
         )
         remark = f"The 95% interval {side}. {remark}"
     step = Step("raw", "Raw importance", METHODS[result.method].measures, tuple(lines), remark)
-    return Working(result.names[bar], result.label, (step, *normalisation(result, bar)))
+    return Working(result.titles[bar], result.label, (step, *normalisation(result, bar)))

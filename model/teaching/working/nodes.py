@@ -24,7 +24,7 @@ from sapwood.model.teaching.working.steps import Line, Math, Step, Working
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import values_below
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import branch_labels, question
+from sapwood.model.tree.questions import edge_labels, question
 from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.wording import prediction_text, weight_name
 
@@ -51,14 +51,7 @@ def node_working(attribution: Attribution, place: Place) -> Working:
         steps = (*steps, ensemble_step(attribution, place))
     asked = question(ensemble, tree, node)
     title = f"Split: {asked.text()}" if asked.test in ("in", "missing") else f"Split on {asked.text()}"
-    arrivals = _arrivals(ensemble, tree, node).rstrip(".")
-    if (
-        asked.test in ("≤", "<", "in")
-        and not ensemble.typed
-        and not ensemble.features[tree.feature[node]].refuse_missing
-    ):
-        arrivals += f". Missing values take the “{'yes' if asked.missing_passes else 'no'}” branch."
-    return Working(title, arrivals, steps)
+    return Working(title, _arrivals(ensemble, tree, node), steps)
 
 
 def _arrivals(ensemble: Ensemble, tree: Tree, node: int) -> str:
@@ -165,7 +158,7 @@ class _NodeWorking:
         total = float(self.tree.weight[self.node])
         children = tree.shape.children(self.node)
         names = "LR" if len(children) == 2 else [str(position + 1) for position in range(len(children))]
-        labels = branch_labels(self.ensemble, tree, self.node)
+        labels = edge_labels(self.ensemble, tree, self.node)
         lines = [line for each in zip(children, names, labels, strict=True) for line in self._impurity(*each)]
         terms = tuple(Product(over(tree.weight[c], total), Number(self.impurities[c])) for c in children)
         formula = Math("Σ (N_c/Nₜ) i(c)", r"\sum{\frac{N_c}{N_t}\, i(c)}")
@@ -192,7 +185,7 @@ class _NodeWorking:
         )
         share = percent(float(ratio(contributions[node], contributions.sum())))
         why = f"{share} of {'total' if len(self.ensemble.trees) == 1 else 'this tree'}"
-        name = self.ensemble.features[tree.feature[node]].name
+        name = self.ensemble.feature_titles[tree.feature[node]]
         return Step("contribution", f"Contribution to {name}", why, (line,), conclusion=True)
 
     def _prediction(self) -> Step:

@@ -157,7 +157,7 @@ def test_a_rule_keeps_only_its_tightest_bounds():
         pd.DataFrame({"x": range(8), "y": [0, 0, 1, 1, 5, 5, 20.5, 20.5]}), "y", heldout=0
     ).ensemble
     tree = ensemble.trees[0]
-    assert [rule_text(ensemble, tree, leaf, frozenset()) for leaf in tree.shape.leaves] == [
+    assert [rule_text(ensemble, tree, leaf) for leaf in tree.shape.leaves] == [
         "x ≤ 1.5",
         "x ≤ 3.5 and x > 1.5",
         "x ≤ 5.5 and x > 3.5",
