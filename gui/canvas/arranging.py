@@ -1,6 +1,6 @@
 """Where the words of a card, and of the edge above it, stand."""
 
-from sapwood.gui.canvas.layout import APART, Layout
+from sapwood.gui.canvas.layout import Layout
 from sapwood.gui.canvas.looks import PAD
 from sapwood.gui.canvas.parts import LINE, Box, Kind, Part
 from sapwood.gui.canvas.texts import Card, Text
@@ -9,13 +9,14 @@ from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, STRONG, Style, e
 
 _LEAF_PAD = 4
 _BETWEEN = 8
+_OR_MISSING = ", or missing"
 LONGEST_LABEL_LINE = 260
 
 
 def _fitted(text: Text, style: Style, room: float) -> tuple[str, float]:
     """The first wording that fits, and its width."""
     for words in text.wordings:
-        if len(words) < 400 and (width := width_of(words, style)) <= room:
+        if len(words) < 400 and words.isprintable() and (width := width_of(words, style)) <= room:
             return words, width
     words = elide(text.wordings[-1], style, round(room))
     return words, width_of(words, style)
@@ -54,19 +55,24 @@ def split_parts(card: Card, box: Box) -> list[Part]:
     right = box.x + box.width - PAD
     inner = right - left
     size = _part(card.size, right, box.y + 14, inner * 0.7, align="end")
-    parts = [_part(card.title, left, box.y + 14, inner - size.box.width - _BETWEEN, STRONG), size]
-    has_figures = bool(card.counts or card.figures)
+    title_room = inner - size.box.width - _BETWEEN
+    y = box.y + (40 if card.shares else 34)
+    beside = size
+    if card.counts or len(card.figures) > 1:
+        beside = _part(card.figures[-1], right, y, inner * 0.55, align="end") if card.figures else size
+    elif width_of(card.title.wordings[0], STRONG) > title_room:  # a long name takes the whole line
+        size = beside = _part(card.size, right, y, inner / 2, align="end")
+        title_room = inner
+    parts = [_part(card.title, left, box.y + 14, title_room, STRONG), size]
+    if beside is not size:
+        parts.append(beside)
     if card.shares:
-        parts.append(Part("bar", Box(left, box.y + (24 if card.counts else 28), inner, 6)))
-    if has_figures and (card.counts or not card.shares):
-        y = box.y + (40 if card.shares else 34)
-        room = inner
-        if len(card.figures) > (0 if card.counts else 1):
-            parts.append(_part(card.figures[-1], right, y, inner * 0.55, align="end"))
-            room -= parts[-1].box.width + _BETWEEN
-        parts += (
-            _counts(card, left, y, room, False) if card.counts else [_part(card.figures[0], left, y, room)]
-        )
+        parts.append(Part("bar", Box(left, box.y + 24, inner, 6)))
+    room = inner - beside.box.width - _BETWEEN if beside.box.contains(beside.box.x, y) else inner
+    if card.counts:
+        parts += _counts(card, left, y, room, centred=False)
+    elif card.figures:
+        parts.append(_part(card.figures[0], left, y, room))
     y = box.y + box.height - 14
     right_edge = right
     if card.weight:
@@ -88,9 +94,10 @@ def leaf_parts(card: Card, box: Box) -> list[Part]:
     lines = [*card.figures, card.weight] if card.counts else [card.size, *card.figures, card.weight]
     texts = [text for text in lines if text]
     heading = card.name or card.title
+    style = SMALL if heading.kind == "output" else SMALL_BOLD
     if card.name:
         texts.insert(0, card.title)
-    elif heading.kind != "name" and width_of(heading.wordings[-1], SMALL_BOLD) > room and len(texts) < 2:
+    elif heading.kind != "name" and width_of(heading.wordings[-1], style) > room and len(texts) < 2:
         first, _, rest = heading.wordings[-1].partition(" ")  # on two lines, so that no digit is cut
         figure, word = (first, rest) if heading.kind == "rate" else (rest, first)
         heading = Text(heading.kind, (figure,))
@@ -98,7 +105,7 @@ def leaf_parts(card: Card, box: Box) -> list[Part]:
     height = LINE * (1 + len(texts)) + (LINE + 8 if card.counts else 0)
     step = LINE + max(0, min(3, (box.height - height - 8) / max(1, len(texts))))
     y = box.y + (box.height - height - (step - LINE) * len(texts) + LINE) / 2
-    parts = [_part(heading, middle, y, room, SMALL_BOLD, "middle")]
+    parts = [_part(heading, middle, y, room, style, "middle")]
     if card.counts:
         parts.append(Part("bar", Box(box.x + PAD, y + 9, box.width - 2 * PAD, 6)))
         y += LINE + 8
@@ -112,22 +119,27 @@ def leaf_parts(card: Card, box: Box) -> list[Part]:
 
 
 def label_part(layout: Layout, slot: int, kind: Kind, words: str, rank: int, edge_width: float) -> Part:
-    """Beside its edge, or else across it. It keeps to its own card's span, so no two can meet."""
+    """Beside its edge, or else across it. It keeps within its own bounds, so no two can meet."""
     x = layout.x.item(slot)
     bottom = layout.y.item(slot) - 3
-    room = layout.spans.item(slot) + APART - 4
     clear = edge_width / 2 + 6
     words = " ".join(words.split())
-    width = width_of(words, SMALL)
-    if width + clear <= room / 2:
-        if x < layout.parent_x.item(slot):
-            return Part(kind, Box(x - clear - width, bottom - LINE, width, LINE), words, SMALL, "end", rank)
-        return Part(kind, Box(x + clear, bottom - LINE, width, LINE), words, index=rank)
-    lines = label_lines(words, room - 4)
+    on_left = x < layout.parent_x.item(slot)
+    beside = abs(layout.label_bounds[0 if on_left else 1].item(slot) - x) - clear - 2
+    for lines in ((words,), tuple(words.replace(_OR_MISSING, ",\nor missing").split("\n", 1))):
+        width = max(width_of(line, SMALL) for line in lines)
+        if width <= beside:
+            height = LINE * len(lines)
+            box = Box(x - clear - width if on_left else x + clear, bottom - height, width, height)
+            return Part(kind, box, "\n".join(lines), SMALL, "end" if on_left else "start", rank)
+    room = layout.spans.item(slot)
+    lines = label_lines(words, room)
     most = int((layout.sizes.gap - 12) // LINE)
-    if len(lines) > most:
-        lines = (*lines[: most - 1], elide(" ".join(lines[most - 1 :]), SMALL, room - 4))
-    width = min(room, max(width_of(line, SMALL) for line in lines) + 8)
+    if len(lines) > most and words.endswith(_OR_MISSING):  # the last thing that may be cut
+        lines = (elide(words.removesuffix(" or missing"), SMALL, room), "or missing")
+    elif len(lines) > most:
+        lines = (*lines[: most - 1], elide(" ".join(lines[most - 1 :]), SMALL, room))
+    width = max(width_of(line, SMALL) for line in lines) + 4
     box = Box(x - width / 2, bottom - 2 - LINE * len(lines), width, LINE * len(lines))
     return Part(kind, box, "\n".join(lines), SMALL, "middle", rank, backed=True)
 
@@ -135,7 +147,7 @@ def label_part(layout: Layout, slot: int, kind: Kind, words: str, rank: int, edg
 def label_lines(words: str, room: float) -> tuple[str, ...]:
     if width_of(words, SMALL) <= room:
         return (words,)
-    if words.endswith(", or missing"):
+    if words.endswith(_OR_MISSING):
         return (*wrap(words.removesuffix(" or missing"), SMALL, room), "or missing")
     return wrap(words, SMALL, room)
 

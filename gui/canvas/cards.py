@@ -49,7 +49,7 @@ def _write(surface: Surface, part: Part, x: float, y: float, theme: Theme) -> No
     if part.align != "start":
         x += box.width if part.align == "end" else box.width / 2
     ink = mix(theme.muted, theme.text, 0.25) if part.quiet else theme.text
-    for row, line in enumerate(part.text.split("\n") if part.backed else (part.text,)):
+    for row, line in enumerate(part.text.split("\n")):
         surface.text(x, y + LINE * (row + 0.5), line, part.style, ink, part.align)
 
 

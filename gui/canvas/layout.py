@@ -134,6 +134,20 @@ class Layout:
     def branch_bottom(self) -> Floats:
         return self.shape.branch_totals(self.y, np.maximum)
 
+    @cached_property
+    def label_bounds(self) -> tuple[Floats, Floats]:
+        """How far left and right a label may go: to halfway between its card and the next of its level."""
+        left = self.x - (self.spans + APART) / 2
+        right = self.x + (self.spans + APART) / 2
+        if len(self.x) <= _MOST_PACKED:
+            order = np.argsort(self.shape.depth, kind="stable")
+            halfway = (right[order[:-1]] + left[order[1:]]) / 2
+            are_neighbours = np.diff(self.shape.depth[order]) == 0
+            left[order] = np.append(-APART / 2, np.where(are_neighbours, halfway, -APART / 2))
+            edge = self.width + APART / 2
+            right[order] = np.append(np.where(are_neighbours, halfway, edge), edge)
+        return left, right
+
     def box(self, slot: int) -> Box:
         width = self.widths.item(slot)
         return Box(self.x.item(slot) - width / 2, self.y.item(slot), width, self.heights.item(slot))

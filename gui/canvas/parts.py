@@ -20,8 +20,8 @@ Kind = Literal[
     "threshold",
     "weight",
     "score",
-    "share",
     "rate",
+    "output",
     "fold",
     "note",
 ]

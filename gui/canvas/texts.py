@@ -58,6 +58,7 @@ class Texts:
     def __post_init__(self) -> None:
         self.ensemble = self.attribution.ensemble
         self.tree = self.ensemble.trees[self.tree_index]
+        self._whole = "total" if len(self.ensemble.trees) == 1 else "tree"
         self.scores = self.attribution.scores[self.tree_index]
 
     @cached_property
@@ -107,7 +108,7 @@ class Texts:
             )
         if is_typed:
             figures = self._typed_figures(node, is_split)
-        elif is_split and not shares and (outcome := self._outcome(node, shares)):
+        elif is_split and (outcome := self._outcome(node, shares)):
             figures = (outcome,)
         weight = None
         if is_typed and not self.hides(node, "arrival"):
@@ -132,8 +133,8 @@ class Texts:
         lines = [text.wordings[0] for text in texts if text]
         if counts := self._counts(node):
             lines.insert(2, ", ".join(count.wordings[0] for count in counts))
-        if card.score and not self.ensemble.typed and not self.hides(node, "contribution"):
-            lines.append(f"contribution {brief(self.scores.item(node))}")
+        if card.score and not self.conceal and (share := self._share(self.scores.item(node))):
+            lines.append(f"contribution {brief(self.scores.item(node))}, or {share} of {self._whole}")
         return list(dict.fromkeys(lines))
 
     def _outcome(self, node: int, shares: list[float]) -> Text | None:
@@ -147,7 +148,7 @@ class Texts:
             return None
         outputs = outputs_text(self.ensemble, tree, node)
         if self.ensemble.boosted or not tree.statistics.has_means:
-            return _text("note", f"output {outputs}")
+            return _text("output", f"output {outputs}")
         return _text("mean", f"mean {outputs}")
 
     def _impurity(self, node: int) -> Text | None:
@@ -212,10 +213,9 @@ class Texts:
         share = self._share(score)
         if not share or self.conceal:
             return _text("score", raw)
-        whole = "total" if len(self.ensemble.trees) == 1 else "tree"
         if self.ensemble.typed or word != "adds":
-            return _text("score", f"{raw} · {share} of {whole}", raw)
-        return _text("score", f"adds {share} of {whole}", f"adds {share}")
+            return _text("score", raw)
+        return _text("score", f"adds {share} of {self._whole}", f"adds {share}")
 
     def _hidden_below(self, node: int) -> Text:
         branch = slice(node + 1, self.tree.shape.end[node])

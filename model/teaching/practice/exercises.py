@@ -9,7 +9,12 @@ from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.compute.criteria import Gini, criterion_named
 from sapwood.model.compute.impurity import arrival_weights, decreases, impurities
 from sapwood.model.teaching.practice.solved import Solved
-from sapwood.model.teaching.practice.wording import subject_node, feature_blank_title, node_blank_title, node_heading
+from sapwood.model.teaching.practice.wording import (
+    feature_blank_title,
+    node_blank_title,
+    node_heading,
+    subject_node,
+)
 from sapwood.model.teaching.working.features import feature_working
 from sapwood.model.teaching.working.nodes import node_working
 from sapwood.model.teaching.working.steps import Line, Math, Step, Working

@@ -104,7 +104,7 @@ def test_a_small_share_is_not_shown_as_nothing():
 
 @pytest.mark.parametrize(
     ("value", "words"),
-    [(9_999_999, "9999999"), (23_315_519_150, "23.32B"), (999_950_000, "1B"), (-1.2345e7, "−12.35M")],
+    [(9_999_999, "9,999,999"), (23_315_519_150, "23.32B"), (999_950_000, "1B"), (-1.2345e7, "−12.35M")],
 )
 def test_large_figures_are_brief(value, words):
     assert brief(value) == words
