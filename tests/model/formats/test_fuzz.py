@@ -47,10 +47,10 @@ VALUES = [
     ["a", "a"],
     {"a": 1},
 ]
-DOCUMENTS = CORPUS.parent / "documents" / "1"
+DOCUMENTS = CORPUS.parent / "documents"
 SEEDS = [
     example_path("two-levels"),
-    *sorted(DOCUMENTS.glob("*.sapwood")),
+    *sorted(DOCUMENTS.glob("*/*.sapwood")),
     *sorted(CORPUS.glob("*/model.skops")),
     *sorted(CORPUS.glob("*/model.ubj")),
     *(

@@ -199,7 +199,8 @@ def draw(seed, path):
 def check_columns(model, fitted, rows, given):
     """The very numbers that reach the trees, and not only the sides that they take."""
     want = fitted[:-1].transform(rows)
-    want = np.asarray(want.toarray() if sparse.issparse(want) else want, float)
+    want = np.asarray(want.toarray() if sparse.issparse(want) else want)
+    want = np.where(pd.isna(want), np.nan, want).astype(float)
     if model.ensemble.features[0].float32:
         want = want.astype(np.float32)
     got = match_inputs(model.ensemble, given).encode(slice(None)).T
