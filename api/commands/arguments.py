@@ -82,6 +82,7 @@ def export_picture(picture: "Picture", arguments: Namespace) -> None:
     from sapwood.gui.widgets.drawing.output import picture_bytes
     from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
 
+    picture = picture.worded(arguments.title, arguments.caption)
     write_file(
         arguments.output,
         picture_bytes(picture, suffix_of(arguments), DARK if arguments.dark else LIGHT, arguments.width),

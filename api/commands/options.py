@@ -23,6 +23,8 @@ def picture_options(parser: ArgumentParser, formats: str, required: bool) -> Non
         "-o", "--output", type=Path, required=required, metavar=f"OUT.{formats}", help="the file to write"
     )
     parser.add_argument("--width", type=whole(1), metavar="PIXELS", help="the width of a PNG")
+    parser.add_argument("--title", metavar="TEXT", help='the picture\'s title, or "" for none')
+    parser.add_argument("--caption", metavar="TEXT", help='the picture\'s caption, or "" for none')
     parser.add_argument("--dark", action="store_true", help="use dark colours")
 
 

@@ -5,7 +5,8 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
-from sapwood.gui.plots.bars import LEAST_ROW, BarLayout, Bars, Emphasis
+from sapwood.gui.chart.glide import Glide
+from sapwood.gui.plots.bars import LEAST_ROW, BarLayout, Bars, Emphasis, Pose
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import draw_notice
 from sapwood.gui.widgets.drawing.surface import QtSurface
@@ -27,13 +28,19 @@ class BarView(QAbstractScrollArea):
         self.setMinimumSize(220, 2 * LEAST_ROW)
         self.verticalScrollBar().setSingleStep(LEAST_ROW)
         self.bars: Bars | None = None
-        self.notice = self._method = ""
+        self.notice = ""
+        self._method = ""
+        self.shows_unused = False
+        self.zoom = 1.0
+        self.glide = Glide(self, self.viewport().update)
         self._stays: object = None  # a new method is read from its top, until the selection moves
         self._selection.changed.connect(self._follow_selection)
-        self._document.opened.connect(self._scroll_to_top)
+        self._document.opened.connect(self._start_over)
 
     def show_bars(self, bars: Bars | None, notice: str = "") -> None:
         """Show bars, or with None a notice that says what to do next."""
+        before = self._goals()
+        shown = {name: self.glide.pose(name, goal) for name, goal in before.items()}
         if bars and bars.importance.method != self._method:
             self._method = bars.importance.method
             self._stays = self._document.revision
@@ -45,23 +52,46 @@ class BarView(QAbstractScrollArea):
         self.setAccessibleDescription(said or notice)
         self._fit_scroll_bar()
         self._follow_selection()
+        if self._document.dragging or not self.isVisible():  # bars keep up with the hand
+            self.glide.stop()
+        elif before and before != self._goals():
+            self.glide.start(shown)
+
+    def show_unused(self, shown: bool) -> None:
+        self.shows_unused = shown
+        self._fit_scroll_bar()
+        self.viewport().update()
 
     def arrangement(self) -> BarLayout | None:
-        size = self.viewport().size()
+        if self.bars is None:
+            return None
+        size = self.viewport().size().toSizeF() / self.zoom
         scroll = self.verticalScrollBar().value()
-        return BarLayout.on_screen(self.bars, size.width(), size.height(), scroll) if self.bars else None
+        return BarLayout.on_screen(self.bars, size.width(), size.height(), scroll, self.shows_unused)
 
     def height_within(self, most: int) -> int:
         layout = self.arrangement()
-        rows = len(layout.order) if layout else 0
-        return max(2, min(rows, most // LEAST_ROW)) * LEAST_ROW + 22
+        row_height = LEAST_ROW * self.zoom
+        return round(max(2, min(len(layout.order) if layout else 0, most // row_height)) * row_height)
+
+    def _goals(self) -> dict[str, Pose]:
+        layout = self.arrangement()
+        return (
+            {layout.bars.importance.names[bar]: pose for bar, pose in layout.poses().items()}
+            if layout
+            else {}
+        )
+
+    def _start_over(self) -> None:
+        self.glide.stop()
+        self._scroll_to_top()
 
     def _scroll_to_top(self) -> None:
         self.verticalScrollBar().setValue(0)
 
     def _fit_scroll_bar(self) -> None:
         layout = self.arrangement()
-        overflow = len(layout.order) * layout.row_height - layout.bottom if layout else 0
+        overflow = len(layout.order) * layout.row_height - layout.height if layout else 0
         self.verticalScrollBar().setRange(0, max(0, round(overflow)))
         self.verticalScrollBar().setPageStep(self.viewport().height())
 
@@ -87,15 +117,16 @@ class BarView(QAbstractScrollArea):
     def _follow_selection(self) -> None:
         layout = self.arrangement()
         bar = self._current_bar()
-        if layout and bar is not None and self._document.revision != self._stays:
+        if layout and bar is not None and bar in layout.order and self._document.revision != self._stays:
             y = layout.middle_of(int(np.flatnonzero(layout.order == bar)[0]))
             half = layout.row_height / 2
-            shift = min(0, y - half) + max(0, y + half - layout.bottom)
+            shift = min(0, y - half) + max(0, y + half - layout.height)
             self.verticalScrollBar().setValue(round(layout.scroll + shift))
         self.viewport().update()
 
     def _at(self, point: QPointF) -> tuple[int | None, Place | None]:
         layout = self.arrangement()
+        point = point / self.zoom
         if layout is None or (bar := layout.bar_at(point.y())) is None:
             return None, None
         hits = (s.place for s in layout.segments(bar) if s.start <= point.x() <= max(s.stop, s.start + 2))
@@ -108,7 +139,9 @@ class BarView(QAbstractScrollArea):
             layout = self.arrangement()
             surface.box(0, 0, self.width(), self.height(), theme.panel)
             if layout:
-                layout.draw(surface, theme, Emphasis(self._selected_bar(), self._selection.place))
+                bar = self._selected_bar() if layout.bars.is_striped else self._current_bar()
+                with surface.moved(0, 0, self.zoom):
+                    layout.draw(surface, theme, Emphasis(bar, self._selection.place), self.glide.pose)
             else:
                 draw_notice(surface, self.viewport(), self.notice, theme)
 
@@ -134,8 +167,10 @@ class BarView(QAbstractScrollArea):
             super().keyPressEvent(event)
 
     def _step_to_bar(self, bars: Bars, bar: int | None, step: int) -> None:
-        order = bars.importance.ranking.tolist()
-        row = 0 if bar is None else order.index(bar) + step
+        order = (bars.importance.ranking if self.shows_unused else bars.used).tolist()
+        if not order:
+            return
+        row = order.index(bar) + step if bar in order else 0
         self._selection.select_bar(bars.importance.names[order[max(0, min(row, len(order) - 1))]])
 
     def _step_to_split(self, bars: Bars, bar: int, step: int) -> None:

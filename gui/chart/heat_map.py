@@ -8,7 +8,13 @@ from PySide6.QtCore import QPointF
 
 from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, Axis, whole_tick_text
+from sapwood.gui.widgets.drawing.axis import (
+    AXIS_HEIGHT,
+    AXIS_TITLE_HEIGHT,
+    Axis,
+    draw_axis_title,
+    whole_tick_text,
+)
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, elide, width_of
@@ -18,6 +24,7 @@ from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.numerals import percent
 
 _ROW, _MOST_ROWS, _MOST_COLUMNS, _SHADES = 15, 20, 150, 24
+_FOOT = AXIS_HEIGHT + AXIS_TITLE_HEIGHT
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +47,7 @@ class HeatMap:
 
     def _frame(self, width: float, height: float) -> tuple[Axis, int, float]:
         """The axis of tree numbers, and how many rows fit at what height."""
-        rows = min(len(self.bars), max(1, int((height - AXIS_HEIGHT) // _ROW)))
+        rows = min(len(self.bars), max(1, int((height - _FOOT) // _ROW)))
         widest = max(
             (width_of(self.attribution.importance.titles[bar][:80], SMALL) for bar in self.bars[:rows]),
             default=0,
@@ -52,7 +59,7 @@ class HeatMap:
             width - 12,
             whole_tick_text,
         )
-        return axis, rows, min(34, (height - AXIS_HEIGHT) / max(1, rows))
+        return axis, rows, min(34, (height - _FOOT) / max(1, rows))
 
     def cell_at(self, point: QPointF, width: float, height: float) -> tuple[int, int] | None:
         """The row and the tree."""
@@ -85,6 +92,7 @@ class HeatMap:
                     mix(theme.ground, theme.accent, min(1, shade)),
                 )
         axis.label_across(surface, rows * row_height, theme, 50)
+        draw_axis_title(surface, axis, rows * row_height + AXIS_HEIGHT, "Tree", theme)
         if open_tree is not None:
             left, right = axis(open_tree + 0.5), axis(open_tree + 1.5)
             surface.box(left - 0.5, 0.5, right - left + 1, rows * row_height - 1, "", 0, theme.text)
@@ -97,12 +105,12 @@ class HeatMap:
             return [header, *([number, *shares] for number, shares in enumerate(self.shares.T.tolist(), 1))]
 
         caption = (
-            f"{importance.label}. Columns are trees, and rows the leading features. "
+            "Columns are trees, and rows the leading features. "
             f"The strongest shade is {percent(self.shares.max(initial=0))} of a tree's total."
         )
         subject = self.attribution.ensemble.title
-        title = f"Importance by tree: {subject}" if subject else "Importance by tree"
-        return Picture(title, caption, self.draw, 860, len(self.bars) * 22 + AXIS_HEIGHT, table)
+        title = ": ".join(filter(None, (f"{importance.label} by tree", subject)))
+        return Picture(title, caption, self.draw, 860, len(self.bars) * 22 + _FOOT, table)
 
 
 class HeatMapView(PlotView):

@@ -16,8 +16,8 @@ from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.model.analyses.importance.methods import METHODS
 
 _HINT = "Each segment of a bar is one split: click it to find it in the tree."
-_NO_SPLITS = "No splits yet. Select a leaf and press Split to give the chart a bar."
-_BESIDE_HEADING = 310
+_NO_SPLITS = "No splits yet. Split a leaf to give the chart a bar."
+_BESIDE_HEADING = 380
 CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to see it."
 
 
@@ -32,6 +32,8 @@ class ChartPanel(QWidget):
         self._measures = workspace.measures
         self._all_rows = button("Use all rows", self._use_all_rows)
         self._again = button("Run again", self._measures.run_again)
+        self.unused = button("", self._toggle_unused, "Show or hide the unused features")
+        self.unused.setProperty("role", "quiet")
         self.view = BarView(workspace, "importance_chart", "Feature importance chart")
         self.method_menu = MethodMenu(workspace.document, workspace.view_options, workspace.measures, self)
         self._method = button("", name="Importance method")
@@ -51,16 +53,15 @@ class ChartPanel(QWidget):
             self.scale,
             spacing=8,
         )
-        self.setLayout(
-            column(
-                header,
-                self.view,
-                row(self.footer, self._again, self._all_rows, margins=(8, 0, 0, 0), stretch=0),
-                margins=(8, 5, 10, 2),
-                spacing=2,
-                stretch=1,
-            )
+        self._layout = column(
+            header,
+            self.view,
+            row(self.unused, self.footer, self._again, self._all_rows, margins=(8, 0, 0, 0), stretch=1),
+            margins=(8, 5, 10, 2),
+            spacing=2,
+            stretch=1,
         )
+        self.setLayout(self._layout)
         workspace.on_change(self._refresh)
 
     def add_control(self, control: QWidget) -> None:
@@ -70,6 +71,7 @@ class ChartPanel(QWidget):
         """The height that the bars need, or that of as many whole bars as fit."""
         if self._measures.importance is None:  # bars are on their way
             return min(self.height(), most)
+        self._layout.activate()
         around = self.minimumSizeHint().height() - self.view.minimumHeight()
         return around + self.view.height_within(most - around)
 
@@ -82,10 +84,20 @@ class ChartPanel(QWidget):
             return CONCEALED
         if self._measures.importance is None:
             return self._measures.note
-        return "" if self._measures.importance.names else _NO_SPLITS
+        return "" if self._document.ensemble.node_count > len(self._document.ensemble.trees) else _NO_SPLITS
 
     def _choose_scale(self, position: int) -> None:
         self._view_options.show_raw(bool(position))
+
+    def _toggle_unused(self) -> None:
+        self.view.show_unused(not self.view.shows_unused)
+        self._name_unused()
+        self.refreshed.emit()
+
+    def _name_unused(self) -> None:
+        note = self.view.bars.unused_note if self.view.bars else ""
+        self.unused.setText(f"{note} {'▴' if self.view.shows_unused else '▸'}")
+        self.unused.setVisible(bool(note))
 
     def _use_all_rows(self) -> None:
         self._view_options.set_sampling(replace(self._view_options.sampling, all_rows=True))
@@ -109,15 +121,16 @@ class ChartPanel(QWidget):
         if importance is None or self.why_no_bars():
             self.view.show_bars(None, self.why_no_bars())
         else:
-            bars = Bars(importance, self._view_options.shows_raw, measures.ghost)
+            bars = Bars(
+                importance, self._view_options.shows_raw, measures.ghost, ensemble=self._document.ensemble
+            )
             self.view.show_bars(bars)
-            if importance.notes:
-                notes = [*reversed(importance.notes), bars.whisker_note, *notes]
-            else:
-                notes = [_HINT, *notes]
+            hint = _HINT if bars.is_striped and not importance.notes else ""
+            notes = [*reversed(importance.notes), bars.whisker_note, hint, *notes]
         if measures.attribution.method != measures.method:
             on_cards = METHODS[measures.attribution.method].in_a_sentence
             notes.insert(0, f"The cards and the charts by tree show {on_cards}.")
+        self._name_unused()
         self._name_method()
         self._method.setToolTip(tooltip(method.measures))
         self.scale.show_choice(int(self._view_options.shows_raw))

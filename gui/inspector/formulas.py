@@ -16,6 +16,7 @@ _MOST_KEPT = 3000
 class Formula:
     renderer: QSvgRenderer
     box: QRectF  # around the start of the baseline
+    drawing: str  # as SVG
 
     def draw(self, painter: QPainter, x: float, baseline: float, scale: float = 1) -> None:
         box = self.box
@@ -48,7 +49,7 @@ def typeset(latex: str, colour: str) -> Formula:
         drawing = typesetter().Latex(source, size=SIZE, color=colour).svg()
     # In a PDF, Qt outlines shapes that have no stroke unless its width is 0 too.
     renderer = QSvgRenderer(QByteArray(drawing.replace("<svg ", '<svg stroke-width="0" ', 1).encode()))
-    return Formula(renderer, renderer.viewBoxF())
+    return Formula(renderer, renderer.viewBoxF(), drawing)
 
 
 def keep_typeset(latex: str, colour: str) -> None:

@@ -1,17 +1,20 @@
 """Laying out and drawing the steps of a working, for the inspector and for print."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 
 from sapwood.gui.inspector.formulas import Formula
-from sapwood.gui.widgets.drawing.surface import QtSurface
-from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, Style, elide, width_of, wrap
+from sapwood.gui.widgets.drawing.surface import QtSurface, Surface
+from sapwood.gui.widgets.drawing.svg import SvgSurface
+from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, Style, width_of, wrap
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.teaching.working.steps import Line, Step
 
 Typeset = Callable[[str, str], Formula | None]
 _INDENT, _TEXT_LINE = 30.0, 17
+_WIDEST_LABEL = 110
 
 
 @dataclass
@@ -25,7 +28,7 @@ class StepLayout:
     typeset: Typeset
     height: float = 0
     missing: list[str] = field(default_factory=list)
-    _strokes: list[Callable[[QtSurface], None]] = field(default_factory=list)
+    _strokes: list[Callable[[Surface], None]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         step = self.step
@@ -40,7 +43,7 @@ class StepLayout:
             self.height += _TEXT_LINE
         self.height += 12 if step.conclusion else 6
 
-    def draw(self, surface: QtSurface) -> None:
+    def draw(self, surface: Surface) -> None:
         theme = self.theme
         if self.step.conclusion:
             surface.box(0, 6, self.width, self.height - 10, theme.accent_soft, 10)
@@ -52,9 +55,8 @@ class StepLayout:
             stroke(surface)
 
     def _words(self, x: float, words: str, style: Style, colour: str, drop: float = 9) -> None:
-        self._strokes.append(
-            partial(QtSurface.text, x=x, y=self.height + drop, text=words, style=style, colour=colour)
-        )
+        y = self.height + drop
+        self._strokes.append(lambda surface: surface.text(x, y, words, style, colour))
 
     def _heading(self, colour: str) -> None:
         room = self._right - self._left
@@ -75,7 +77,12 @@ class StepLayout:
     def _line(self, line: Line) -> None:
         ink = self.theme.text
         x = self._left
-        label = elide(line.label, SMALL, 110)
+        label = line.label
+        if width_of(label, SMALL) > _WIDEST_LABEL:  # a long condition stands whole, above its formula
+            for words in wrap(label, SMALL, self._right - x):
+                self._words(x, words, SMALL, self.theme.muted)
+                self.height += _TEXT_LINE
+            label = ""
         if label:
             x += max(26, width_of(label, SMALL)) + 8
         hanging = x + 16
@@ -107,5 +114,17 @@ class StepLayout:
             self.height += 2 * middle
 
 
-def _draw_formula(formula: Formula, x: float, baseline: float, scale: float, surface: QtSurface) -> None:
-    formula.draw(surface.painter, x, baseline, scale)
+def _draw_formula(formula: Formula, x: float, baseline: float, scale: float, surface: Surface) -> None:
+    if isinstance(surface, QtSurface):
+        formula.draw(surface.painter, x, baseline, scale)
+    elif isinstance(surface, SvgSurface):
+        with surface.moved(x - formula.box.left() * scale, baseline, scale):
+            surface.embed(formula.drawing)
+
+
+def lay_out_steps(steps: Sequence[Step], width: float, theme: Theme, typeset: Typeset) -> list[StepLayout]:
+    """Numbered in turn. A conclusion has no number."""
+    numbers = accumulate(int(not step.conclusion) for step in steps)
+    return [
+        StepLayout(step, number, width, theme, typeset) for step, number in zip(steps, numbers, strict=True)
+    ]

@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.inspector.formulas import keep_typeset, ready_formula, typesetter
-from sapwood.gui.inspector.working_layout import StepLayout
+from sapwood.gui.inspector.working_layout import StepLayout, lay_out_steps
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.view_options import ViewOptions
@@ -30,6 +30,7 @@ class WorkingView(QWidget):
         self.setAccessibleName("Working")
         self._steps: Sequence[Step] = ()
         self._layouts: list[StepLayout] = []
+        self._zoom = 1.0
         self._missing: list[str] = []
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._typeset_some)
@@ -45,15 +46,15 @@ class WorkingView(QWidget):
         )
         self._arrange()
 
+    def set_zoom(self, zoom: float) -> None:
+        self._zoom = zoom
+        self._arrange()
+
     def _arrange(self) -> None:
         theme = self._view_options.theme
-        number = 0
-        self._layouts = [
-            StepLayout(step, number := number + (not step.conclusion), self.width(), theme, ready_formula)
-            for step in self._steps
-        ]
+        self._layouts = lay_out_steps(self._steps, self.width() / self._zoom, theme, ready_formula)
         self._missing = [latex for layout in self._layouts for latex in layout.missing][::-1]
-        self.setFixedHeight(round(sum(layout.height for layout in self._layouts)))
+        self.setFixedHeight(round(self._zoom * sum(layout.height for layout in self._layouts)))
         self.update()
 
     def _loaded(self, _: object) -> None:
@@ -85,7 +86,8 @@ class WorkingView(QWidget):
             surface = QtSurface(painter)
             y = 0.0
             for layout in self._layouts:
-                if y <= event.rect().bottom() and y + layout.height >= event.rect().top():
-                    with surface.moved(0, y):
+                height = layout.height * self._zoom
+                if y <= event.rect().bottom() and y + height >= event.rect().top():
+                    with surface.moved(0, y, self._zoom):
                         layout.draw(surface)
-                y += layout.height
+                y += height

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QToolButton, QWidget
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QGuiApplication, QPixmap
+from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QToolButton, QWidget
 
 from sapwood.gui.state.exports import Exports
 from sapwood.gui.widgets.controls import Segmented, allow, button, column, label, push_button, row, spinner
@@ -17,8 +17,8 @@ from sapwood.gui.widgets.file_dialogs import ask_save_path
 from sapwood.model.common.progress import Progress
 
 MakePicture = Callable[[int], Picture | None]  # from the number of bars to show, for a chart that has bars
-_FORMATS = ("png", "svg", "pdf", "csv")
-_PREVIEW = (560, 340)
+_FORMATS = ("png", "svg", "pdf", "csv", "txt", "tex")
+_PREVIEW = (560, 300)
 _LARGEST_PREVIEWED = 30_000  # pixels across; a larger picture would be a blur
 _BARS = 25
 
@@ -64,9 +64,10 @@ class ExportDialog(QDialog):
         self._exports = exports
         self.setWindowTitle("Export")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._original = picture
         self._picture = picture
         self._remake = remake
-        self.format = Segmented("PNG", "SVG", "PDF", "CSV")
+        self.format = Segmented("PNG", "SVG", "PDF", "CSV", "Text", "LaTeX")
         self.look = Segmented("Light", "Dark")
         self.pixels = spinner(
             "Width in pixels", 1, largest_png_width(picture), default_png_width(picture), " pixels"
@@ -76,7 +77,14 @@ class ExportDialog(QDialog):
         self._preview.setProperty("role", "preview")
         self._preview.setFixedSize(_PREVIEW[0] + 16, _PREVIEW[1] + 16)
         self._height = label("", "muted")
+        self._typing = QTimer(self, singleShot=True, interval=120)  # a large tree is slow to preview
+        self._typing.timeout.connect(self._refresh)
+        self._own_words: dict[QLineEdit, str] = {}
+        self.title = self._words_field("Title")
+        self.caption = self._words_field("Caption")
         form = QFormLayout()
+        form.addRow("Title", self.title)
+        form.addRow("Caption", self.caption)
         form.addRow("Format", self.format)
         form.addRow("Width", row(self.pixels, self._height, None))
         form.addRow("Colours", self.look)
@@ -88,22 +96,47 @@ class ExportDialog(QDialog):
             push_button("Copy", self._copy), None, push_button("Cancel", self.reject), self.save_button
         )
         self.setLayout(column(self._preview, form, buttons, margins=(16, 16, 16, 14), spacing=10))
-        allow(self.format.buttons[3], "" if picture.table else "This picture has no table of numbers.")
+        for choice, content in zip(
+            self.format.buttons[3:], (picture.table, picture.spell, picture.spell), strict=True
+        ):
+            choice.setVisible(content is not None)
         if largest_png_width(picture) < picture.width / 2:
             self.format.show_choice(1)
             allow(self.format.buttons[0], "The picture is too large to read as a PNG. Fold more branches.")
         self.pixels.valueChanged.connect(self._refresh_size)
         self.format.chosen.connect(self._refresh_size)
         self.look.chosen.connect(self._refresh)
-        self.bars.valueChanged.connect(self._refresh)
+        self.bars.valueChanged.connect(self._change_bars)
         self._refresh()
 
     @property
     def _theme(self) -> Theme:
         return DARK if self.look.current else LIGHT
 
+    def _words_field(self, name: str) -> QLineEdit:
+        field = QLineEdit(placeholderText=f"No {name.lower()}")
+        field.setAccessibleName(name)
+        field.textEdited.connect(lambda text: self._reword(field, text))
+        return field
+
+    def _reword(self, field: QLineEdit, text: str) -> None:
+        self._own_words[field] = text
+        self._picture = self._worded()
+        self._typing.start()
+
+    def _worded(self) -> Picture:
+        return self._original.worded(self._own_words.get(self.title), self._own_words.get(self.caption))
+
+    def _change_bars(self) -> None:
+        self._original = (self._remake and self._remake(self.bars.value())) or self._original
+        self._refresh()
+
     def _refresh(self) -> None:
-        picture = self._picture = (self._remake and self._remake(self.bars.value())) or self._picture
+        picture = self._picture = self._worded()
+        for field, words in ((self.title, picture.title), (self.caption, picture.caption)):
+            if field not in self._own_words:
+                field.setText(words)
+                field.setCursorPosition(0)
         self.pixels.setMaximum(largest_png_width(picture))
         if max(picture.width, picture.height) > _LARGEST_PREVIEWED:
             self._preview.setText("Too large to preview.")
@@ -123,7 +156,11 @@ class ExportDialog(QDialog):
         self._height.setText(f"× {height:,}" if is_png else "")
 
     def _copy(self) -> None:
-        self._exports.copy(self._picture, self._theme, self.pixels.value())
+        suffix = _FORMATS[self.format.current]
+        if suffix in ("txt", "tex"):
+            QGuiApplication.clipboard().setText(picture_bytes(self._picture, suffix).decode())
+        else:
+            self._exports.copy(self._picture, self._theme, self.pixels.value())
         self.accept()
 
     def _save(self) -> None:
@@ -134,7 +171,7 @@ class ExportDialog(QDialog):
         if save_bytes(
             self._exports,
             self,
-            file_stem(picture.title),
+            file_stem(picture.title or self._original.title),
             suffix,
             lambda _: picture_bytes(picture, suffix, theme, width),
         ):

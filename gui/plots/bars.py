@@ -1,13 +1,13 @@
 """The importance chart's geometry and drawing, for screen and file alike."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, Axis, tick_text
+from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, AXIS_TITLE_HEIGHT, Axis, draw_axis_title, tick_text
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, elide, width_of, wrap
@@ -17,8 +17,9 @@ from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.numerals import brief, counted, percent
 from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.ensemble import Ensemble
 
-LEAST_ROW, _MOST_ROW, _TEXT_LINE = 22, 90, 16
+LEAST_ROW, _MOST_ROW, _TEXT_LINE = 24, 40, 16
 _THINNEST_SEGMENT = 3.0
 _RANGED_BARS = 10  # only the longest bars' whiskers decide the axis
 
@@ -29,6 +30,15 @@ class Segment(NamedTuple):
     stop: float
 
 
+class Pose(NamedTuple):
+    y: float  # the middle of a bar
+    length: float  # in pixels, negative to the left
+
+
+def _at_rest(name: str, goal: Pose) -> Pose:
+    return goal
+
+
 @dataclass(frozen=True, eq=False)
 class Bars:
     """What the chart shows, whatever its size."""
@@ -37,12 +47,43 @@ class Bars:
     raw: bool = False
     ghost: Importance | None = None  # the values before a drag or a refit
     first_tree: int = 0  # the number of the attribution's first tree in the open model
+    ensemble: Ensemble | None = None  # for a method that has no attribution to name it
     _splits: dict[int, Splits] = field(default_factory=dict)
     _whiskers: dict[int, tuple[float, float] | None] = field(default_factory=dict)
 
     @property
     def attribution(self) -> Attribution | None:
         return self.importance.attribution
+
+    @property
+    def is_striped(self) -> bool:
+        """A booster's trees correct one another, so neither one split nor one tree says much alone."""
+        return bool(self.attribution and not self.importance.signed and not self.attribution.ensemble.boosted)
+
+    @cached_property
+    def used(self) -> Ints:
+        """The ranking, without the features that no split uses."""
+        importance = self.importance
+        ensemble = self.attribution.ensemble if self.attribution else self.ensemble
+        if ensemble is None or importance.values.all():
+            return importance.ranking
+        features = np.unique(np.concatenate([tree.feature for tree in ensemble.trees]))
+        features = features[features >= 0]
+        is_used = importance.values != 0
+        if self.attribution:
+            is_used[self.attribution.bar_of_feature[features]] = True
+        else:
+            split_on = [ensemble.features[feature] for feature in features]
+            names = {name for feature in split_on for name in (feature.name, feature.input_name)}
+            is_used |= [
+                not names.isdisjoint(importance.members.get(name, [name])) for name in importance.names
+            ]
+        return importance.ranking[is_used[importance.ranking]]
+
+    @property
+    def unused_note(self) -> str:
+        count = len(self.lengths) - len(self.used)
+        return f"{counted(count, 'feature is', 'features are')} not used" if count else ""
 
     @cached_property
     def in_shares(self) -> bool:
@@ -73,7 +114,9 @@ class Bars:
             return low[bar] / self.unit, high[bar] / self.unit
         if bar not in self._whiskers:
             self._whiskers[bar] = (
-                self.attribution.spread(bar) if self.attribution and self.in_shares else None
+                self.attribution.spread(bar)
+                if self.attribution and self.is_striped and self.in_shares
+                else None
             )
         return self._whiskers[bar]
 
@@ -119,10 +162,12 @@ class BarLayout:
     wraps: bool = False
 
     @classmethod
-    def on_screen(cls, bars: Bars, width: float, height: float, scroll: float) -> "BarLayout":
-        order = bars.importance.ranking
+    def on_screen(
+        cls, bars: Bars, width: float, height: float, scroll: float, shows_unused: bool
+    ) -> "BarLayout":
+        order = bars.importance.ranking if shows_unused else bars.used
         names = bars.importance.titles
-        row_height = min(_MOST_ROW, max(LEAST_ROW, (height - AXIS_HEIGHT) / max(1, len(order))))
+        row_height = min(_MOST_ROW, max(LEAST_ROW, height / max(1, len(order))))
         widest = max((width_of(names[bar][:80], STRONG) for bar in order[:60].tolist()), default=0)
         return cls(
             bars,
@@ -133,10 +178,6 @@ class BarLayout:
             round(min(max(widest, 24 if len(order) < 60 else 90) + 2, width * 0.36)),
             scroll,
         )
-
-    @property
-    def bottom(self) -> float:
-        return self.height - AXIS_HEIGHT
 
     @cached_property
     def shows_both(self) -> bool:
@@ -154,14 +195,14 @@ class BarLayout:
 
     def bar_at(self, y: float) -> int | None:
         row = int((y + self.scroll) // self.row_height)
-        return int(self.order[row]) if 0 <= row < len(self.order) and y < self.bottom else None
+        return int(self.order[row]) if 0 <= row < len(self.order) else None
 
     def segments(self, bar: int) -> list[Segment]:
-        splits = self.bars.splits(bar)
+        splits = self.bars.splits(bar) if self.bars.is_striped else None
         axis = self.axis
         unit = self.bars.unit
         whole = sorted((axis(0.0), axis(float(self.bars.lengths[bar]))))
-        if splits is None or self.bars.importance.signed:
+        if splits is None:
             return [Segment(None, *whole)]
         edges = axis(np.append(0, np.cumsum(splits.value)) / unit)
         wide = int((np.diff(edges) >= _THINNEST_SEGMENT).sum())
@@ -178,8 +219,8 @@ class BarLayout:
         )
 
     def segment_of(self, bar: int, place: Place) -> Segment | None:
-        splits = self.bars.splits(bar)
-        if splits is None or self.bars.importance.signed:
+        splits = self.bars.splits(bar) if self.bars.is_striped else None
+        if splits is None:
             return None
         for rank in np.flatnonzero(
             (splits.tree + self.bars.first_tree == place.tree) & (splits.node == place.node)
@@ -190,25 +231,40 @@ class BarLayout:
             return Segment(place, start, max(stop, start + _THINNEST_SEGMENT))
         return None
 
-    def draw(self, surface: Surface, theme: Theme, emphasis: Emphasis = Emphasis()) -> None:
-        self.axis.draw_across(surface, 0, self.bottom, theme)
+    def poses(self) -> dict[int, Pose]:
+        """Of the bars that are in sight."""
         first = int(self.scroll // self.row_height)
-        for row in range(first, min(len(self.order), first + int(self.bottom // self.row_height) + 2)):
-            self._draw_row(surface, theme, row, emphasis)
-        if len(self.order) * self.row_height > self.bottom + 1:
-            surface.box(0, self.bottom, self.width, AXIS_HEIGHT + 1, theme.panel)
-            self.axis.label_across(surface, self.bottom, theme)
+        rows = range(first, min(len(self.order), first + int(self.height // self.row_height) + 2))
+        reach = self.axis(self.bars.lengths) - self.axis(0.0)
+        return {
+            int(self.order[row]): Pose(self.middle_of(row), float(reach[self.order[row]])) for row in rows
+        }
 
-    def _draw_row(self, surface: Surface, theme: Theme, row: int, emphasis: Emphasis) -> None:
-        bars = self.bars
-        axis = self.axis
-        bar = int(self.order[row])
-        y = self.middle_of(row)
-        name = bars.importance.titles[bar]
-        thickness = min(36, self.row_height * 0.66)
-        top = y - thickness / 2
-        chosen = emphasis.place and self.segment_of(bar, emphasis.place)
-        style = STRONG if chosen or bar == emphasis.bar else BODY
+    def draw(
+        self,
+        surface: Surface,
+        theme: Theme,
+        emphasis: Emphasis = Emphasis(),
+        moving: Callable[[str, Pose], Pose] = _at_rest,
+    ) -> None:
+        if self.bars.extent[0] < 0:
+            surface.box(round(self.axis(0.0)), 0, 1, self.height, theme.muted)
+        for bar, goal in self.poses().items():
+            pose = moving(self.bars.importance.names[bar], goal)
+            chosen = emphasis.place and self.segment_of(bar, emphasis.place)
+            self._draw_name(surface, theme, bar, pose.y, bool(chosen) or bar == emphasis.bar)
+            fill = theme.accent if bar == emphasis.bar and not chosen else theme.bar
+            fill = mix(theme.warning, theme.panel, 0.4) if pose.length < 0 else fill
+            self._draw_bar(surface, theme, bar, pose, goal, fill, chosen)
+            self._draw_figures(surface, theme, bar, pose)
+
+    @property
+    def _thickness(self) -> float:
+        return min(26, self.row_height * 0.7)
+
+    def _draw_name(self, surface: Surface, theme: Theme, bar: int, y: float, is_chosen: bool) -> None:
+        name = self.bars.importance.titles[bar]
+        style = STRONG if is_chosen else BODY
         lines = (
             wrap(name, style, self.label_width * 0.9)
             if self.wraps
@@ -224,56 +280,87 @@ class BarLayout:
                 "end",
             )
 
-        fill = theme.accent if bar == emphasis.bar and not chosen else theme.bar
-        fill = mix(theme.warning, theme.panel, 0.4) if bars.lengths[bar] < 0 else fill
-        segments = self.segments(bar)
-        for segment in segments:
-            gap = 1 if segment is not segments[-1] else 0
-            surface.box(segment.start, top, max(0, segment.stop - segment.start - gap), thickness, fill)
+    def _draw_bar(
+        self,
+        surface: Surface,
+        theme: Theme,
+        bar: int,
+        pose: Pose,
+        goal: Pose,
+        fill: str,
+        chosen: Segment | None,
+    ) -> None:
+        zero = self.axis(0.0)
+        top = pose.y - self._thickness / 2
+        if pose.length * goal.length <= 0:
+            surface.box(zero + min(0, pose.length), top, abs(pose.length), self._thickness, fill, 2)
+            return
+        stretch = pose.length / goal.length
+        parts = [(segment, fill) for segment in self.segments(bar)]
         if chosen:
-            surface.box(chosen.start, top, chosen.stop - chosen.start, thickness, theme.accent)
+            parts.append((chosen, theme.accent))
+        for segment, colour in parts:
+            width = (segment.stop - segment.start) * stretch
+            left = zero + (segment.start - zero) * stretch
+            surface.box(
+                left, top, max(min(1, width), width - 1), self._thickness, colour, 2 if width > 8 else 0
+            )
 
-        end = axis(max(0.0, float(bars.lengths[bar])))
+    def _draw_figures(self, surface: Surface, theme: Theme, bar: int, pose: Pose) -> None:
+        bars = self.bars
+        axis = self.axis
+        y = pose.y
+        bottom = y + self._thickness / 2
         if (ghost := bars.ghost_lengths.get(bars.importance.names[bar])) is not None:
             left, right = sorted((axis(0.0), axis(ghost)))
-            surface.box(left, top - 1.5, right - left, thickness + 3, "", 0, theme.muted)
-            end = max(end, right)
-        if whisker := bars.whisker(bar):
-            low, high = (min(axis.stop, max(axis.start, axis(float(value)))) for value in whisker)
-            surface.lines(
-                [(low, y, high, y), (low, y - 4, low, y + 4), (high, y - 4, high, y + 4)], theme.text
+            surface.box(
+                left, bottom - self._thickness - 1.5, right - left, self._thickness + 3, "", 0, theme.muted
             )
-            end = max(end, high)
+        if whisker := bars.whisker(bar):  # along the bar's foot, which leaves its end to the value
+            low, high = (min(axis.stop, max(axis.start, axis(float(value)))) for value in whisker)
+            foot = round(bottom) + 1.5
+            caps = [(x, foot - 2.5, x, foot + 2.5) for x in (low, high)]
+            surface.lines([(low, foot, high, foot), *caps], theme.muted)
+        end = axis(0.0) + max(0.0, pose.length)
         first, second = bars.words(bar)
         second = second if self.shows_both else ""
         offset = width_of(first, SMALL_BOLD) * 1.08 + 7
-        surface.box(end + 4, y - 8, offset + width_of(second, SMALL) + 4, 16, theme.panel)
+        surface.box(end + 4, y - 7, offset + width_of(second, SMALL) + 4, 14, theme.panel)
         surface.text(end + 8, y, first, SMALL_BOLD, theme.text)
         if second:
             surface.text(end + 8 + offset, y, second, SMALL, theme.muted)
 
 
-def importance_picture(
-    bars: Bars, subject: str, most_bars: int = 25, heading: str = "Feature importance"
-) -> Picture:
+def importance_picture(bars: Bars, subject: str, most_bars: int = 25, heading: str = "") -> Picture:
     importance = bars.importance
-    order = importance.ranking[:most_bars]
-    rest = importance.ranking[most_bars:]
+    order = bars.used[:most_bars]
+    rest = bars.used[most_bars:]
     names = [importance.titles[bar] for bar in order]
     label_width = min(380, max((width_of(name, BODY) for name in names), default=0) / 0.9 + 2)
     lines = max((len(wrap(name, BODY, label_width * 0.9)) for name in names), default=1)
     row_height = max(44 if len(order) < 6 else 28, lines * _TEXT_LINE + 8)
 
     def draw(surface: Surface, width: float, height: float, theme: Theme) -> None:
-        BarLayout(bars, order, width, height, row_height, label_width, wraps=True).draw(surface, theme)
+        bottom = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
+        layout = BarLayout(bars, order, width, bottom, row_height, label_width, wraps=True)
+        layout.axis.draw_across(surface, 0, bottom, theme)
+        layout.draw(surface, theme)
+        draw_axis_title(surface, layout.axis, bottom + AXIS_HEIGHT, measure, theme)
 
-    caption = [f"{importance.label}, {'as shares of the total' if bars.in_shares else 'raw values'}."]
-    if bars.attribution and not importance.signed:
+    measure = "Share of the total importance" if bars.in_shares else importance.label
+    caption = [f"{importance.label}."] if heading else []
+    if bars.in_shares:
+        caption.append("Raw values are in grey.")
+    elif not importance.signed:
+        caption.append("Shares of the total are in grey.")
+    if bars.is_striped:
         caption.append("Each segment is one split; the smallest are drawn as one.")
     caption += [bars.whisker_note, *importance.notes]
     if len(rest):
         share = "" if importance.signed else f", with {percent(importance.share_values[rest].sum())} together"
         caption.append(f"Not shown: {counted(len(rest), 'more feature')}{share}.")
-    title = f"{heading}: {subject}" if subject else heading
-    height = max(1, len(order)) * row_height + AXIS_HEIGHT
+    if bars.unused_note:
+        caption.append(f"{bars.unused_note}.")
+    title = ": ".join(filter(None, (heading or importance.label, subject)))
+    height = max(1, len(order)) * row_height + AXIS_HEIGHT + AXIS_TITLE_HEIGHT
     return Picture(title, " ".join(filter(None, caption)), draw, label_width + 640, height, importance.table)

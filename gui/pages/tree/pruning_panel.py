@@ -12,10 +12,18 @@ from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.panels.plot_view import PlotView
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import button, column, label, row
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text, whole_tick_text
+from sapwood.gui.widgets.drawing.axis import (
+    AXIS_HEIGHT,
+    AXIS_TITLE_HEIGHT,
+    TICKS,
+    Axis,
+    draw_axis_title,
+    tick_text,
+    whole_tick_text,
+)
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import width_of
+from sapwood.gui.widgets.drawing.text import SMALL, width_of
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.analyses.pruning import PruningPath
 from sapwood.model.analyses.scores import headline_metric, score_text
@@ -31,6 +39,7 @@ def _draw(
     path: PruningPath,
     step: int,
     as_percent: bool,
+    metric: str,
     surface: Surface,
     width: float,
     height: float,
@@ -42,17 +51,18 @@ def _draw(
     ]
     scores = np.concatenate([curve for _, curve, _ in curves])
     pad = max(0.01, float(np.ptp(scores)) * 0.06)
-    floor = height - AXIS_HEIGHT
-    across = Axis(1, float(path.leaves[-1]), 46, width - 44, whole_tick_text)
+    floor = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
+    across = Axis(1, float(path.leaves[-1]), 46, width - 12, whole_tick_text)
     up = Axis(
         float(scores.min()) - pad, float(scores.max()) + pad, floor, 16, percent if as_percent else tick_text
     )
     up.draw_upright(surface, across.start, across.stop, theme)
     across.label_across(surface, floor, theme, 50)
-    surface.text(width - 2, floor - 7, "leaves", TICKS, theme.muted, "end")
+    draw_axis_title(surface, across, floor + AXIS_HEIGHT, "Leaves", theme)
+    surface.text(0, 7, metric, SMALL, theme.text)
     surface.box(across(float(path.leaves[step])) - 0.5, 16, 1, floor - 16, theme.text)
     shown = np.unique(np.geomspace(1, len(path.leaves), _MOST_POINTS).round().astype(int) - 1)
-    x = across.start
+    x = width_of(metric, SMALL) + 20
     for name, curve, colour in curves:
         points = np.column_stack([across(path.leaves[shown]), up(curve[shown])])
         surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), colour, 2)
@@ -63,14 +73,12 @@ def _draw(
 
 
 def pruning_picture(ensemble: Ensemble, path: PruningPath, step: int) -> Picture:
-    caption = (
-        f"Cost-complexity pruning: {headline_metric(ensemble).name} at each size. "
-        "The upright line is the tree as it stands."
-    )
+    metric = headline_metric(ensemble).name
+    caption = f"The {metric} at each size. The upright line is the tree as it stands."
     return Picture(
-        f"Pruning: {ensemble.title}",
+        f"Cost-complexity pruning: {ensemble.title}",
         caption,
-        partial(_draw, path, step, bool(ensemble.classes)),
+        partial(_draw, path, step, bool(ensemble.classes), metric[0].upper() + metric[1:]),
         680,
         320,
         path.table,

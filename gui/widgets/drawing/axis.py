@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import Style
+from sapwood.gui.widgets.drawing.text import SMALL, Style
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.numerals import brief
 
 TICKS = Style(11)
 AXIS_HEIGHT = 22
+AXIS_TITLE_HEIGHT = 20
 Value = TypeVar("Value", float, Floats)
 
 
@@ -76,3 +77,10 @@ class Axis:
         surface.lines([(left, round(self(t)) + 0.5, right, round(self(t)) + 0.5) for t in ticks], theme.line)
         for tick in ticks:
             surface.text(left - 6, self(tick), self.words(tick), TICKS, theme.muted, "end")
+
+
+def draw_axis_title(surface: Surface, axis: Axis, top: float, title: str, theme: Theme) -> None:
+    """Below the numbers of an axis that runs across."""
+    surface.text(
+        (axis.start + axis.stop) / 2, top + AXIS_TITLE_HEIGHT / 2, title, SMALL, theme.text, "middle"
+    )

@@ -91,4 +91,6 @@ def picture_bytes(picture: Picture, suffix: str, theme: Theme = LIGHT, png_width
             return pdf_bytes(picture, theme)
         case "csv" if picture.table:
             return csv_bytes(picture.table())
+        case "txt" | "tex" if picture.spell:
+            return picture.spell(picture, suffix == "tex").encode()
     raise SapwoodError(f"A picture cannot be written as “{suffix}”. End the name in .png, .svg or .pdf.")

@@ -1,7 +1,7 @@
 """A picture that can be exported, with the title and caption that let it stand alone."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from sapwood.gui.widgets.drawing.surface import Surface
@@ -14,6 +14,10 @@ _TITLE_LINE, _CAPTION_LINE, _GAP = 24, 17, 10
 Draw = Callable[[Surface, float, float, Theme], None]
 
 
+def _room(lines: Sequence[str], line_height: int) -> int:
+    return len(lines) * line_height + _GAP if lines else 0
+
+
 @dataclass(frozen=True)
 class Picture:
     title: str
@@ -22,12 +26,22 @@ class Picture:
     body_width: float
     body_height: float
     table: Callable[[], Sequence[Sequence[object]]] | None = None
+    spell: "Callable[[Picture, bool], str] | None" = None  # as plain text, or with True as LaTeX
 
     @cached_property
     def _lines(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         # The slack keeps the lines inside the picture under a wider substitute font.
         width = self.body_width * 0.9
-        return wrap(self.title, HEADING, width), wrap(self.caption, SMALL, width)
+        title = wrap(self.title, HEADING, width) if self.title.strip() else ()
+        return title, wrap(self.caption, SMALL, width) if self.caption.strip() else ()
+
+    def worded(self, title: str | None, caption: str | None) -> "Picture":
+        """With the user's own words. None keeps what there is, and "" removes it."""
+        return replace(
+            self,
+            title=self.title if title is None else title,
+            caption=self.caption if caption is None else caption,
+        )
 
     @property
     def width(self) -> float:
@@ -36,14 +50,12 @@ class Picture:
     @property
     def height(self) -> float:
         title, caption = self._lines
-        return (
-            self.body_height + 2 * (MARGIN + _GAP) + len(title) * _TITLE_LINE + len(caption) * _CAPTION_LINE
-        )
+        return self.body_height + 2 * MARGIN + _room(title, _TITLE_LINE) + _room(caption, _CAPTION_LINE)
 
     def draw(self, surface: Surface, theme: Theme) -> None:
         title, caption = self._lines
         surface.box(0, 0, self.width + 1, self.height + 1, theme.panel)
-        top = MARGIN + len(title) * _TITLE_LINE + _GAP
+        top = MARGIN + _room(title, _TITLE_LINE)
         for row, line in enumerate(title):
             surface.text(MARGIN, MARGIN + (row + 0.5) * _TITLE_LINE, line, HEADING, theme.text)
         with surface.moved(MARGIN, top):

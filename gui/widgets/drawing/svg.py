@@ -72,6 +72,10 @@ class SvgSurface:
             f'<path d="{path}" stroke="{fill}" stroke-width="{2 * radius}" stroke-linecap="round"/>'
         )
 
+    def embed(self, drawing: str) -> None:
+        """The shapes of another SVG document, in its own coordinates. Never for a user's text."""
+        self._parts.append(drawing[drawing.index(">") + 1 : drawing.rindex("<")])
+
     @contextmanager
     def moved(self, x: float, y: float, scale: float = 1) -> Iterator[None]:
         self._parts.append(f'<g transform="translate({x:.1f} {y:.1f}) scale({scale:.6g})">')
