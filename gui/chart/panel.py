@@ -10,7 +10,7 @@ from sapwood.gui.chart.bar_view import BarView
 from sapwood.gui.chart.method_menu import MethodMenu
 from sapwood.gui.plots.bars import Bars, importance_picture
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.controls import OneLine, Segmented, button, column, menu_text, row
+from sapwood.gui.widgets.controls import OneLine, Segmented, button, column, menu_text, restyle, row
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.model.analyses.importance.methods import METHODS
@@ -63,6 +63,13 @@ class ChartPanel(QWidget):
         )
         self.setLayout(self._layout)
         workspace.on_change(self._refresh)
+
+    def enlarge(self, zoom: float) -> None:
+        """For a lecture, which has no use for the small print."""
+        self.view.zoom = zoom
+        self.footer.setVisible(zoom == 1)
+        restyle(self._method, "heading" if zoom == 1 else "slide_heading")
+        self.view.update()
 
     def add_control(self, control: QWidget) -> None:
         self._controls.addWidget(control)

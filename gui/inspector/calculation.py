@@ -70,14 +70,17 @@ class Calculation(QScrollArea):
         self._document.opened.connect(self._drop_form)
         workspace.on_change_or_selection(self._follow)
 
-    def copy_text(self) -> None:
+    def current_working(self) -> Working:
+        """Also while this page is out of sight."""
         self._refresh()
-        QGuiApplication.clipboard().setText(self.working.as_text())
+        return self.working
+
+    def copy_text(self) -> None:
+        QGuiApplication.clipboard().setText(self.current_working().as_text())
         self._messages.say("Copied the working as text.")
 
     def copy_latex(self) -> None:
-        self._refresh()
-        QGuiApplication.clipboard().setText(self.working.as_latex())
+        QGuiApplication.clipboard().setText(self.current_working().as_latex())
         self._messages.say("Copied the working as LaTeX.")
 
     def focus_first_field(self) -> None:

@@ -8,6 +8,7 @@ from sapwood.gui.shell.score_label import ScoreLabel
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, holder, row
 from sapwood.model.common.numerals import amount, counted
+from sapwood.model.tree.edits.structure import why_not_stop_early
 from sapwood.model.tree.wording import weight_name
 
 
@@ -51,6 +52,8 @@ class Status(QStatusBar):
             "" if self._document.training else weight,
             counted(len(ensemble.classes), "class", "classes") if ensemble.classes else "",
         ]
+        if origin and not why_not_stop_early(ensemble):
+            parts.append(f"early stopping found the first {origin.best_trees:,} best (see Trees)")
         if training := self._document.training:
             parts.append(counted(len(training), "training row"))
         if heldout := self._document.heldout:

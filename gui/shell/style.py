@@ -4,18 +4,14 @@ from dataclasses import asdict
 from string import Template
 
 from PySide6.QtCore import QByteArray, Qt
-from PySide6.QtGui import QColor, QGuiApplication, QIcon, QPainter, QPalette, QPixmap
+from PySide6.QtGui import QColor, QIcon, QPainter, QPalette, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
 from sapwood.gui.widgets.drawing.text import family
-from sapwood.gui.widgets.drawing.theme import DARK, LIGHT, Theme, mix
+from sapwood.gui.widgets.drawing.theme import LIGHT, Theme, mix
 from sapwood.resources import FOLDER
 
 _Role = QPalette.ColorRole
-
-
-def system_theme() -> Theme:
-    return DARK if QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
 
 
 def _faint(theme: Theme) -> str:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.pages.tree.page import TreePage
 from sapwood.gui.shell.actions import Actions
+from sapwood.gui.shell.appearance import Appearance
 from sapwood.gui.shell.banner import Banner
 from sapwood.gui.shell.commands.command import Command, Entry, Submenu
 from sapwood.gui.shell.commands.data import Data
@@ -20,9 +21,10 @@ from sapwood.gui.shell.commands.practice import Practice
 from sapwood.gui.shell.commands.trust import trust_entries
 from sapwood.gui.shell.commands.viewing import Viewing, on_tree_page
 from sapwood.gui.shell.pages import Pages
+from sapwood.gui.shell.presentation import Presentation
 from sapwood.gui.shell.recovery import Recovery
 from sapwood.gui.shell.status import Status
-from sapwood.gui.shell.style import icon, palette_of, style_sheet, system_theme
+from sapwood.gui.shell.style import icon, palette_of, style_sheet
 from sapwood.gui.shell.tables.attached_rows import AttachedRows
 from sapwood.gui.shell.toolbar import ActionSwitch, Toolbar
 from sapwood.gui.state.growth import Growth
@@ -41,7 +43,8 @@ class Window(QMainWindow):
 
     def __init__(self, model: Model) -> None:
         super().__init__()
-        theme = system_theme()
+        self._appearance = Appearance(self)
+        theme = self._appearance.theme
         self.setStyleSheet(style_sheet(theme))
         self.workspace = workspace = Workspace.of(model, theme, self)
         self._document = workspace.document
@@ -62,6 +65,7 @@ class Window(QMainWindow):
         self.recovery = Recovery(workspace.document, workspace.jobs, self.banner, reopen)
         self.attached_rows = AttachedRows(workspace.document, workspace.jobs, self, self.banner)
         self.data = Data(workspace, self, self.documents, self.inspector)
+        self.presentation = Presentation(workspace, self, tree_page, self._chrome)
         self.commands = Actions(workspace, self, self._menus(tree_page.growth))
         page_names = [command.name for command in self.pages.commands()]
         self.toolbar = Toolbar(self.commands, page_names, self.commands.submenus["export"])
@@ -89,7 +93,14 @@ class Window(QMainWindow):
                 self.workspace.selection,
                 Editing(self.workspace, self.inspector.calculation, growth).edit_entries(),
             ),
-            "&View": [*self.pages.commands(), None, *viewing.view_entries()],
+            "&View": [
+                *self.pages.commands(),
+                None,
+                *viewing.view_entries(),
+                None,
+                self.presentation.command(),
+                self._appearance.menu(),
+            ],
             "&Data": self.data.entries(),
             "&Trust": trust_entries(self.workspace, self, self.inspector),
             "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
@@ -97,7 +108,14 @@ class Window(QMainWindow):
             "&Help": help_entries(self),
         }
 
+    def _chrome(self) -> list[QWidget]:
+        return [self.menuBar(), self.toolbar, self.banner, self.status]
+
     def _arrange(self) -> None:
+        # A hidden menu bar takes its shortcuts with it, and these are wanted in a presentation.
+        self.addActions(
+            [self.commands[name] for name in ("present", "zoom_in", "zoom_out", "fit", "undo", "redo")]
+        )
         self.setCentralWidget(holder(column(self.toolbar, self.banner, self.pages, spacing=0, stretch=2)))
         self.setStatusBar(self.status)
         self.setWindowIcon(icon("sapwood", size=128))
@@ -116,7 +134,7 @@ class Window(QMainWindow):
         self._document.opened.connect(self._forget_refusal)
         self._document.opened.connect(self._show_guide)
         self._document.opened.connect(self.canvas.setFocus)
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_system)
+        self._appearance.changed.connect(self._follow_appearance)
         self._node_menu = self.commands.context_menu(
             "split", "prune", "fold", "rows", "add_branch", "remove_branch", "copy", "paste"
         )
@@ -136,10 +154,12 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         """Whether everything that was asked for is on screen."""
+        if self.chart.view.glide.running:
+            return False
         return self._jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
 
-    def _follow_system(self) -> None:
-        self.set_theme(system_theme())
+    def _follow_appearance(self) -> None:
+        self.set_theme(self._appearance.theme)
 
     def _show_guide(self) -> None:
         self.banner.drop("guide")
@@ -172,6 +192,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.recovery.close()
+        self.presentation.leave()
         settings().setValue("layout/window", self.saveGeometry())
         self.tree_page.remember_layout()
         self.closed.emit()

@@ -74,6 +74,8 @@ def test_a_booster_shows_its_own_working_and_each_class(start):
 
 def test_early_stopping_is_applied_and_saved(start, tmp_path):
     app = start(CORPUS / "xgb_regression_early_stop" / "model.json")
+    assert "early stopping" in app.window.status.words.text()
+    app.open_tab("Trees")
     app.click("Apply early stopping")
     app.do("save", tmp_path / "stopped")
     assert (

@@ -116,7 +116,7 @@ class Driver:
         self.answers["path"].append(path)
         (dialog,) = [each for each in self.window.findChildren(ExportDialog) if each.isVisible()]
         self.qtbot.mouseClick(
-            dialog.format.buttons[[".png", ".svg", ".pdf", ".csv"].index(path.suffix)], LEFT
+            dialog.format.buttons[[".png", ".svg", ".pdf", ".csv", ".txt", ".tex"].index(path.suffix)], LEFT
         )
         self.qtbot.mouseClick(dialog.save_button, LEFT)
         self.settle()

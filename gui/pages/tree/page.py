@@ -1,12 +1,13 @@
 """The Tree page: the canvas, the chart below it, and the side panel."""
 
-from PySide6.QtCore import QByteArray, Qt
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from sapwood.gui.canvas.panel import CanvasPanel
 from sapwood.gui.chart.panel import ChartPanel
 from sapwood.gui.pages.tree.side_panel import Inspector
+from sapwood.gui.pages.tree.slides import Slides
 from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import row
@@ -14,6 +15,7 @@ from sapwood.gui.widgets.settings import settings
 
 _CHART_SHARE = 0.29  # the most of the page's height that the chart takes unasked
 _SIDE_WIDTH, _WIDE_SIDE_WIDTH, _WIDE_PAGE = 416, 500, 1700
+_SLIDES_PERCENT, _LECTURE_ZOOM = 42, 1.5
 
 
 def _splitter(orientation: Qt.Orientation, growing: QWidget, steady: QWidget) -> QSplitter:
@@ -26,16 +28,21 @@ def _splitter(orientation: Qt.Orientation, growing: QWidget, steady: QWidget) ->
 
 
 class TreePage(QWidget):
+    presentation_left = Signal()
+
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
+        self._workspace = workspace
         self._document = workspace.document
+        self.slides: Slides | None = None
         self.growth = Growth(workspace.document, workspace.selection, workspace.jobs, workspace.messages)
         self.canvas_panel = CanvasPanel(workspace)
         self.chart = ChartPanel(workspace)
         self.inspector = Inspector(workspace, self.growth)
         self._down = _splitter(Qt.Orientation.Vertical, self.canvas_panel, self.chart)
         self._across = _splitter(Qt.Orientation.Horizontal, self._down, self.inspector)
-        self.setLayout(row(self._across, spacing=0))
+        self._row = row(self._across, spacing=0)
+        self.setLayout(self._row)
         self.setFocusProxy(self.canvas_panel.canvas)
         self._chart_is_dragged = False
         stored = settings().value("layout/side_panel")
@@ -44,6 +51,22 @@ class TreePage(QWidget):
         self._across.splitterMoved.connect(self._keep_side_width)
         self._document.opened.connect(self._start_over)
         self.chart.refreshed.connect(self._share_height)
+
+    def present(self, on: bool) -> None:
+        """Put the steps of a lecture in the side panel's place, or take them away."""
+        if self.slides is None:
+            self.slides = Slides(self._workspace, self.inspector.calculation.current_working)
+            self.slides.left.connect(self.presentation_left)
+            self._row.addWidget(self.slides, _SLIDES_PERCENT)
+            self._row.setStretch(0, 100 - _SLIDES_PERCENT)
+        self.slides.start_over()
+        self.inspector.setVisible(not on)
+        self.slides.setVisible(on)
+        self.chart.enlarge(_LECTURE_ZOOM if on else 1)
+        self._share_height()
+        if not on:
+            self.setFocus()
+        QTimer.singleShot(0, self, self.canvas_panel.canvas.fit)
 
     def remember_layout(self) -> None:
         if self._side_is_dragged:

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QWidget
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.controls import button, column, holder, label, row
+from sapwood.gui.widgets.controls import OneLine, button, column, holder, label, row
+from sapwood.model.common.arrays import Ints
 from sapwood.model.teaching.working.steps import Working
 
 _Key = Qt.Key
@@ -20,7 +20,6 @@ _LINE_WIDTH = 400  # the working is laid out this wide, and enlarged to fill the
 
 
 class Slides(LivePanel):
-    moved = Signal()
     left = Signal()
 
     def __init__(self, workspace: Workspace, working: Callable[[], Working]) -> None:
@@ -31,11 +30,13 @@ class Slides(LivePanel):
         self._steps = 0
         self.revealed = 0
         self.setObjectName("slides")
+        self.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self.setAccessibleName("Steps of the presentation")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.heading = label("", "slide_title", wraps=True)
         self._subtitle = label("", "slide_text", wraps=True)
-        self._progress = label("", "muted")
+        self._progress = OneLine()
         self.view = WorkingView(workspace.document, workspace.view_options, workspace.jobs)
         self._scroller = QScrollArea(widgetResizable=True)
         self._scroller.setFrameShape(QFrame.Shape.NoFrame)
@@ -45,7 +46,7 @@ class Slides(LivePanel):
         others: tuple[QWidget, ...] = (self._scroller, *buttons)
         for each in others:
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        parts = self.heading, self._subtitle, self._scroller, row(self._progress, None, *buttons)
+        parts = self.heading, self._subtitle, self._scroller, row(self._progress, *buttons, stretch=0)
         self.setLayout(column(*parts, margins=(24, 18, 18, 8), stretch=2))
 
     @property
@@ -69,7 +70,6 @@ class Slides(LivePanel):
         self._subtitle.setText(working.subtitle)
         self.view.show_steps(working.steps[: self.revealed])
         self._progress.setText(f"Step {self.revealed} of {self._steps} · Space goes on · Esc leaves")
-        self.moved.emit()
         QTimer.singleShot(0, self, self.setFocus)  # a click on a card must not silence the clicker
 
     def onward(self) -> None:
@@ -87,14 +87,14 @@ class Slides(LivePanel):
             self.revealed = self._steps
         self.refresh()
 
-    def _splits(self) -> np.ndarray:
+    def _splits(self) -> Ints:
         return self._selection.tree.shape.splits
 
     def _show_last_step(self, _: int, end: int) -> None:
         self._scroller.verticalScrollBar().setValue(end)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.view.set_zoom(max(1.2, (self.width() - 52) / _LINE_WIDTH))
+        self.view.set_zoom(max(1, (self.width() - 52) / _LINE_WIDTH))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.onward()

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtWidgets import QWidget
-
 from sapwood.gui.canvas.export import tree_picture
 from sapwood.gui.canvas.panel import CanvasPanel
 from sapwood.gui.chart.panel import ChartPanel
+from sapwood.gui.inspector.working_picture import working_picture
+from sapwood.gui.pages.tree.side_panel import Inspector
 from sapwood.gui.panels.export_dialog import open_export
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.editing import on_node
@@ -34,7 +34,7 @@ def on_tree_page(selection: Selection, entries: list[Entry]) -> list[Entry]:
 
 class Viewing:
     def __init__(
-        self, workspace: Workspace, canvas_panel: CanvasPanel, chart: ChartPanel, inspector: QWidget
+        self, workspace: Workspace, canvas_panel: CanvasPanel, chart: ChartPanel, inspector: Inspector
     ) -> None:
         self._document = workspace.document
         self._selection = workspace.selection
@@ -42,6 +42,7 @@ class Viewing:
         self._measures = workspace.measures
         self._exports = workspace.exports
         self._chart = chart
+        self._calculation = inspector.calculation
         self._canvas = canvas_panel.canvas
         self._finder = canvas_panel.finder
         self._panels = (self._canvas, inspector, chart.view)
@@ -49,20 +50,25 @@ class Viewing:
     def export_entries(self) -> list[Entry]:
         chart = self._chart
 
+        export = partial(open_export, self._exports, chart)
         return [
+            Command("export_tree", "Export tree…", partial(export, self._tree_picture), ("Ctrl+Shift+E",)),
             Command(
                 "export_chart",
                 "Export chart…",
-                partial(open_export, self._exports, chart, chart.picture, True),
+                partial(export, chart.picture, True),
                 ("Ctrl+E",),
                 chart.why_no_bars,
             ),
             Command(
-                "export_tree",
-                "Export tree…",
-                partial(open_export, self._exports, chart, self._tree_picture),
-                ("Ctrl+Shift+E",),
+                "export_working",
+                "Export working…",
+                partial(export, self._working_picture),
+                ("Ctrl+Shift+W",),
+                self._why_no_working,
             ),
+            None,
+            Command("copy_tree", "Copy tree", lambda: self._exports.copy(self._tree_picture())),
             Command(
                 "copy_chart",
                 "Copy chart",
@@ -70,7 +76,6 @@ class Viewing:
                 ("Ctrl+Shift+C",),
                 chart.why_no_bars,
             ),
-            Command("copy_tree", "Copy tree", lambda: self._exports.copy(self._tree_picture())),
         ]
 
     def view_entries(self) -> list[Entry]:
@@ -110,6 +115,16 @@ class Viewing:
             self._canvas.folding,
             self._view_options.conceal,
         )
+
+    def _working_picture(self, _: int) -> Picture | None:
+        working = self._calculation.current_working()
+        return working_picture(working) if working.steps else None
+
+    def _why_no_working(self) -> str:
+        if self._view_options.conceal:
+            return "Practice hides the working."
+        is_selected = self._selection.node is not None or self._selection.bar
+        return "" if is_selected else "Select a node or a feature first."
 
     def _find(self) -> None:
         self._finder.setFocus()
