@@ -34,6 +34,7 @@ class ChartPanel(QWidget):
         self._again = button("Run again", self._measures.run_again)
         self.unused = button("", self._toggle_unused, "Show or hide the unused features")
         self.unused.setProperty("role", "quiet")
+        self.unused.setObjectName("unused_features")
         self.view = BarView(workspace, "importance_chart", "Feature importance chart")
         self.method_menu = MethodMenu(workspace.document, workspace.view_options, workspace.measures, self)
         self._method = button("", name="Importance method")

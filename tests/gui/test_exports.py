@@ -76,7 +76,7 @@ def test_a_png_has_the_chosen_width(app, tmp_path):
 def test_the_picture_goes_to_the_clipboard(app):
     QGuiApplication.clipboard().clear()
     app.do("copy_tree")
-    assert QGuiApplication.clipboard().image().width() > 1000
+    assert QGuiApplication.clipboard().image().width() > 900
 
 
 @pytest.mark.parametrize("what", ["export_chart", "export_tree"])

@@ -13,7 +13,7 @@ from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import row
 from sapwood.gui.widgets.settings import settings
 
-_CHART_SHARE = 0.29  # the most of the page's height that the chart takes unasked
+_CHART_SHARE = 0.265  # the most of the page's height that the chart takes unasked
 _SIDE_WIDTH, _WIDE_SIDE_WIDTH, _WIDE_PAGE = 416, 500, 1700
 _SLIDES_PERCENT, _LECTURE_ZOOM = 42, 1.5
 
@@ -62,6 +62,7 @@ class TreePage(QWidget):
         self.slides.start_over()
         self.inspector.setVisible(not on)
         self.slides.setVisible(on)
+        self.canvas_panel.finder.setVisible(not on)
         self.chart.enlarge(_LECTURE_ZOOM if on else 1)
         self._share_height()
         if not on:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QApplication, QFrame, QLineEdit, QScrollArea, QSizePolicy, QWidget
 
 from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.panels.live_panel import LivePanel
@@ -16,7 +16,7 @@ from sapwood.model.teaching.working.steps import Working
 _Key = Qt.Key
 _ONWARD = (_Key.Key_Space, _Key.Key_Right, _Key.Key_Down, _Key.Key_PageDown, _Key.Key_Return, _Key.Key_Enter)
 _BACK = (_Key.Key_Left, _Key.Key_Up, _Key.Key_PageUp, _Key.Key_Backspace)
-_LINE_WIDTH = 400  # the working is laid out this wide, and enlarged to fill the panel
+_LINE_WIDTH = 420  # the working is laid out this wide, and enlarged to fill the panel
 
 
 class Slides(LivePanel):
@@ -48,6 +48,8 @@ class Slides(LivePanel):
             each.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         parts = self.heading, self._subtitle, self._scroller, row(self._progress, *buttons, stretch=0)
         self.setLayout(column(*parts, margins=(24, 18, 18, 8), stretch=2))
+        if isinstance(application := QApplication.instance(), QApplication):
+            application.focusChanged.connect(self._follow_focus)
 
     @property
     def is_complete(self) -> bool:
@@ -70,7 +72,15 @@ class Slides(LivePanel):
         self._subtitle.setText(working.subtitle)
         self.view.show_steps(working.steps[: self.revealed])
         self._progress.setText(f"Step {self.revealed} of {self._steps} · Space goes on · Esc leaves")
-        QTimer.singleShot(0, self, self.setFocus)  # a click on a card must not silence the clicker
+        self._follow_focus()
+
+    def _follow_focus(self) -> None:
+        QTimer.singleShot(0, self, self._take_keys)
+
+    def _take_keys(self) -> None:
+        """A click on a card must not silence the clicker. Only typing keeps the keys."""
+        if self.isVisible() and not isinstance(self.window().focusWidget(), QLineEdit):
+            self.setFocus()
 
     def onward(self) -> None:
         if not self.is_complete:
