@@ -12,7 +12,7 @@ from sapwood.gui.widgets.controls import Segmented, button, holder, row
 from sapwood.gui.widgets.drawing.theme import Theme
 
 # Each command's name, which is its icon's too, and its short word.
-_TOOLS = {"open": "Open", "save": "Save", "table": "Table", "undo": "Undo", "redo": "Redo"}
+_TOOLS = {"open": "Open", "save": "Save", "table": "Table", "undo": "Undo", "redo": "Redo", "learn": "Learn"}
 
 
 class ActionSwitch(Segmented):

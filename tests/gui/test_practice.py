@@ -1,8 +1,9 @@
 import re
 
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtPrintSupport import QPrintDialog
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QScrollArea
 
 from sapwood.cli import main
 
@@ -100,3 +101,58 @@ def test_a_wrong_answer_keeps_the_focus_and_is_typed_over(app):
     first = app.widget("practice").rows[0]
     app.keys("0.9", Qt.Key.Key_Tab, "1/2", Qt.Key.Key_Tab)
     assert (first.entry.text(), first.done) == ("1/2", True)
+
+
+def test_the_whole_course_is_taken_from_the_first_screen_with_the_active_blank_in_view(app):
+    app.window.resize(1366, 768)
+    app.click("Learn")
+    panel = app.widget("practice")
+    viewport = panel.findChild(QScrollArea).viewport()
+    for name in course(app):
+        assert panel.exercise.lesson == name
+        for task in panel.exercise.tasks:
+            if task.question:
+                app.click(task.options[task.answer])
+            for row in (row for row in panel.rows if not row.done):
+                assert app.window.focusWidget() is row.entry
+                app.qtbot.waitUntil(lambda entry=row.entry: viewport.rect().contains(entry.mapTo(viewport, entry.rect().bottomLeft())))
+                app.keys(f"{row.blank.line.result:.5f}", Qt.Key.Key_Return)
+                assert row.done, row.feedback.text()
+            assert panel.progress.done[panel.position] == 1
+            app.keys(Qt.Key.Key_Return)
+    assert all("✓" in action.text() for action in course(app).values())
+    assert panel.exercise.level == 3
+
+
+def test_arithmetic_shows_its_value_and_a_forgotten_one_minus_is_named(app):
+    course(app)["2a-one-split"].trigger()
+    app.settle()
+    first = app.widget("practice").rows[0]
+    app.keys("0.6^2+0.4^2")
+    assert first.value.text() == "= 0.52"
+    app.keys(Qt.Key.Key_Return)
+    assert "1 −" in first.feedback.text() and not first.done
+    app.keys("1-0.52", Qt.Key.Key_Return)
+    assert first.given.text() == "You gave 1-0.52 = 0.48"
+
+
+def test_an_answer_out_of_turn_does_not_show_the_steps_before_it(app):
+    course(app)["2a-one-split"].trigger()
+    app.settle()
+    decrease = app.widget("practice").rows[4]
+    app.type(decrease.blank.prompt, "0.03")
+    assert decrease.line.accessibleDescription() == "Δi = i(t) − ī = 0.03"
+
+
+def test_tab_leads_from_a_blank_to_its_reveal_button(app):
+    app.do("practise")
+    app.keys(Qt.Key.Key_Tab, Qt.Key.Key_Space)
+    first, second = app.widget("practice").rows[:2]
+    assert first.revealed and second.entry.hasFocus()
+
+
+@pytest.mark.parametrize("extra", [[], ["--solutions"]])
+def test_each_problem_has_one_page(tmp_path, pdf_text, qapp, extra):
+    assert main(["worksheet", "--count", "5", "--seed", "3", *extra, "-o", str(tmp_path / "sheet.pdf")]) == 0
+    pages = pdf_text(tmp_path / "sheet.pdf").split("\f")[:-1]
+    assert [re.findall(r"\(level (\d)", page) for page in pages] == [[level] for level in "12345"]

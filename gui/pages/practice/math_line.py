@@ -15,19 +15,27 @@ from sapwood.gui.widgets.drawing.text import BODY, width_of
 from sapwood.model.teaching.working.steps import Math
 
 _ROW, _TALL_ROW, _HANGING = 24, 40, 16
+_BASELINE = 4.5  # below the middle of a row
+
+
+def _height_of(piece: Math, formula: Formula | None) -> float:
+    """Of a row that has the piece's fraction bars at its middle."""
+    usual = _TALL_ROW if "\\frac" in piece.latex else _ROW
+    if formula is None:
+        return usual
+    return max(usual, -2 * (formula.box.top() + _BASELINE), 2 * (formula.box.bottom() + _BASELINE))
 
 
 class MathLayout:
     def __init__(self, pieces: Sequence[Math], room: float, ink: str, typeset: Typeset) -> None:
         self._ink = ink
-        is_tall = any("\\frac" in piece.latex for piece in pieces)
-        pitch = _TALL_ROW if is_tall else _ROW
+        formulas = [typeset(piece.latex, ink) for piece in pieces]
+        pitch = max(map(_height_of, pieces, formulas))
         self._placed: list[tuple[float, float, float, str, Formula | None]] = []
         self.width = 0.0
         self.height: float = pitch
         x = 0.0
-        for piece in pieces:
-            formula = typeset(piece.latex, ink)
+        for piece, formula in zip(pieces, formulas, strict=True):
             natural = formula.box.width() if formula else width_of(piece.text, BODY) + 4
             if x and x + natural > room:
                 x = _HANGING
@@ -40,7 +48,7 @@ class MathLayout:
     def draw(self, surface: QtSurface) -> None:
         for x, middle, scale, text, formula in self._placed:
             if formula:
-                formula.draw(surface.painter, x, middle + 4.5, scale)
+                formula.draw(surface.painter, x, middle + _BASELINE, scale)
             else:
                 surface.text(x, middle, text, BODY, self._ink)
 

@@ -57,7 +57,7 @@ class Practice(QObject):
                 f"problem {level}"
             )
         return [
-            Command("learn", "Take the course", self._continue_course),
+            Command("learn", "Take the course", self._continue_course, (), self._why_no_course),
             Command(
                 "practise",
                 "Practise on this tree",
@@ -74,6 +74,10 @@ class Practice(QObject):
                 "solution", "Export this tree's worked solution…", self._solution, (), self._why_no_solution
             ),
         ]
+
+    def _why_no_course(self) -> str:
+        is_in_lesson = self._exercise and self._exercise.lesson
+        return "A lesson is open. Practice › Course has the others." if is_in_lesson else ""
 
     def _why_no_splits(self) -> str:
         return (

@@ -18,12 +18,12 @@ def blank(example, task, step, line=-1):
     return [each for each in blanks if each.step.key == step][line]
 
 
-@pytest.mark.parametrize("text", ["7/32", "0.21875", "0,219", ".22", "21.9%", "14/64"])
+@pytest.mark.parametrize("text", ["7/32", "0.21875", "0,219", ".22", "21.9%", "14/64", "1-(7/8)^2-(1/8)²", "2 × 87,5% × 0,125", "1-0.88^2-0.13^2"])
 def test_an_answer_counts_in_any_sensible_form(text):
     assert mark(blank("two-levels", Task(node=1), "impurity"), text, {}).right
 
 
-@pytest.mark.parametrize("text", ["0.2", "0.218", "0", "0.23", "2/9"])
+@pytest.mark.parametrize("text", ["0.2", "0.218", "0", "0.23", "2/9", "1-0.9^2-0.1^2", "1-0.86^2-0.14^2", "0.22+0.001"])
 def test_a_rough_or_wrong_answer_does_not(text):
     assert not mark(blank("two-levels", Task(node=1), "impurity"), text, {}).right
 
@@ -39,6 +39,9 @@ def test_rounding_is_carried_over_from_earlier_steps():
     [
         ("weak-split", Task(node=0), "weighted", "0.4375", exercises.UNWEIGHTED),
         ("root-against-deep", Task(node=2), "contribution", "0.3", exercises.NO_ARRIVAL),
+        ("weak-split", Task(node=0), "impurity", "0.52", exercises.NO_ONE_MINUS),
+        ("weak-split", Task(node=0), "impurity", "0.6^2+0.4^2", exercises.NO_ONE_MINUS),
+        ("three-way", Task(node=0), "impurity", "-0.940", exercises.NO_MINUS),
         ("three-way", Task(node=0), "impurity", "0.652", exercises.NATURAL_LOG),
         ("variance", Task(node=0), "impurity", "20/3", exercises.SAMPLE_VARIANCE),
         ("variance", Task(node=0), "children", "2", exercises.SAMPLE_VARIANCE),
@@ -68,6 +71,27 @@ def test_problems_are_reproducible_and_their_own_results_are_marked_right(level,
     assert sapwood.Model(new_problem(level, seed).ensemble).importance().raw == result.raw
     for each in (each for task in problem.tasks for each in blanks_of(result.attribution, task)):
         assert mark(each, f"{each.line.result:.6f}", {}).right
+        assert mark(each, each.line.numbers.written(0).text, {}).right
+
+
+@pytest.mark.parametrize(
+    "text", ["-(9/14)log2(9/14) - (5/14)log2(5/14)", "-0.64*log2(0.64)-0.36*log2(0.36)", "0.64×0.637+0.36×1.485"]
+)
+def test_entropy_can_be_typed_as_the_book_writes_it(text):
+    assert mark(blank("three-way", Task(node=0), "impurity"), text, {}).right
+
+
+@pytest.mark.parametrize(
+    ("example", "task", "step", "line", "title"),
+    [
+        ("weak-split", Task(node=0), "children", 0, "Gini impurity of the “yes” branch"),
+        ("variance", Task(node=0), "impurity", 0, "Mean of this node"),
+        ("variance", Task(node=0), "impurity", 1, "Variance of this node"),
+        ("two-trees", Task(feature="F2"), "raw", 0, "Sum for F2 over all trees"),
+    ],
+)
+def test_a_blank_says_what_it_asks_for(example, task, step, line, title):
+    assert blank(example, task, step, line).title == title
 
 
 def test_a_generated_gini_problem_agrees_with_exact_fractions():
