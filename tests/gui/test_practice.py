@@ -115,7 +115,11 @@ def test_the_whole_course_is_taken_from_the_first_screen_with_the_active_blank_i
                 app.click(task.options[task.answer])
             for row in (row for row in panel.rows if not row.done):
                 assert app.window.focusWidget() is row.entry
-                app.qtbot.waitUntil(lambda entry=row.entry: viewport.rect().contains(entry.mapTo(viewport, entry.rect().bottomLeft())))
+                app.qtbot.waitUntil(
+                    lambda entry=row.entry: viewport.rect().contains(
+                        entry.mapTo(viewport, entry.rect().bottomLeft())
+                    )
+                )
                 app.keys(f"{row.blank.line.result:.5f}", Qt.Key.Key_Return)
                 assert row.done, row.feedback.text()
             assert panel.progress.done[panel.position] == 1

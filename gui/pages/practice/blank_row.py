@@ -55,11 +55,15 @@ class BlankRow(QWidget):
         self._hint.setVisible(
             blank.step.key == "ensemble" or (blank.step.key == "raw" and blank.line is blank.step.lines[0])
         )
-        self.setTabOrder(self.entry, self._reveal)
         if blank.is_given:
             self.done = True
             self.entry.setText(Number(blank.line.result).written().text)
             self._close("given", "muted")
+
+    @property
+    def controls(self) -> tuple[QWidget, ...]:
+        """In the order that Tab visits them."""
+        return (self.entry, self._reveal)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FocusIn:

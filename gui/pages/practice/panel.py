@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QTimer, Signal
@@ -92,7 +93,8 @@ class PracticePanel(QWidget):
         self._keep_in_view.timeout.connect(self._show_active_blank)
         self._scroll.verticalScrollBar().rangeChanged.connect(lambda: self._keep_in_view.start())
         head = column(self._title, self._count, self.progress, margins=(18, 12, 16, 4), spacing=3)
-        buttons = row(push_button("Leave practice", leave), None, self._back, self._next)
+        self._leave = push_button("Leave practice", leave)
+        buttons = row(self._leave, None, self._back, self._next)
         foot = column(self._how, self.verdict, buttons, margins=(18, 8, 16, 10), spacing=8)
         self.setLayout(column(head, self._scroll, foot, spacing=0, stretch=1))
         workspace.on_change_or_selection(self._follow)
@@ -224,6 +226,9 @@ class PracticePanel(QWidget):
             option.clicked.connect(partial(self._choose, task, position))
         body = holder(column(*options, *rows, margins=(0, 4, 0, 0), spacing=10 if options else 0))
         self._slot.addWidget(body)
+        controls = [*options, *(control for each in rows for control in each.controls)]
+        for first, second in pairwise([self._leave, *controls, self._back, self._next]):
+            self.setTabOrder(first, second)
         for each in rows:
             each.finished.connect(self._advance)
             each.activated.connect(self._keep_in_view.start)

@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import fields, is_dataclass, replace
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from sapwood.model.common.errors import SapwoodError
@@ -13,6 +15,7 @@ from sapwood.model.teaching.practice.arithmetic import evaluate, is_number, toke
 from sapwood.model.teaching.practice.exercises import Blank
 
 _ALL_DIGITS = 12
+_MOST_READINGS = 64
 _SHARES = ("arrival", "share")
 _GROUPED = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(?:,\d{3})+(?![\d,])")
 _UNAMBIGUOUSLY_GROUPED = re.compile(r",\d{3}[.,]\d")
@@ -84,19 +87,21 @@ class _Rounding(NamedTuple):
         return self.near(value, target, 0.5 if self.is_precise else 0)
 
 
-def _unrounded(blank: Blank, text: str, earlier: Mapping[float, float]) -> float:
-    """What the arithmetic comes to once each rounded decimal is the figure that it was rounded from."""
-    figures = [*_parts(blank.line.numbers), *earlier]
+def _unrounded(blank: Blank, text: str, earlier: Mapping[float, float]) -> list[float]:
+    """What the arithmetic may come to once each rounded decimal is a figure that it was rounded from."""
+    figures = sorted({*_parts(blank.line.numbers), *earlier})
 
-    def restored(number: str) -> float:
+    def origins(number: str) -> list[float]:
         value = value_of(number)
-        nearest = min(figures, key=lambda figure: abs(figure - value), default=value)
-        return nearest if value % 1 and _Rounding.of(number).gives(value, nearest) else value
+        rounding = _Rounding.of(number)
+        return [figure for figure in figures if value % 1 and rounding.gives(value, figure)] or [value]
 
-    try:
-        return evaluate(text, restored)
-    except SapwoodError:
-        return math.nan
+    numbers = sorted(set(filter(is_number, tokens_of(text))))
+    values = []
+    for choice in islice(product(*map(origins, numbers)), _MOST_READINGS):
+        with suppress(SapwoodError):
+            values.append(evaluate(text, dict(zip(numbers, choice, strict=True)).__getitem__))
+    return values
 
 
 def comes_to(text: str) -> str:
@@ -135,11 +140,11 @@ def _mark(blank: Blank, text: str, earlier: Mapping[float, float]) -> Mark:
         value = value / 100
         typed = f"{typed}%"
     rounding = _Rounding.of(typed)
-    meant = value if is_lone else _unrounded(blank, text, earlier)
+    meant = [] if is_lone else _unrounded(blank, text, earlier)
     result = blank.line.result
 
     def counts_as(target: float) -> bool:
-        return rounding.gives(value, target) or rounding.gives(meant, target)
+        return any(rounding.gives(each, target) for each in (value, *meant))
 
     if rounding.gives(value, result):
         return Mark(True, "Right.", value)

@@ -18,12 +18,27 @@ def blank(example, task, step, line=-1):
     return [each for each in blanks if each.step.key == step][line]
 
 
-@pytest.mark.parametrize("text", ["7/32", "0.21875", "0,219", ".22", "21.9%", "14/64", "1-(7/8)^2-(1/8)²", "2 × 87,5% × 0,125", "1-0.88^2-0.13^2"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "7/32",
+        "0.21875",
+        "0,219",
+        ".22",
+        "21.9%",
+        "14/64",
+        "1-(7/8)^2-(1/8)²",
+        "2 × 87,5% × 0,125",
+        "1-0.88^2-0.13^2",
+    ],
+)
 def test_an_answer_counts_in_any_sensible_form(text):
     assert mark(blank("two-levels", Task(node=1), "impurity"), text, {}).right
 
 
-@pytest.mark.parametrize("text", ["0.2", "0.218", "0", "0.23", "2/9", "1-0.9^2-0.1^2", "1-0.86^2-0.14^2", "0.22+0.001"])
+@pytest.mark.parametrize(
+    "text", ["0.2", "0.218", "0", "0.23", "2/9", "1-0.9^2-0.1^2", "1-0.86^2-0.14^2", "0.22+0.001"]
+)
 def test_a_rough_or_wrong_answer_does_not(text):
     assert not mark(blank("two-levels", Task(node=1), "impurity"), text, {}).right
 
@@ -75,7 +90,8 @@ def test_problems_are_reproducible_and_their_own_results_are_marked_right(level,
 
 
 @pytest.mark.parametrize(
-    "text", ["-(9/14)log2(9/14) - (5/14)log2(5/14)", "-0.64*log2(0.64)-0.36*log2(0.36)", "0.64×0.637+0.36×1.485"]
+    "text",
+    ["-(9/14)log2(9/14) - (5/14)log2(5/14)", "-0.64*log2(0.64)-0.36*log2(0.36)", "0.64×0.637+0.36×1.485"],
 )
 def test_entropy_can_be_typed_as_the_book_writes_it(text):
     assert mark(blank("three-way", Task(node=0), "impurity"), text, {}).right
