@@ -27,11 +27,10 @@ _MOST_NUMBERED_CLASSES, _MANY_LABELS = 10, 100
 def likely_identifiers(table: Table, decided: Collection[str]) -> list[str]:
     """Among the columns that the user has said nothing of. They would crowd out every real driver."""
     settled = set(match_names(decided, table.columns).values())
-    return [
-        name
-        for name, column in table.columns.items()
-        if name not in settled and looks_like_identifier(column)
-    ]
+    undecided = [column for name, column in table.columns.items() if name not in settled]
+    if len(table.columns) == 2 and all(column.kind == "number" for column in undecided):
+        return []  # a table of only x = 1, 2, 3... and y is meant to be split on x
+    return [column.name for column in undecided if looks_like_identifier(column)]
 
 
 def remarks_on_columns(table: Table, names: Sequence[str]) -> list[Notice]:

@@ -12,6 +12,7 @@ import sapwood
 from helpers.tables import numeric
 from sapwood.model import loading
 from sapwood.model import model as application
+from sapwood.model.application import editing
 from sapwood.model.common import errors
 from sapwood.model.common.notices import IdentifiersLeftOut, Sampled
 
@@ -22,7 +23,7 @@ def rows():
     return pd.DataFrame(X, columns=list("abcde")).assign(y=y)
 
 
-@pytest.mark.parametrize("module", [loading, application])
+@pytest.mark.parametrize("module", [loading, application, editing])
 def test_the_examples_in_docstrings_run(module):
     failed, tried = doctest.testmod(module)
     assert (failed, tried > 0) == (0, True)

@@ -1,0 +1,1 @@
+"""The methods of `Model`, a file for each kind."""
