@@ -78,7 +78,7 @@ class Bars:
             is_used |= [
                 not names.isdisjoint(importance.members.get(name, [name])) for name in importance.names
             ]
-        return importance.ranking[is_used[importance.ranking]]
+        return np.compress(is_used[importance.ranking], importance.ranking)
 
     @property
     def unused_note(self) -> str:
