@@ -3,26 +3,25 @@
 import html
 
 import numpy as np
-from PySide6.QtCore import QStringListModel, Qt
-from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy, QWidget
+from PySide6.QtCore import QPoint, QStringListModel, Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy
 
-from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
+from sapwood.gui.canvas.branching import Branching
+from sapwood.gui.canvas.class_menu import ClassMenu
+from sapwood.gui.canvas.keys import Keys
+from sapwood.gui.canvas.legend import Legend
 from sapwood.gui.canvas.overview import Overview
-from sapwood.gui.canvas.parts import Box
-from sapwood.gui.canvas.score_label import ScoreLabel
+from sapwood.gui.canvas.pointer import Pointer
+from sapwood.gui.canvas.typist import Typist
 from sapwood.gui.canvas.view import Canvas
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.selection import Selection
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import button, column, label, row
-from sapwood.gui.widgets.drawing.surface import QtSurface
-from sapwood.gui.widgets.drawing.text import BODY, SMALL, elide, width_of
-from sapwood.gui.widgets.drawing.theme import class_colour
+from sapwood.gui.widgets.drawing.text import BODY, elide, width_of
 from sapwood.model.tree.questions import arrival
-
-_MOST_LEGEND_LINES = 2
 
 
 class Breadcrumb(QLabel):
@@ -59,55 +58,6 @@ class Breadcrumb(QLabel):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._refresh()
-
-
-class Legend(QWidget):
-    def __init__(self, canvas: Canvas, view_options: ViewOptions) -> None:
-        super().__init__()
-        self.setAccessibleName("Class colours")
-        self._canvas = canvas
-        self._places: list[tuple[float, int, str]] = []
-        self._more = ""
-        self._view_options = view_options
-        canvas.scene_changed.connect(self._arrange)
-        view_options.changed.connect(self.update)
-
-    def _arrange(self) -> None:
-        scene = self._canvas.scene
-        classes = scene.ensemble.classes[:200] if scene.class_shares.shape[1] else ()
-        self._places = [
-            place for place in legend_places(classes, self.width()) if place[1] < _MOST_LEGEND_LINES
-        ]
-        self._more = ""
-        if len(self._places) < len(classes):
-            self._places = self._places[: max(1, len(self._places) - 1)]
-            self._more = f"+{len(scene.ensemble.classes) - len(self._places):,} more"
-        self.setFixedHeight(LEGEND_LINE * (self._places[-1][1] + 1 if self._places else 1))
-        entries = (
-            f'<span style="color:{class_colour(k)}">■</span> {html.escape(name)}'
-            for k, name in enumerate(classes[:40])
-        )
-        self.setToolTip("<br>".join(entries))
-        self.update()
-
-    def entries(self) -> list[Box]:
-        """Where each class that shows stands in this widget."""
-        return [
-            Box(x, line * LEGEND_LINE, width_of(words, SMALL) + 19, LEGEND_LINE)
-            for x, line, words in self._places
-        ]
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            surface = QtSurface(painter)
-            theme = self._view_options.theme
-            draw_legend(surface, self._places, theme)
-            surface.text(
-                self.width() - 12, self.height() - LEGEND_LINE / 2, self._more, SMALL, theme.muted, "end"
-            )
 
 
 class Finder(QLineEdit):
@@ -173,6 +123,15 @@ class CanvasPanel(QFrame):
         self.canvas = canvas = Canvas(workspace)
         self.overview = Overview(canvas, workspace.view_options)
         self.finder = Finder(workspace)
+        self.legend = Legend(canvas, workspace.view_options)
+        self.branching = Branching(workspace, self)
+        self.typist = Typist(workspace, canvas, self.legend, self.branching, self)
+        self.class_menu = ClassMenu(workspace, self.typist, self)
+        Keys(workspace.selection, canvas, self.typist)
+        Pointer(workspace, canvas, self.branching, self.typist)
+        self.legend.double_clicked.connect(self.typist.open_class)
+        self.legend.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.legend.customContextMenuRequested.connect(self._show_class_menu)
         self._zoom = label("", "muted")
         controls = (
             button("−", lambda: canvas.zoom_by(0.8), "Zoom out"),
@@ -182,17 +141,18 @@ class CanvasPanel(QFrame):
         )
         header = row(
             Breadcrumb(workspace.document, workspace.selection, workspace.view_options),
-            ScoreLabel(workspace.document, workspace.jobs),
             self.finder,
             margins=(20, 8, 12, 0),
             stretch=0,
             spacing=12,
         )
-        footer = row(
-            Legend(canvas, workspace.view_options), *controls, margins=(20, 0, 8, 4), stretch=0, spacing=2
-        )
+        footer = row(self.legend, *controls, margins=(20, 0, 8, 4), stretch=0, spacing=2)
         self.setLayout(column(header, canvas, footer, spacing=0, stretch=1))
         canvas.view_changed.connect(self._show_zoom)
+
+    def _show_class_menu(self, point: QPoint) -> None:
+        if self.class_menu.menuAction().isVisible():
+            self.class_menu.popup(self.legend.mapToGlobal(point))
 
     def _show_zoom(self) -> None:
         zoom = self.canvas.view.zoom

@@ -1,13 +1,13 @@
-"""The canvas widget: the open tree, and moving around it."""
+"""The canvas widget: the open tree, and the view of it. `Pointer` and `Keys` take its input."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import (
     QHelpEvent,
-    QKeyEvent,
-    QMouseEvent,
     QNativeGestureEvent,
     QPainter,
     QPaintEvent,
@@ -45,9 +45,8 @@ class Canvas(QWidget):
         self.setMinimumSize(280, 160)
         self.view = Viewport(self.width(), self.height())
         self._foldings: dict[int, Folding] = {}
-        self._follows_tree = True  # refit on every change, until the user moves the view
-        self._press: QPointF | None = None
-        self._dragged = False
+        self._follows_tree = True  # keep all of it in view, until the user moves the view
+        self._is_held = False
         self.scene = self._new_scene()
         self.marks = Marks()
         self.glide = Glide(self)
@@ -100,6 +99,22 @@ class Canvas(QWidget):
         self._set_view(
             replace(view, left=view.width / 2 - x * view.zoom, top=view.height / 2 - y * view.zoom_y)
         )
+
+    @contextmanager
+    def held_still(self) -> Iterator[None]:
+        """The view does not go to the selection, which would pull a card from under the pointer."""
+        self._is_held = True
+        try:
+            yield
+        finally:
+            self._is_held = False
+
+    def make_legible(self, node: int) -> None:
+        """Come near enough to type on a card."""
+        if self.view.zoom < FULL_CARDS:
+            self.zoom_by(1 / self.view.zoom, self.position_of(node))
+        if not self.rect().contains(self.position_of(node).toPoint()):
+            self.bring_into_view(node)
 
     def position_of(self, node: int) -> QPointF:
         """Where the middle of a node's card is in the widget."""
@@ -163,13 +178,16 @@ class Canvas(QWidget):
         self._lay_out()
         self._mark()
         whole = fitted(self.scene.layout, self.width(), self.height(), MARGIN)
-        has_shrunk = len(self._selection.tree) < len(before.tree) and (
-            self._selection.node is None or whole.zoom >= self.view.zoom
-        )
-        if anchor is None or has_shrunk or (self._follows_tree and whole.zoom >= min(0.4, self.view.zoom)):
+        has_shrunk = len(self._selection.tree) < len(before.tree)
+        is_lost = self._selection.node is None or self.view.zoom < min(whole.zoom, FULL_CARDS)
+        if anchor is None or (has_shrunk and is_lost):
             self.fit()
             if self._selection.node and whole.zoom < SMALL_CARDS:
                 self.bring_into_view(self._selection.node)
+        elif self._follows_tree and whole.zoom >= min(0.4, self.view.zoom):
+            # The zoom stays, unless the tree has outgrown it.
+            kept = fitted(self.scene.layout, self.width(), self.height(), MARGIN, self.view.zoom)
+            self._set_view(kept, follows_tree=True)
         else:
             self.view = replace(self.view, least_zoom_y=whole.least_zoom_y)
             shift = anchor - self.position_of(node)
@@ -219,7 +237,7 @@ class Canvas(QWidget):
         self.update()
         if (
             node is not None
-            and self._press is None
+            and not self._is_held
             and not self.rect().adjusted(40, 20, -40, -20).contains(self.position_of(node).toPoint())
         ):
             self.bring_into_view(node)
@@ -269,72 +287,3 @@ class Canvas(QWidget):
             self.pan_by(event.pixelDelta().x(), event.pixelDelta().y())
         else:
             self.zoom_by(1.0018 ** event.angleDelta().y(), event.position())
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        self._press = event.position()
-        self._dragged = False
-        slot = self.slot_at(event.position())
-        if event.button() == Qt.MouseButton.RightButton and slot is not None:
-            self._selection.select_node(int(self.scene.layout.nodes[slot]))
-            self._press = None
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._press is not None and (
-            self._dragged or (event.position() - self._press).manhattanLength() > 5
-        ):
-            step = event.position() - self._press
-            self._press = event.position()
-            self._dragged = True
-            self.setCursor(Qt.CursorShape.ClosedHandCursor)
-            self.pan_by(step.x(), step.y())
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self.unsetCursor()
-        if self._press is not None and not self._dragged and event.button() == Qt.MouseButton.LeftButton:
-            slot = self.slot_at(event.position())
-            node = None if slot is None else int(self.scene.layout.nodes[slot])
-            self._selection.select_node(node)
-            if (
-                node is not None
-                and event.position().y()
-                > self.position_of(node).y() + self.scene.layout.sizes.split_height / 2 * self.view.zoom + 3
-            ):
-                self.toggle_fold(node)
-        self._press = None
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        slot = self.slot_at(event.position())
-        if slot is not None and self.scene.layout.has_children[slot]:
-            self.toggle_fold(int(self.scene.layout.nodes[slot]))
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        steps = {
-            Qt.Key.Key_Left: (-1, 0),
-            Qt.Key.Key_Right: (1, 0),
-            Qt.Key.Key_Up: (0, -1),
-            Qt.Key.Key_Down: (0, 1),
-        }
-        key = Qt.Key(event.key())
-        node = self._selection.node
-        if key in steps and event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
-            self.pan_by(-60 * steps[key][0], -60 * steps[key][1])
-        elif key == Qt.Key.Key_Home or (key in steps and node is None):
-            self._selection.select_node(0)
-        elif key in steps and node is not None:
-            self._selection.select_node(self._neighbour(node, *steps[key]))
-        elif key == Qt.Key.Key_Escape:
-            self._selection.select_node(None)
-        else:
-            super().keyPressEvent(event)
-
-    def _neighbour(self, node: int, across: int, down: int) -> int:
-        shape = self._selection.tree.shape
-        if down < 0:
-            return max(0, int(shape.parent[node]))
-        if down > 0:
-            return node + 1 if shape.is_split[node] else node
-        visible = self.scene.layout.nodes
-        level = visible[shape.depth[visible] == shape.depth[node]]
-        if not len(level):
-            return node
-        return int(level[np.clip(np.searchsorted(level, node) + across, 0, len(level) - 1)])

@@ -1,4 +1,4 @@
-"""The inspector's first page: the editor and the working of the selected node or feature."""
+"""The inspector's first page: the working of the selected node or feature."""
 
 from collections.abc import Hashable
 from dataclasses import replace
@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QScrollArea
 
 from sapwood.gui.inspector.feature_form import FeatureForm, TitleForm
 from sapwood.gui.inspector.forms import Form
-from sapwood.gui.inspector.node_form import NodeForm, form_key
 from sapwood.gui.inspector.side_by_side import SideBySide
 from sapwood.gui.inspector.working_view import WorkingView
 from sapwood.gui.state.workspace import Workspace
@@ -83,14 +82,6 @@ class Calculation(QScrollArea):
         QGuiApplication.clipboard().setText(self.current_working().as_latex())
         self._messages.say("Copied the working as LaTeX.")
 
-    def focus_first_field(self) -> None:
-        if self.form and self.form.fields:
-            field = min(
-                (f for f in self.form.fields if f.isEnabled()), key=lambda f: f.property("role") == "name"
-            )
-            field.setFocus()
-            field.selectAll()
-
     def showEvent(self, event: QShowEvent) -> None:
         self._refresh()
 
@@ -113,11 +104,11 @@ class Calculation(QScrollArea):
     def _refresh(self) -> None:
         attribution = self._measures.attribution
         seen, scores = self._sides.refresh()
-        kind: type[Form]
+        kind: type[Form] | None
         key: Hashable
         if self._selection.place is not None:
-            kind = NodeForm
-            key = form_key(self._document.ensemble, self._selection)
+            kind = None
+            key = None
             self.working = node_working(attribution, self._selection.place)
             node = self._selection.place.node
             tree = self._selection.tree
@@ -148,14 +139,15 @@ class Calculation(QScrollArea):
             self.working = _NOTHING
         self._title.setText(self.working.title[:200])
         say(self._subtitle, self.working.subtitle)
-        if self.form and (kind, key) == self._form_key:
+        if kind is None:
+            self._drop_form()
+        elif self.form and (kind, key) == self._form_key:
             self.form.refresh()
         else:
             self._drop_form()
             self.form = self._new_form(kind)
             self._form_key = (kind, key)
             self._form_slot.addWidget(self.form)
-            self.form.order_tabs()
             self.form.show()
         self.result_view.show_steps([step for step in self.working.steps if step.conclusion])
         self.view.show_steps([step for step in self.working.steps if not step.conclusion])

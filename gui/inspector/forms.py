@@ -1,20 +1,17 @@
 """What the inspector's editors share: fields that apply edits, and a place to explain a refusal."""
 
 from collections.abc import Callable
-from itertools import pairwise
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.selection import Selection
 from sapwood.gui.widgets.controls import Field, column, label, say
-from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree.ensemble import Ensemble
 
 
 class Form(QWidget):
-    """Built for one selection, and refreshed in place so that typing and dragging survive each edit."""
+    """Built for one selection, and refreshed in place so that typing survives each edit."""
 
     def __init__(self, document: Document, selection: Selection) -> None:
         super().__init__()
@@ -40,24 +37,15 @@ class Form(QWidget):
         undo_text: str,
         read: Callable[[], str],
         edited: Callable[[str], Ensemble],
-        role: str = "",
     ) -> Field:
         def write(text: str) -> None:
             if self._is_in_use and text != read():
                 self._document.edit(undo_text, edited(text))
 
-        field = Field(name, read, write, role)
+        field = Field(name, read, write)
         field.judged.connect(self.explain)
-        if role == "number":
-            field.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.fields.append(field)
         return field
-
-    def attempt(self, undo_text: str, edited: Callable[[], Ensemble]) -> None:
-        try:
-            self._document.edit(undo_text, edited())
-        except SapwoodError as error:
-            self.explain(str(error))
 
     def explain(self, problem: str) -> None:
         say(self.problem, problem)
@@ -67,9 +55,3 @@ class Form(QWidget):
         for field in self.fields:
             if not field.isModified():
                 field.refresh()
-
-    def order_tabs(self) -> None:
-        """Numbers before names, so that a tree can be typed without a stop."""
-        ordered = sorted(self.fields, key=lambda field: field.property("role") == "name")
-        for first, second in pairwise(ordered):
-            self.setTabOrder(first, second)

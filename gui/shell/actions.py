@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -66,9 +66,11 @@ class Actions(QObject):
         return menu
 
     def context_menu(self, *names: str) -> QMenu:
+        """Of these commands, those that apply just now. The menu lasts until it is closed."""
         menu = QMenu(self._window)
-        menu.setToolTipsVisible(True)
-        menu.addActions([self[name] for name in names])
+        menu.setObjectName("context_menu")
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self[name] for name in names if self[name].isEnabled()])
         return menu
 
     def _run(self, command: Command, _checked: bool = False) -> None:

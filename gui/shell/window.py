@@ -17,6 +17,7 @@ from sapwood.gui.shell.commands.data import Data
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.shell.commands.editing import CRITERIA, Editing
 from sapwood.gui.shell.commands.help import help_entries
+from sapwood.gui.shell.commands.pasting import Pasting
 from sapwood.gui.shell.commands.practice import Practice
 from sapwood.gui.shell.commands.trust import trust_entries
 from sapwood.gui.shell.commands.viewing import Viewing, on_tree_page
@@ -27,7 +28,6 @@ from sapwood.gui.shell.status import Status
 from sapwood.gui.shell.style import icon, palette_of, style_sheet
 from sapwood.gui.shell.tables.attached_rows import AttachedRows
 from sapwood.gui.shell.toolbar import ActionSwitch, Toolbar
-from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
@@ -66,7 +66,11 @@ class Window(QMainWindow):
         self.attached_rows = AttachedRows(workspace.document, workspace.jobs, self, self.banner)
         self.data = Data(workspace, self, self.documents, self.inspector)
         self.presentation = Presentation(workspace, self, tree_page, self._chrome)
-        self.commands = Actions(workspace, self, self._menus(tree_page.growth))
+        pasting = Pasting(workspace, self, self.data.preview)
+        self._editing = Editing(
+            workspace, self.canvas_panel, self.inspector.calculation, tree_page.growth, pasting
+        )
+        self.commands = Actions(workspace, self, self._menus())
         page_names = [command.name for command in self.pages.commands()]
         self.toolbar = Toolbar(self.commands, page_names, self.commands.submenus["export"])
         self.chart.add_control(ActionSwitch(self.commands, CRITERIA))
@@ -78,7 +82,7 @@ class Window(QMainWindow):
         self.attached_rows.fetch()
         self.canvas.setFocus()
 
-    def _menus(self, growth: Growth) -> dict[str, list[Entry]]:
+    def _menus(self) -> dict[str, list[Entry]]:
         viewing = Viewing(self.workspace, self.canvas_panel, self.chart, self.inspector)
         close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
         return {
@@ -91,7 +95,7 @@ class Window(QMainWindow):
             ],
             "&Edit": on_tree_page(
                 self.workspace.selection,
-                Editing(self.workspace, self.inspector.calculation, growth).edit_entries(),
+                self._editing.edit_entries(),
             ),
             "&View": [
                 *self.pages.commands(),
@@ -135,9 +139,6 @@ class Window(QMainWindow):
         self._document.opened.connect(self._show_guide)
         self._document.opened.connect(self.canvas.setFocus)
         self._appearance.changed.connect(self._follow_appearance)
-        self._node_menu = self.commands.context_menu(
-            "split", "prune", "fold", "rows", "add_branch", "remove_branch", "copy", "paste"
-        )
         self.canvas.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.canvas.customContextMenuRequested.connect(self._show_node_menu)
 
@@ -170,7 +171,12 @@ class Window(QMainWindow):
         self.banner.drop("refusal")
 
     def _show_node_menu(self, point: QPoint) -> None:
-        self._node_menu.popup(self.canvas.mapToGlobal(point))
+        if self.workspace.selection.node is None:
+            menu = self.commands.context_menu("fit", *self._editing.context_names())
+            menu.addMenu(self.canvas_panel.class_menu)
+        else:
+            menu = self.commands.context_menu(*self._editing.context_names())
+        menu.popup(self.canvas.mapToGlobal(point))
 
     def _show_title(self) -> None:
         name = (

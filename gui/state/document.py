@@ -137,6 +137,7 @@ class Document(QObject):
         self._settings = self._saved_settings = opening_settings(model.ensemble)
         self._first_attachment = model.ensemble.attachment
         self._drag = _NO_DRAG
+        self._before_preview: Model | None = None
         self._late_rows: Model | None = None  # with the rows that were read after it opened
         self._selection.start_over(model.ensemble)
         with QSignalBlocker(self.undo_stack):
@@ -160,7 +161,17 @@ class Document(QObject):
             bookmark = replace(self._selection.bookmark, bar=bar or self._selection.bar)
         else:
             bookmark = Bookmark.at(model.ensemble, select)
-        self.undo_stack.push(_Edit(text, self.revision, Revision(model, bookmark), self._restore, self._drag))
+        before = replace(self.revision, model=self._before_preview or self._model)
+        self.undo_stack.push(_Edit(text, before, Revision(model, bookmark), self._restore, self._drag))
+
+    def preview(self, ensemble: Ensemble) -> None:
+        """Show an edit that is still being made. `edit` keeps it, and `end_preview` leaves no trace of it."""
+        before = self._before_preview or self._model
+        self._restore(replace(self.revision, model=before.with_ensemble(ensemble)), before)
+
+    def end_preview(self) -> None:
+        if self._before_preview:
+            self._restore(replace(self.revision, model=self._before_preview))
 
     def take_settings(self, settings: Settings) -> None:
         if settings != self._settings:
@@ -172,6 +183,7 @@ class Document(QObject):
 
         That is an edit, unless the document has those rows already, or was opened or launched with them.
         """
+        self.end_preview()
         attachment = source.ensemble.attachment
         if attachment is self.ensemble.attachment or attachment is self._first_attachment:
             self._late_rows = source
@@ -208,7 +220,8 @@ class Document(QObject):
         self._drag = _NO_DRAG
         self.changed.emit()
 
-    def _restore(self, revision: Revision) -> None:
+    def _restore(self, revision: Revision, before_preview: Model | None = None) -> None:
+        self._before_preview = before_preview
         self._model = revision.model
         # Undo can reach back to before the rows had been read.
         late = self._late_rows

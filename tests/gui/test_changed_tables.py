@@ -45,7 +45,7 @@ def test_the_file_menu_keeps_the_rows_and_opening_brings_labels_back(start, tmp_
 
 def test_the_recovery_copy_holds_pasted_rows(app):
     QGuiApplication.clipboard().setText("size\tkind\n" + "".join(f"{k}\t{'ab'[k > 3]}\n" for k in range(8)))
-    app.do("paste_table")
+    app.do("paste")
     app.click("Start")
     app.do("split")
     app.window.recovery.keep()

@@ -19,6 +19,7 @@ from PySide6.QtGui import QGuiApplication, QTextDocument
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 import sapwood
+from helpers.editing import set_count, set_values
 from helpers.trees import chain, models, stump
 from sapwood.gui.shell.faults import FaultDialog
 from sapwood.gui.state.document import Document
@@ -39,15 +40,12 @@ EDITS = [
     lambda e, p, n: structure.add_tree(e),
     lambda e, p, n: structure.remove_tree(e, p.tree),
     lambda e, p, n: structure.paste_branch(e, p, structure.copy_branch(e, Place(0, n % len(e.trees[0])))),
-    lambda e, p, n: figures.set_count(e, p, 0, n - 3) if e.classes else figures.set_values(e, p, [n, n / 3]),
+    lambda e, p, n: set_count(e, p, 0, n - 3) if e.classes else set_values(e, p, [n, n / 3]),
     lambda e, p, n: figures.add_class(e),
     lambda e, p, n: set_criterion(e, ("gini", "entropy")[n % 2]),
     lambda e, p, n: names.choose_feature(e, p, "abz"[n % 3]) if e.trees[p.tree].shape.is_split[p.node] else e,
-    lambda e, p, n: (
-        figures.move_samples(e, p, (p.node + 1, p.node + 2), n)
-        if e.trees[p.tree].shape.end[p.node] == p.node + 3
-        else e
-    ),
+    lambda e, p, n: figures.move_samples(e, p, n),
+    lambda e, p, n: structure.move_branch(e, p, n % 3),
 ]
 
 

@@ -39,57 +39,12 @@ def test_a_fitted_tree_from_file_to_exported_chart(app, tmp_path):
     assert "Mean decrease in impurity (Gini)" in app.export(tmp_path / "chart.svg").read_text("utf-8")
 
 
-def test_two_levels_can_be_typed_from_an_empty_document(app):
-    app.do("new")
-    app.keys("s", Key.Key_Tab, Key.Key_Tab, Key.Key_Tab, "1", Key.Key_Tab, "7", Key.Key_Return)
-    app.click_node(1)
-    app.keys("s", Key.Key_Tab, "4", Key.Key_Tab, Key.Key_Tab, "3", Key.Key_Tab, "1", Key.Key_Return)
-    assert app.raw == {"F1": 0.28125, "F2": 0.015625}
-
-
-def test_a_regression_tree_is_typed_from_values(app):
-    app.do("new_regression")
-    app.do("split")
-    app.type("yes: target values, such as 2, 4, 4.5", "2, 4")
-    app.type("no: target values, such as 2, 4, 4.5", "6 8")
-    assert app.raw == {"F1": 4}
-
-
-def test_a_textbook_problem_is_typed_from_stated_figures(start):
-    app = start("arrival-weight")
-    app.click_node(2)
-    app.type("this node: decrease", "1/2")
-    assert app.raw["X2"] == pytest.approx(0.15)
-
-
-def test_an_impossible_entry_is_explained_in_place_and_changes_nothing(app):
-    app.type("no: class 0", "-3")
-    assert "cannot be negative" in app.widget("problem").text()
-    assert app.document.undo_stack.count() == 0
-    app.keys(Key.Key_Escape)
-    assert app.widget("no: class 0").text() == "1"
-
-
-def test_a_whole_drag_of_the_slider_is_one_step(app):
-    app.click_node(1)
-    slider = app.widget("move_samples")
-    middle = slider.height() // 2
-    app.drag(slider, *(QPoint(round(slider.width() * share), middle) for share in (3 / 7, 0.6, 0.8, 1)))
-    assert app.selection.tree.counts[1:4].tolist() == [[7, 1], [0, 0], [7, 1]]
-    assert (app.raw["F2"], app.document.undo_stack.count()) == (0, 1)
-    app.do("undo")
-    assert app.raw["F2"] == 1 / 64
-
-
-def test_names_can_be_changed(app):
-    app.type("Name of class 1", "cat")
-    app.type("Label of branch 2", "large")
-    app.type("Feature", "F2")
+def test_a_feature_is_renamed_everywhere(app):
+    app.keys("F2", Key.Key_Return)
     assert app.raw == {"F2": 19 / 64}
     app.click_bar("F2")
     app.type("Feature name", "size")
-    assert (list(app.raw), app.document.ensemble.classes[0]) == (["size"], "cat")
-    assert [app.window.canvas.scene.label(slot) for slot in (1, 4)] == ["yes", "large"]
+    assert list(app.raw) == ["size"]
 
 
 def test_a_branch_is_copied_and_pasted(app):
@@ -140,7 +95,8 @@ def test_the_keyboard_walks_and_folds_the_tree(app):
     app.keys(Key.Key_Down, Key.Key_Down, Key.Key_Right)
     assert app.selection.node == 3
     assert "F2: no" in app.widget("breadcrumb").text()
-    app.keys(Key.Key_Up, "f")
+    app.keys(Key.Key_Up)
+    app.do("fold")
     assert app.window.canvas.scene.card(1).hides.wordings == ("+2 leaves",)
     app.keys(Key.Key_Down)
     assert len(app.window.canvas.scene.layout.nodes) == 5

@@ -134,7 +134,7 @@ def test_a_stray_cell_in_pasted_numbers_must_be_decided(app, tmp_path):
     QGuiApplication.clipboard().setText(
         "size\tkind\n" + "".join(f"{k}\t{'ab'[k > 9]}\n" for k in range(0, 40, 2)) + "oops\ta\n"
     )
-    app.do("paste_table")
+    app.do("paste")
     app.click("Start")
     assert "“size”: row 22 holds “oops”" in app.widget("table_problem").text()
     grid = app.widget("Columns")

@@ -4,7 +4,6 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.pages.tree.leaves_window import LeavesWindow
@@ -51,12 +50,6 @@ class Data(QObject):
         return [
             Command("table", "Grow from a table…", self._choose, ("Ctrl+T",)),
             Command(
-                "paste_table",
-                "Grow from pasted cells…",
-                lambda: self.preview(QGuiApplication.clipboard().text()),
-                ("Ctrl+Shift+V",),
-            ),
-            Command(
                 "attach",
                 "Attach a table to this model…",
                 self._attach,
@@ -68,7 +61,7 @@ class Data(QObject):
                 "rows",
                 "Rows in this node",
                 partial(self._selection.show_page, Page.ROWS),
-                ("R",),
+                ("Ctrl+R",),
                 why_no_rows,
                 applies=lambda: not why_not_route(self._document.ensemble),
             ),
@@ -76,7 +69,7 @@ class Data(QObject):
                 "leaves",
                 "Leaves and their rules",
                 partial(self._windows.show, LeavesWindow, "Leaves", 1060, 460),
-                ("L",),
+                ("Ctrl+L",),
             ),
         ]
 

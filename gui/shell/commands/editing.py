@@ -1,19 +1,19 @@
 """Commands that change the document."""
 
 from collections.abc import Callable
-from functools import partial
+from dataclasses import replace
 from importlib import import_module
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QGuiApplication
 
+from sapwood.gui.canvas.panel import CanvasPanel
 from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.shell.commands.command import Command, Entry
+from sapwood.gui.shell.commands.pasting import Pasting, holds_table
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.selection import Selection
 from sapwood.gui.state.workspace import Workspace
-from sapwood.model.common.errors import SapwoodError
 from sapwood.model.compute.criteria import (
     can_name_criterion,
     criterion_named,
@@ -21,7 +21,6 @@ from sapwood.model.compute.criteria import (
     set_criterion,
     why_not_criterion,
 )
-from sapwood.model.formats.document import document_bytes, parse_document
 from sapwood.model.tree.edits import structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import CriterionName, Ensemble
@@ -43,12 +42,22 @@ def on_node(
 
 
 class Editing:
-    def __init__(self, workspace: Workspace, inspector: Calculation, growth: Growth) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        canvas_panel: CanvasPanel,
+        inspector: Calculation,
+        growth: Growth,
+        pasting: Pasting,
+    ) -> None:
         self._document = workspace.document
         self._selection = workspace.selection
         self._view_options = workspace.view_options
         self._jobs = workspace.jobs
-        self._messages = workspace.messages
+        self._branching = canvas_panel.branching
+        self._typist = canvas_panel.typist
+        self._class_menu = canvas_panel.class_menu
+        self._pasting = pasting
         self._inspector = inspector
         self._growth = growth
         QTimer.singleShot(100, self._jobs, self._prepare)
@@ -71,35 +80,24 @@ class Editing:
                 lambda: "" if stack.canRedo() else "Nothing to redo.",
             ),
             None,
-            Command(
-                "split",
-                "Split",
-                self.split,
-                ("S",),
-                self._outside_practice(on_node(self._document, self._selection, self._why_not_split)),
-            ),
-            self._on_node("prune", "Prune", structure.prune, structure.why_not_prune, "Del", "Backspace"),
+            *self._node_commands(),
             Command(
                 "prune_weakest",
                 "Prune the weakest split",
                 self._growth.prune_weakest,
-                ("W",),
+                ("Ctrl+Shift+Backspace",),
                 self._outside_practice(self._growth.why_no_splits),
             ),
-            self._on_node("add_branch", "Add branch", structure.add_branch, structure.why_not_add_branch),
-            self._on_node(
-                "remove_branch", "Remove branch", structure.remove_branch, structure.why_not_remove_branch
-            ),
-            Command("type", "Type in the inspector", self._inspector.focus_first_field, ("F2",)),
+            self._class_menu,
             None,
-            Command("copy", "Copy branch", self._copy, ("Ctrl+C",), on_node(self._document, self._selection)),
             Command(
-                "paste",
-                "Paste branch",
-                self._paste,
-                ("Ctrl+V",),
-                on_node(self._document, self._selection, structure.why_not_paste),
+                "copy",
+                "Copy branch",
+                self._pasting.copy,
+                ("Ctrl+C",),
+                on_node(self._document, self._selection),
             ),
+            Command("paste", "Paste a table or branch", self._pasting.paste, ("Ctrl+V",)),
             Command(
                 "copy_working", "Copy working as text", self._inspector.copy_text, (), self._why_no_working
             ),
@@ -113,6 +111,7 @@ class Editing:
                 self._add_tree,
                 (),
                 lambda: structure.why_not_add_tree(self._document.ensemble),
+                applies=self._is_typed,
             ),
             Command(
                 "remove_tree",
@@ -120,6 +119,7 @@ class Editing:
                 self._remove_tree,
                 (),
                 lambda: structure.why_not_remove_tree(self._document.ensemble),
+                applies=lambda: self._is_typed() or len(self._document.ensemble.trees) > 1,
             ),
             Command(
                 "stop_early",
@@ -127,33 +127,85 @@ class Editing:
                 self._stop_early,
                 (),
                 lambda: structure.why_not_stop_early(self._document.ensemble),
+                applies=lambda: not structure.why_not_stop_early(self._document.ensemble),
             ),
             None,
             *map(self._criterion_command, CRITERIA),
         ]
 
+    def context_names(self) -> list[str]:
+        """The commands for the context menu, which leaves out those that are disabled."""
+        names = [command.name for command in self._node_commands()]
+        can_paste = holds_table() or not self._pasting.why_not_paste_branch()
+        return [*names, "fold", "rows", "copy", *(["paste"] if can_paste else [])]
+
+    def _node_commands(self) -> list[Command]:
+        branching = self._branching
+        split = self._on_node(
+            "split", "Split", branching.split, branching.why_not_split, "Ctrl+Return", "Ctrl+Enter"
+        )
+        by_hand = [
+            self._on_node(
+                "add_branch", "Add branch", branching.add_branch, structure.why_not_add_branch, "Ctrl+B"
+            ),
+            self._on_node(
+                "remove_branch",
+                "Remove branch",
+                self._remove_branch,
+                structure.why_not_remove_branch,
+                "Shift+Del",
+            ),
+            self._move_command("move_left", "Move branch left", -1, "Alt+Left"),
+            self._move_command("move_right", "Move branch right", 1, "Alt+Right"),
+        ]
+        return [
+            self._on_node("type", "Type on the card", lambda _: self._typist.open_title(), None, "F2"),
+            replace(split, applies=lambda: not self._document.ensemble.boosted),
+            self._on_node("prune", "Prune", branching.prune, structure.why_not_prune, "Del", "Backspace"),
+            *(replace(command, applies=self._is_typed) for command in by_hand),
+        ]
+
+    def _is_typed(self) -> bool:
+        return self._document.ensemble.typed
+
     def _outside_practice(self, why_not: Callable[[], str]) -> Callable[[], str]:
-        return lambda: "Leave Practice to edit the tree." if self._view_options.conceal else why_not()
+        return lambda: self._branching.why_not_edit() or why_not()
 
     def _on_node(
         self,
         name: str,
         text: str,
-        edit: Callable[[Ensemble, Place], Ensemble],
-        why_not: Callable[[Ensemble, Place], str],
+        act: Callable[[Place], None],
+        why_not: Callable[[Ensemble, Place], str] | None,
         *shortcuts: str,
     ) -> Command:
-        return Command(
-            name,
-            text,
-            partial(self._apply, text, edit),
-            shortcuts,
-            self._outside_practice(on_node(self._document, self._selection, why_not)),
-        )
+        def run() -> None:
+            # A refused text must be put right or withdrawn first, or it would be lost.
+            if self._typist.finish() and (place := self._selection.place):
+                act(place)
 
-    def _apply(self, text: str, edit: Callable[[Ensemble, Place], Ensemble]) -> None:
-        if place := self._selection.place:
-            self._document.edit(text, edit(self._document.ensemble, place))
+        reason = self._outside_practice(on_node(self._document, self._selection, why_not))
+        return Command(name, text, run, shortcuts, reason)
+
+    def _remove_branch(self, place: Place) -> None:
+        self._document.edit("Remove branch", structure.remove_branch(self._document.ensemble, place))
+
+    def _move_command(self, name: str, text: str, step: int, keys: str) -> Command:
+        def siblings(place: Place) -> list[int]:
+            shape = self._selection.tree.shape
+            return shape.children(int(shape.parent[place.node]))
+
+        def move(place: Place) -> None:
+            rank = siblings(place).index(place.node) + step
+            self._document.edit("Move branch", structure.move_branch(self._document.ensemble, place, rank))
+
+        def why_not(ensemble: Ensemble, place: Place) -> str:
+            if reason := structure.why_not_move_branch(ensemble, place):
+                return reason
+            is_outermost = place.node == siblings(place)[0 if step < 0 else -1]
+            return "No branch lies on that side." if is_outermost else ""
+
+        return self._on_node(name, text, move, why_not, keys)
 
     def _criterion_command(self, criterion: CriterionName) -> Command:
 
@@ -165,6 +217,9 @@ class Editing:
         def why_not() -> str:
             if self._view_options.conceal and criterion != self._document.ensemble.criterion:
                 return "Leave Practice to switch the criterion."
+            return why_never()
+
+        def why_never() -> str:
             if can_name_criterion(self._document.ensemble):
                 return ""
             return why_not_criterion(self._document.ensemble, criterion)
@@ -175,18 +230,8 @@ class Editing:
             choose,
             why_not=why_not,
             checked=lambda: self._document.ensemble.criterion == criterion,
+            applies=lambda: not why_never(),
         )
-
-    def _why_not_split(self, ensemble: Ensemble, place: Place) -> str:
-        reason = structure.why_not_split(ensemble, place)
-        return self._growth.why_not() if reason == structure.FITTED else reason
-
-    def split(self) -> None:
-        if self._document.ensemble.typed:
-            self._apply("Split", structure.split_leaf)
-            self._inspector.focus_first_field()
-        else:
-            self._growth.grow(1)
 
     def _why_no_working(self) -> str:
         if self._view_options.conceal:
@@ -196,19 +241,6 @@ class Editing:
             if self._selection.node is not None or self._selection.bar
             else "Select a node or a feature first."
         )
-
-    def _copy(self) -> None:
-        if place := self._selection.place:
-            branch = structure.copy_branch(self._document.ensemble, place)
-            QGuiApplication.clipboard().setText(document_bytes(branch).decode())
-            self._messages.say("Copied the branch. Select a node and paste to replace it.")
-
-    def _paste(self) -> None:
-        try:
-            copied = parse_document(QGuiApplication.clipboard().text().encode())
-        except SapwoodError as error:
-            raise SapwoodError("The clipboard holds no branch. Select a node and copy it first.") from error
-        self._apply("Paste branch", partial(structure.paste_branch, copied=copied))
 
     def _add_tree(self) -> None:
         ensemble = structure.add_tree(self._document.ensemble)

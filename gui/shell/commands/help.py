@@ -8,12 +8,17 @@ from sapwood.gui.shell.commands.command import Command, Entry
 
 _KEYS = """<b>Tree</b><br>
 Arrows move between nodes, Shift+arrows pan, Home goes to the root and Esc selects nothing.<br>
-S splits, Delete prunes, F folds and F2 types in the inspector.<br>
-Drag to pan, scroll to zoom, double-click to fold.<br><br>
+Drag the background to pan, and scroll to zoom. Ctrl+. folds.<br><br>
+<b>Editing</b><br>
+Double-click anything on a card, an edge or the legend, or select a card and type.<br>
+Tab and Shift+Tab move through the fields, Enter returns to the tree and Esc restores.<br>
+Ctrl+Enter splits, Ctrl+B adds a branch and Delete prunes.<br>
+Drag along a leaf's edge or class bar, or press Up and Down in a count, to move samples.<br>
+Drag a card, or press Alt+Left and Alt+Right, to reorder branches.<br><br>
 <b>Chart</b><br>
 Up and Down choose a feature. Left and Right step through its splits.<br><br>
 <b>Anywhere</b><br>
-F6 goes to the next panel. The menus show the other keys."""
+Ctrl+V starts a tree from a copied table. F6 goes to the next panel. The menus show the other keys."""
 
 
 def help_entries(window: QWidget) -> list[Entry]:

@@ -39,7 +39,7 @@ def trust_entries(workspace: Workspace, window: QWidget, inspector: Inspector) -
             "explain",
             "Explain a row",
             explain,
-            ("E",),
+            ("Ctrl+I",),
             inspector.why_not_explain,
         ),
         Command(

@@ -19,14 +19,14 @@ from sapwood.model.tree.edits.structure import why_not_prune
 
 
 def on_tree_page(selection: Selection, entries: list[Entry]) -> list[Entry]:
-    """The entries, kept from acting on a tree that is out of sight. Undo and redo work everywhere."""
+    """The entries, kept from acting on a tree that is out of sight. Undo, redo and paste work everywhere."""
 
     def why_not(command: Command) -> str:
         return command.why_not() if selection.page is Page.TREE else "Go to the Tree page first."
 
     return [
         replace(entry, why_not=partial(why_not, entry))
-        if isinstance(entry, Command) and entry.name not in ("undo", "redo")
+        if isinstance(entry, Command) and entry.name not in ("undo", "redo", "paste")
         else entry
         for entry in entries
     ]
@@ -93,7 +93,7 @@ class Viewing:
                 "fold",
                 "Fold or unfold",
                 lambda: canvas.toggle_fold(self._selection.node or 0),
-                ("F",),
+                ("Ctrl+.",),
                 on_node(self._document, self._selection, why_not_prune),
             ),
             Command("unfold_all", "Unfold all", partial(canvas.fold_all, False), ("Ctrl+Shift+U",)),

@@ -1,7 +1,6 @@
 """Edits to the numbers that nodes hold."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -11,6 +10,7 @@ from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.numerals import amount
 from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.edits.core import Place, edit_node, unused_name
+from sapwood.model.tree.edits.quantities import Count
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.statistics import moments_of
 
@@ -39,29 +39,6 @@ def _require_amount(value: float, what: str) -> None:
         raise SapwoodError(f"{what} cannot be negative. Type 0 or more.")
 
 
-def _with(counts: Sequence[float], position: int, count: float) -> tuple[float, ...]:
-    return (*counts[:position], count, *counts[position + 1 :])
-
-
-def set_count(ensemble: Ensemble, place: Place, class_index: int, count: float) -> Ensemble:
-    _require_leaf(ensemble, place)
-    _require_amount(count, "A count")
-
-    def change(graph: "DiGraph", node: int) -> None:
-        graphs.update(
-            graph, node, counts=_with(graphs.node_at(graph, node).counts, class_index, count), rows=math.nan
-        )
-
-    return edit_node(ensemble, place, change)
-
-
-def set_values(ensemble: Ensemble, place: Place, values: Sequence[float]) -> Ensemble:
-    _require_leaf(ensemble, place)
-    return edit_node(
-        ensemble, place, lambda graph, node: graphs.update(graph, node, rows=math.nan, **moments_of(values))
-    )
-
-
 def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -> Ensemble:
     """Set a leaf's weight or moments, or a stated figure. NaN withdraws a stated one."""
     stated = ensemble.statistics.is_stated and figure in ("impurity", "decrease")
@@ -88,44 +65,56 @@ def set_figure(ensemble: Ensemble, place: Place, figure: Figure, value: float) -
     return edit_node(ensemble, place, change)
 
 
-def movable(
-    ensemble: Ensemble, place: Place, pair: tuple[int, int], class_index: int = 0
-) -> tuple[float, float]:
-    """How many samples the first of two sibling leaves holds, and how many both do."""
-    tree = ensemble.trees[place.tree]
-    held = tree.statistics.samples(tree, class_index)
-    return float(held[pair[0]]), float(held[list(pair)].sum())
+def _neighbour(ensemble: Ensemble, place: Place) -> int | None:
+    """The leaf with which a leaf trades samples: the next among its siblings, or else the one before."""
+    shape = ensemble.trees[place.tree].shape
+    if place.node == 0 or shape.is_split[place.node]:
+        return None
+    leaves = [each for each in shape.children(int(shape.parent[place.node])) if not shape.is_split[each]]
+    if len(leaves) < 2:
+        return None
+    return leaves[-2] if place.node == leaves[-1] else leaves[leaves.index(place.node) + 1]
 
 
-def why_not_move_samples(ensemble: Ensemble, place: Place, pair: tuple[int, int]) -> str:
+def why_not_move_samples(ensemble: Ensemble, place: Place) -> str:
     tree = ensemble.trees[place.tree]
-    if tree.shape.is_split[list(pair)].any():
-        return "Samples move between two leaves."
-    if tree.statistics.has_means and any(tree.values[leaf] is None for leaf in pair):
+    other = _neighbour(ensemble, place)
+    if other is None:
+        return "Samples move between two leaves of one split."
+    if tree.statistics.has_means and any(tree.values[leaf] is None for leaf in (place.node, other)):
         return "These leaves do not list their values."
     return why_not_change_figures(ensemble)
 
 
-def move_samples(
-    ensemble: Ensemble, place: Place, pair: tuple[int, int], first_gets: float, class_index: int = 0
-) -> Ensemble:
-    """Share samples anew between two leaves of the split at `place`, which itself stays as it is."""
-    refuse_if(why_not_move_samples(ensemble, place, pair))
+def movable(ensemble: Ensemble, place: Place, class_index: int = 0) -> tuple[float, float]:
+    """How many samples a leaf holds, and how many it holds together with its neighbour."""
+    refuse_if(why_not_move_samples(ensemble, place))
     tree = ensemble.trees[place.tree]
-    total = movable(ensemble, place, pair, class_index)[1]
-    if not 0 <= first_gets <= total:
-        raise SapwoodError(f"These two leaves hold {amount(total)} such samples between them.")
+    held = tree.statistics.samples(tree, class_index)
+    return float(held[place.node]), float(held[place.node] + held[_neighbour(ensemble, place)])
 
-    def move(graph: "DiGraph", node: int) -> None:
-        first, second = (graphs.node_at(graph, int(tree.id[leaf])) for leaf in pair)
-        for leaf, gets in ((first, first_gets), (second, total - first_gets)):
-            graphs.update(graph, leaf.id, weight=gets, rows=math.nan)
+
+def move_samples(ensemble: Ensemble, place: Place, gets: float, class_index: int = 0) -> Ensemble:
+    """Share samples anew between a leaf and its neighbour. The split above stays as it is."""
+    total = movable(ensemble, place, class_index)[1]
+    if not 0 <= gets <= total:
+        raise SapwoodError(f"These two leaves hold {amount(total)} such samples between them.")
+    tree = ensemble.trees[place.tree]
+    other = _neighbour(ensemble, place)
+    assert other is not None
+    shares = sorted([(place.node, gets), (other, total - gets)])
+
+    def move(graph: "DiGraph", _: int) -> None:
+        leaves = [graphs.node_at(graph, tree.id.item(leaf)) for leaf, _ in shares]
+        for leaf, (_, share) in zip(leaves, shares, strict=True):
+            graphs.update(graph, leaf.id, weight=share, rows=math.nan)
             if leaf.counts:
-                graphs.update(graph, leaf.id, counts=_with(leaf.counts, class_index, gets))
+                graphs.update(graph, leaf.id, **Count(class_index).figures(leaf, share))
+        first, second = leaves
         if first.values is not None and second.values is not None:
             # Values cross one at a time, at the boundary between the two lists.
             pooled = first.values + second.values
-            cut = round(first_gets)
+            cut = round(shares[0][1])
             graphs.update(graph, first.id, **moments_of(pooled[:cut]))
             graphs.update(graph, second.id, **moments_of(pooled[cut:]))
 
@@ -137,7 +126,9 @@ def set_threshold(ensemble: Ensemble, place: Place, threshold: float) -> Ensembl
     if len(ensemble.trees[place.tree].shape.children(place.node)) != 2:
         raise SapwoodError("A threshold makes two branches. Remove the others first.")
     return edit_node(
-        ensemble, place, lambda graph, node: graphs.update(graph, node, threshold=threshold, categories=None)
+        ensemble,
+        place,
+        lambda graph, node: graphs.update(graph, node, threshold=threshold, categories=None, branches=None),
     )
 
 

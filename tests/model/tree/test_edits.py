@@ -1,6 +1,7 @@
 import pytest
 
 import sapwood
+from helpers.editing import set_count
 from helpers.trees import stump
 from sapwood.model.compute.criteria import name_criterion
 from sapwood.model.tree.edits import figures, names, structure
@@ -30,9 +31,9 @@ def test_a_pruned_regression_leaf_keeps_its_values():
 
 
 def test_moving_samples_keeps_the_parent_fixed():
-    moved = figures.move_samples(example("one-split"), Place(0, 0), (1, 2), 5, class_index=0)
+    moved = figures.move_samples(example("one-split"), Place(0, 1), 5, class_index=0)
     assert moved.trees[0].counts.tolist() == [[5, 5], [5, 0], [0, 5]]
-    moved = figures.move_samples(example("variance"), Place(0, 0), (1, 2), 1)
+    moved = figures.move_samples(example("variance"), Place(0, 1), 1)
     assert raw(moved)["X"] == pytest.approx(1 / 4 * 3 / 4 * 4**2)
 
 
@@ -45,7 +46,7 @@ def test_a_pasted_branch_brings_its_features_and_matches_classes_by_name():
 
 def test_branches_and_classes_come_and_go():
     wider = figures.add_class(structure.add_branch(example("one-split"), Place(0, 0)))
-    wider = figures.set_count(wider, Place(0, 3), 2, 10)
+    wider = set_count(wider, Place(0, 3), 2, 10)
     assert wider.trees[0].counts[0].tolist() == [5, 5, 10]
     assert raw(figures.remove_class(structure.remove_branch(wider, Place(0, 3)), 2)) == pytest.approx(
         {"X1": 1 / 3}
@@ -55,8 +56,8 @@ def test_branches_and_classes_come_and_go():
 @pytest.mark.parametrize(
     "impossible",
     [
-        lambda: figures.set_count(example("one-split"), Place(0, 1), 0, -1),
-        lambda: figures.set_count(example("one-split"), Place(0, 0), 0, 1),
+        lambda: set_count(example("one-split"), Place(0, 1), 0, -1),
+        lambda: set_count(example("one-split"), Place(0, 0), 0, 1),
         lambda: figures.set_figure(example("arrival-weight"), Place(0, 0), "decrease", 1.5),
         lambda: names.rename_feature(example("two-levels"), 0, "F2"),
         lambda: names.rename_class(example("two-levels"), 0, "  "),

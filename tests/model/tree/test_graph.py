@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sapwood
+from helpers.editing import set_count, set_values
 from helpers.trees import chain, models, stump
 from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.edits import figures, names, structure
@@ -59,13 +60,13 @@ def test_a_graph_that_is_no_tree_is_refused_by_a_node_at_fault(edges, at_fault):
 
 def refill(ensemble, place):
     if ensemble.classes:
-        return figures.set_count(ensemble, place, 1, 7)
-    return figures.set_values(ensemble, place, [1.0, 4.0])
+        return set_count(ensemble, place, 1, 7)
+    return set_values(ensemble, place, [1.0, 4.0])
 
 
 def move(ensemble, place):
     children = ensemble.trees[0].shape.children(place.node)
-    return figures.move_samples(ensemble, place, tuple(children[:2]), 0) if children else ensemble
+    return figures.move_samples(ensemble, Place(place.tree, children[0]), 0) if children else ensemble
 
 
 EDITS = [
@@ -104,6 +105,6 @@ def test_a_folded_graph_and_the_complete_one_give_equal_edits(model, choice):
 def test_a_chain_3000_deep_is_edited_at_its_end_and_travels_as_a_graph():
     ensemble = chain(3000).ensemble
     assert len(graphs.graph_around(ensemble.trees[0], 0)) == 3
-    edited = figures.set_count(ensemble, Place(0, 6000), 0, 11)
+    edited = set_count(ensemble, Place(0, 6000), 0, 11)
     assert edited.trees[0].counts[0].tolist() == [1511, 1501]
     assert sapwood.load(sapwood.Model(edited).graph()).ensemble.trees[0].shape.depth.max() == 3000
