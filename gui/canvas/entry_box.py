@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.widgets.controls import Field
 
-_HEIGHT = 26
+_LEAST_TEXT = 13  # pixels
+_CARD_TEXT = 12
 _WIDEST = 420
 _Key = Qt.Key
 
@@ -27,16 +28,24 @@ class EntryBox(Field):
         self.setParent(parent)
         self.setObjectName("entry")
         self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setMinimumSize(26, 20)
+        self._text_size = 0
         self.hide()
 
     def commit(self) -> None:
         self._apply()
 
-    def stand_over(self, part: QRect) -> None:
+    def stand_over(self, part: QRect, zoom: float = 1) -> None:
+        """It is no larger than its text needs, so that the figures beside it can still be read."""
+        text_size = max(_LEAST_TEXT, round(_CARD_TEXT * zoom))
+        if text_size != self._text_size:
+            self._text_size = text_size
+            self.setStyleSheet(f"QLineEdit {{ padding: 0; border-radius: 4px; font-size: {text_size}px; }}")
+            self.ensurePolished()
         host = self.parentWidget()
         assert host
-        needed = self.fontMetrics().horizontalAdvance(self.text()[:200]) + 26
-        box = QRect(0, 0, min(_WIDEST, host.width(), max(self.minimumWidth(), part.width(), needed)), _HEIGHT)
+        needed = self.fontMetrics().horizontalAdvance(self.text()[:200]) + 14
+        box = QRect(0, 0, min(_WIDEST, host.width(), max(self.minimumWidth(), part.width(), needed)), text_size + 8)
         box.moveCenter(part.center())
         box.moveLeft(max(0, min(box.left(), host.width() - box.width())))
         box.moveTop(max(0, min(box.top(), host.height() - box.height())))

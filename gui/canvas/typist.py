@@ -23,6 +23,7 @@ from sapwood.model.tree.ensemble import Ensemble
 
 _JOB = "typing"
 _PATIENCE = 0.03
+_BELOW_HANDLES = 13
 
 
 @dataclass
@@ -264,7 +265,7 @@ class Typist(QObject):
             self.box.stand_over(self._in_host(self._legend, self._legend.rect_of(entry.index)))
         elif (node := self._node_on_show(typing)) is not None:
             part = part_rect(self._canvas, node, entry.kind, entry.index)
-            self.box.stand_over(self._in_host(self._canvas, part.toRect()))
+            self.box.stand_over(self._in_host(self._canvas, part.toRect()), self._canvas.view.zoom)
         self.note.stand_beside(self._beside(typing))
 
     def _beside(self, typing: _Typing) -> QRect:
@@ -272,7 +273,8 @@ class Typist(QObject):
         node = self._node_on_show(typing)
         if node is None:
             return self.box.geometry()
-        return self.box.geometry().united(self._in_host(self._canvas, card_rect(self._canvas, node).toRect()))
+        card = card_rect(self._canvas, node).toRect().adjusted(0, 0, 0, _BELOW_HANDLES)
+        return self.box.geometry().united(self._in_host(self._canvas, card))
 
     def _tell(self, text: str, is_problem: bool = False) -> None:
         if self._typing:

@@ -192,7 +192,7 @@ def test_the_zoom_stays_through_edits(app):
 
 def test_a_tree_with_rows_is_split_by_name_and_recounted(start, tmp_path):
     (tmp_path / "buyers.tsv").write_text(TABLE)
-    app = start(sapwood.fit(tmp_path / "buyers.tsv", "buys", holdout=0))
+    app = start(sapwood.fit(tmp_path / "buyers.tsv", "buys", heldout=0, leaf_rows=1, keep=["age"]))
     app.keys("si", ENTER)
     assert app.document.ensemble.feature_names[app.selection.tree.feature[0]] == "size"
     app.keys("AGE", ENTER)

@@ -77,8 +77,8 @@ class _Sharing(Generic[Amount]):
                 if quantity.without(quantity.plus(value, self._least(siblings)), total):
                     room = quantity.words(quantity.without(total, self._least(siblings)))
                     raise SapwoodError(
-                        f"The split above holds {quantity.words(total)}, which leaves {room} for this "
-                        "branch. Stay within that, or change the split's figure first."
+                        f"The split above has only {room} left for this branch. "
+                        "Stay within that, or change the split's own figure first."
                     )
                 self._share(siblings, quantity.without(total, value))
                 return
