@@ -7,6 +7,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 
 from sapwood.gui.chart.bar_view import BarView
+from sapwood.gui.chart.found_bars import FoundBarsView
 from sapwood.gui.chart.method_menu import MethodMenu
 from sapwood.gui.plots.bars import Bars, importance_picture
 from sapwood.gui.state.workspace import Workspace
@@ -18,7 +19,7 @@ from sapwood.model.analyses.importance.methods import METHODS
 _HINT = "Each segment of a bar is one split: click it to find it in the tree."
 _NO_SPLITS = "No splits yet. Split a leaf to give the chart a bar."
 _BESIDE_HEADING = 380
-CONCEALED = "Practice hides the chart. Work out the steps, or leave Practice to see it."
+CONCEALED = "Leave Practice to get the whole chart."
 
 
 class ChartPanel(QWidget):
@@ -36,6 +37,7 @@ class ChartPanel(QWidget):
         self.unused.setProperty("role", "quiet")
         self.unused.setObjectName("unused_features")
         self.view = BarView(workspace, "importance_chart", "Feature importance chart")
+        self.found = FoundBarsView(workspace.view_options)
         self.method_menu = MethodMenu(workspace.document, workspace.view_options, workspace.measures, self)
         self._method = button("", name="Importance method")
         self._method.setProperty("role", "heading")
@@ -56,7 +58,7 @@ class ChartPanel(QWidget):
         )
         self._layout = column(
             header,
-            self.view,
+            column(self.view, self.found, spacing=0),
             row(self.unused, self.footer, self._again, self._all_rows, margins=(8, 0, 0, 0), stretch=1),
             margins=(8, 5, 10, 2),
             spacing=2,
@@ -80,8 +82,9 @@ class ChartPanel(QWidget):
         if self._measures.importance is None:  # bars are on their way
             return min(self.height(), most)
         self._layout.activate()
-        around = self.minimumSizeHint().height() - self.view.minimumHeight()
-        return around + self.view.height_within(most - around)
+        view = self.found if self._view_options.conceal else self.view
+        around = self.minimumSizeHint().height() - view.minimumHeight()
+        return around + view.height_within(most - around)
 
     def picture(self, most_bars: int = 25) -> Picture | None:
         bars = self.view.bars
@@ -139,10 +142,16 @@ class ChartPanel(QWidget):
             on_cards = METHODS[measures.attribution.method].in_a_sentence
             notes.insert(0, f"The cards and the charts by tree show {on_cards}.")
         self._name_unused()
+        conceal = self._view_options.conceal
+        self.view.setVisible(not conceal)
+        self.found.setVisible(conceal)
+        if conceal:
+            self.found.show_found(measures.attribution)
+            notes = ["The bars fill in as you find what each split adds."]
         self._name_method()
         self._method.setToolTip(tooltip(method.measures))
         self.scale.show_choice(int(self._view_options.shows_raw))
-        self.scale.setVisible(not method.signed)
+        self.scale.setVisible(not method.signed and not conceal)
         self.footer.setText(" ".join(notes))
         self._again.setVisible(measures.is_cancelled)
         self._all_rows.setVisible(measures.is_sampled)

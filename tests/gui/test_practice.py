@@ -160,3 +160,19 @@ def test_each_problem_has_one_page(tmp_path, pdf_text, qapp, extra):
     assert main(["worksheet", "--count", "5", "--seed", "3", *extra, "-o", str(tmp_path / "sheet.pdf")]) == 0
     pages = pdf_text(tmp_path / "sheet.pdf").split("\f")[:-1]
     assert [re.findall(r"\(level (\d)", page) for page in pages] == [[level] for level in "12345"]
+
+
+def test_the_chart_holds_only_what_has_been_found(app):
+    app.do("practise")
+    panel = app.widget("practice")
+    chart = app.widget("Importance found so far")
+    assert not re.search(r"\d\.\d", chart.accessibleDescription())
+    app.type(panel.rows[-1].blank.prompt, "9/32")
+    assert [(bar.name, bar.length) for bar in chart.bars] == [("F1", 9 / 32), ("F2", 0)]
+    assert chart.bars[0].result == "raw ? · share ?"
+    app.click("Next")
+    app.click("Next")
+    app.type(panel.rows[0].blank.prompt, "9/32")
+    app.type(panel.rows[2].blank.prompt, "18/19")
+    assert [bar.result for bar in chart.bars] == ["raw 0.28125 · share 94.7%", "raw ? · share ?"]
+    assert not any(app.action(name).isEnabled() for name in ("export_chart", "solution"))

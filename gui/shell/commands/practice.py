@@ -85,6 +85,8 @@ class Practice(QObject):
         )
 
     def _why_no_solution(self) -> str:
+        if self._view_options.conceal:
+            return "Leave Practice to see the solution."
         too_long = len(self._selection.tree.shape.splits) > _MOST_SOLVED_SPLITS
         return (
             f"A worked solution holds up to {_MOST_SOLVED_SPLITS} splits. Prune the tree first."
