@@ -45,7 +45,9 @@ class EntryBox(Field):
         host = self.parentWidget()
         assert host
         needed = self.fontMetrics().horizontalAdvance(self.text()[:200]) + 14
-        box = QRect(0, 0, min(_WIDEST, host.width(), max(self.minimumWidth(), part.width(), needed)), text_size + 8)
+        box = QRect(
+            0, 0, min(_WIDEST, host.width(), max(self.minimumWidth(), part.width(), needed)), text_size + 8
+        )
         box.moveCenter(part.center())
         box.moveLeft(max(0, min(box.left(), host.width() - box.width())))
         box.moveTop(max(0, min(box.top(), host.height() - box.height())))

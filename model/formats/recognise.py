@@ -48,7 +48,7 @@ def read_model_object(source: object, progress: Progress) -> Ensemble:
     with np.errstate(all="ignore"):
         ensemble = validate(_read_object(source, progress, 0))
     if ensemble.origin and ensemble.origin.library == "scikit-learn":
-        return replace(ensemble, had_missing=inputs_with_missing(ensemble))
+        return replace(ensemble, had_missing=ensemble.had_missing | inputs_with_missing(ensemble))
     return ensemble
 
 

@@ -97,7 +97,7 @@ class Ensemble:
         """Whether a person wrote the trees, rather than rows of data."""
         return self.origin is None
 
-    @property
+    @cached_property
     def event_class(self) -> int | None:
         """The class whose rate matters, if there are two: by default 1, yes, true, or else the rarer."""
         if len(self.classes) != 2 or self.targets != 1:

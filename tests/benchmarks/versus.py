@@ -164,10 +164,7 @@ def sapwood_svg():
     fitted = workloads.tree_of_1023.load()
     return measured(
         lambda: [
-            svg_text(tree_picture(sapwood.load(fitted).importance().attribution, 0, Folding())).count(
-                " sample"
-            )
-            - 1
+            svg_text(tree_picture(sapwood.load(fitted).importance().attribution, 0, Folding())).count(" row")
         ],
         7,
     )
@@ -221,8 +218,8 @@ def scene_frame():
     stage.run(stage.do("unfold_all"))
     layout, scene = stage.window.canvas.scene.layout, QGraphicsScene()
     for x, y, above in zip(layout.x.tolist(), layout.y.tolist(), layout.parent_x.tolist(), strict=True):
-        scene.addRect(x - 106, y, 212, 104)
-        scene.addLine(above, y - 66, x, y)
+        scene.addRect(x - 78, y, 156, 72)
+        scene.addLine(above, y - 44, x, y)
     scene.setItemIndexMethod(
         scene.ItemIndexMethod.NoIndex
     )  # its index takes minutes to build, and the slowest frame shows all

@@ -49,14 +49,10 @@ _advances = cache(_Advances)
 _SHAPED = re.compile("[\u0300-\u1fff\u2c00-\U0010ffff]")
 
 
+@lru_cache(maxsize=8192)
 def width_of(text: str, style: Style) -> float:
     if text.isascii() or not _SHAPED.search(text):
         return sum(map(_advances(style).__getitem__, text))
-    return _shaped_width(text, style)
-
-
-@lru_cache(maxsize=8192)
-def _shaped_width(text: str, style: Style) -> float:
     return _advances(style).metrics.horizontalAdvance(text)
 
 

@@ -57,6 +57,7 @@ def mix(colour: str, other: str, share: float) -> str:
     return "#" + bytes(round(own + (theirs - own) * share) for own, theirs in channels).hex()
 
 
+@lru_cache(maxsize=256)
 def class_colour(position: int) -> str:
     """Past ten classes the hues return lighter and then darker, which every kind of eye can tell."""
     lap, hue = divmod(position, len(_CLASS_HUES))

@@ -3,6 +3,13 @@
 import numpy as np
 
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Feature, Lookup
+
+
+def flags_missing(feature: Feature) -> bool:
+    """Encoders and imputers make a column that marks missing values only if they met some."""
+    first = feature.transforms[0] if feature.transforms else None
+    return isinstance(first, Lookup) and first.missing == 1 and not any((*first.values, first.other))
 
 
 def inputs_with_missing(ensemble: Ensemble) -> frozenset[str]:

@@ -7,6 +7,7 @@ from sapwood.model.formats.assembly import distinct, numbered
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.sklearn.columns import column_count, column_names
 from sapwood.model.formats.sklearn.flows import Flow, Holder, Sparse, UnknownStep
+from sapwood.model.formats.sklearn.missing import flags_missing
 from sapwood.model.formats.sklearn.tracing import Tracer, flattened
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup, Swap
@@ -43,7 +44,14 @@ def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
         passes_frames=not ensemble.origin.unnamed,
     )
     origin = replace(ensemble.origin, unnamed=column_names(steps[0]) is None, intake=intake)
-    return replace(ensemble, features=tuple(features), inputs=tuple(inputs), origin=origin)
+    had_missing = frozenset(
+        feature.input_name
+        for feature, inner in zip(features, ensemble.features, strict=True)
+        if inner.input_name in ensemble.had_missing or flags_missing(feature)
+    )
+    return replace(
+        ensemble, features=tuple(features), inputs=tuple(inputs), origin=origin, had_missing=had_missing
+    )
 
 
 def _input_names(first: Record) -> list[str]:

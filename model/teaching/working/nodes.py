@@ -51,7 +51,14 @@ def node_working(attribution: Attribution, place: Place) -> Working:
         steps = (*steps, ensemble_step(attribution, place))
     asked = question(ensemble, tree, node)
     title = f"Split: {asked.text()}" if asked.test in ("in", "missing") else f"Split on {asked.text()}"
-    return Working(title, _arrivals(ensemble, tree, node), steps)
+    arrivals = _arrivals(ensemble, tree, node)
+    is_imported = ensemble.origin is not None and not (ensemble.attachment and ensemble.attachment.training)
+    accepts_missing = not ensemble.features[tree.feature[node]].refuse_missing
+    if is_imported and accepts_missing and asked.test in ("≤", "<", "in") and not asked.says_missing:
+        branch = asked.yes if asked.missing_passes else 1 - asked.yes
+        label = edge_labels(ensemble, tree, node)[branch]
+        arrivals = f"{arrivals.rstrip('.')}. A missing value would take the “{label}” branch."
+    return Working(title, arrivals, steps)
 
 
 def _arrivals(ensemble: Ensemble, tree: Tree, node: int) -> str:

@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from lightgbm import LGBMRegressor
+from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingRegressor
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 from xgboost import XGBRegressor
 
@@ -91,3 +95,11 @@ def test_prefixes_go_even_from_twins():
 )
 def test_figures_group_thousands_and_keep_only_zeros_that_tell(value, text):
     assert brief(value) == text
+
+
+def test_a_pipeline_tells_of_missing_values_under_its_own_column_names():
+    X, y = rows(True)
+    frame = pd.DataFrame({"debt": X[:, 0], "age": X[:, 1], "plan": ["free", "pro", "pro", np.nan] * 100})
+    steps = make_column_transformer((OneHotEncoder(), ["plan"]), remainder="passthrough")
+    model = sapwood.load(make_pipeline(steps, LGBMRegressor(n_estimators=3, verbose=-1)).fit(frame, y))
+    assert model.ensemble.had_missing == {"debt", "plan"}
