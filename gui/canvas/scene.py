@@ -15,6 +15,7 @@ from sapwood.gui.canvas.texts import Card, Texts
 from sapwood.gui.widgets.drawing.text import SMALL, width_of
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import arrival, edge_labels
 from sapwood.model.tree.tree import Tree
@@ -44,10 +45,15 @@ class Scene:
 
     @classmethod
     def of(
-        cls, attribution: Attribution, tree_index: int, folding: Folding, conceal: bool = False
+        cls,
+        attribution: Attribution,
+        tree_index: int,
+        folding: Folding,
+        conceal: bool = False,
+        solved: Solved = NOTHING_SOLVED,
     ) -> "Scene":
-        """`conceal` hides the answers, for practice."""
-        texts = Texts(attribution, tree_index, conceal)
+        """`conceal` hides the answers for practice, all but the `solved` ones."""
+        texts = Texts(attribution, tree_index, conceal, solved)
         return cls(texts, lay_out(texts.tree, folding, sizes_for(texts.ensemble, texts.tree)))
 
     def in_full(self) -> "Scene":

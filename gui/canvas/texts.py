@@ -15,6 +15,8 @@ from sapwood.model.common.labels import class_title
 from sapwood.model.common.numerals import amount, brief, counted, percent, typed
 from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.compute.impurity import arrival_weights, impurities
+from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
+from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.questions import subject_of
 from sapwood.model.tree.wording import outputs_text, prediction_text, rate_words, weight_name
 
@@ -54,6 +56,7 @@ class Texts:
     attribution: Attribution
     tree_index: int
     conceal: bool
+    solved: Solved = NOTHING_SOLVED
 
     def __post_init__(self) -> None:
         self.ensemble = self.attribution.ensemble
@@ -84,7 +87,7 @@ class Texts:
 
     def hides(self, node: int, figure: Answer) -> bool:
         """Whether a figure is still for the student to work out."""
-        return self.conceal
+        return self.conceal and (Place(self.tree_index, node), figure) not in self.solved.of_nodes
 
     def memorises(self, node: int) -> bool:
         """Whether the split did nothing for held-out rows."""

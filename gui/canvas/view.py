@@ -137,7 +137,11 @@ class Canvas(QWidget):
 
     def _new_scene(self) -> Scene:
         return Scene.of(
-            self._measures.attribution, self._selection.tree_index, self.folding, self._view_options.conceal
+            self._measures.attribution,
+            self._selection.tree_index,
+            self.folding,
+            self._view_options.conceal,
+            self._view_options.solved,
         )
 
     def _lay_out(self) -> None:
@@ -221,6 +225,7 @@ class Canvas(QWidget):
             self.scene.attribution is not self._measures.attribution
             or self.scene.tree_index != self._selection.tree_index
             or self.scene.conceal != self._view_options.conceal
+            or self.scene.texts.solved != self._view_options.solved
         )
 
     def _reveal(self, node: int | None) -> None:

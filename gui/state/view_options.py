@@ -8,7 +8,7 @@ from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.analyses.importance.attribution import Options
 from sapwood.model.analyses.importance.methods import METHODS, default_method
 from sapwood.model.analyses.scores import metrics_for
-from sapwood.model.teaching.practice.solved import Solved
+from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.settings import GrowingLimits, Settings
 
@@ -93,7 +93,7 @@ class ViewOptions(QObject):
         self._own_method = default_method(ensemble)
         self._for_practice: MeasureChoice | None = None
         self._conceal = False
-        self._solved = Solved()
+        self._solved = NOTHING_SOLVED
 
     def set_theme(self, theme: Theme) -> None:
         self._theme = theme
@@ -131,7 +131,7 @@ class ViewOptions(QObject):
 
     def set_conceal(self, conceal: bool) -> None:
         self._conceal = conceal
-        self._solved = Solved()
+        self._solved = NOTHING_SOLVED
         self.changed.emit()
 
     def set_solved(self, solved: Solved) -> None:

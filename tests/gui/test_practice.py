@@ -176,3 +176,19 @@ def test_the_chart_holds_only_what_has_been_found(app):
     app.type(panel.rows[2].blank.prompt, "18/19")
     assert [bar.result for bar in chart.bars] == ["raw 0.28125 · share 94.7%", "raw ? · share ?"]
     assert not any(app.action(name).isEnabled() for name in ("export_chart", "solution"))
+
+
+def test_a_card_shows_only_what_has_been_found(app):
+    def said(node):
+        scene = app.window.canvas.scene
+        return " ".join(scene.texts.details(node, scene.card(node)))
+
+    app.do("practise")
+    rows = app.widget("practice").rows
+    app.type(rows[1].blank.prompt, "7/32")
+    assert "Gini 0.2188" in said(1) and "Gini" not in said(0) and "adds ?" in said(0)
+    app.type(rows[-1].blank.prompt, "9/32")
+    assert "adds 0.2813" in said(0) and "%" not in said(0) and "adds ?" in said(1)
+    app.click("Leave practice")
+    app.do("practise")
+    assert "Gini" not in said(1)

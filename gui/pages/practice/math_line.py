@@ -67,6 +67,10 @@ class Typesetting(QObject):
         self._timer = QTimer(self, singleShot=True)
         self._timer.timeout.connect(self._typeset_one)
 
+    @property
+    def settled(self) -> bool:
+        return not self._timer.isActive()
+
     def formula(self, latex: str, colour: str) -> Formula | None:
         formula = ready_formula(latex, colour)
         if formula is None:

@@ -199,7 +199,8 @@ class PracticePanel(QWidget):
 
     def _show_active_blank(self) -> None:
         for each in self.rows:
-            if each.isAncestorOf(self.focusWidget()):
+            is_result = each is self.rows[-1] and self.position in self._finished
+            if is_result or each.isAncestorOf(self.focusWidget()):
                 y = each.mapTo(self._body, each.rect().center()).y()
                 self._scroll.ensureVisible(0, y, 0, each.height() // 2 + 24)
 
@@ -266,6 +267,7 @@ class PracticePanel(QWidget):
     def _finish_task(self) -> None:
         self._finished.add(self.position)
         self._how.hide()
+        self._keep_in_view.start()
         self._next.setFocus()
         self._show_progress()
         if self.exercise and len(self._finished) == len(self.exercise.tasks):

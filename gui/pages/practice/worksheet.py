@@ -41,6 +41,8 @@ class Worksheet:
             pages.paragraph(self.title, SMALL, LIGHT.muted)
             pages.paragraph(exercise.title, HEADING)
             instruction = f"Measure of impurity: {criterion_named(exercise.ensemble.criterion).title}."
+            if len(exercise.ensemble.trees) > 1:
+                instruction += " A forest's raw importance is the mean of its trees' raw importances."
             if not self.solved:
                 instruction += " Show your working. Give fractions, or decimals to three places."
             pages.paragraph(instruction, SMALL, LIGHT.muted)

@@ -8,7 +8,7 @@ from msgspec import Struct
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.compute.criteria import Gini, criterion_named
 from sapwood.model.compute.impurity import arrival_weights, decreases, impurities
-from sapwood.model.teaching.practice.solved import Solved
+from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
 from sapwood.model.teaching.practice.wording import (
     feature_blank_title,
     node_blank_title,
@@ -123,7 +123,7 @@ def _blank(attribution: Attribution, task: Task, step: Step, position: int) -> B
     ensemble = attribution.ensemble
     line = step.lines[position]
     place = place_of(ensemble, task)
-    solves = Solved()
+    solves = NOTHING_SOLVED
     if place:
         title = node_blank_title(ensemble, place, step, position)
     else:

@@ -14,3 +14,6 @@ class Solved:
 
     def __or__(self, other: "Solved") -> "Solved":
         return Solved(self.of_nodes | other.of_nodes, self.of_features | other.of_features)
+
+
+NOTHING_SOLVED = Solved()
