@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 import sapwood
+from sapwood.gui.pages.practice.math_line import Typesetting
 from sapwood.gui.pages.tree.side_panel import TREES
 from sapwood.gui.shell.window import Window
 from sapwood.resources import SAMPLES_FOLDER, example_path
@@ -39,6 +40,8 @@ def main() -> None:
     for row, text in zip(widget(window, "practice").rows, ("0.48", "3/8", "1/2", "0.4375"), strict=False):
         row.entry.setText(text)
         row.entry.editingFinished.emit()
+    while not window.findChild(Typesetting).settled:
+        settle(window)
     save_screenshot(window, IMAGES / "practice.png")
 
     window.documents.replace_with(sapwood.fit(SAMPLES_FOLDER / "wine.csv", "grower", "forest"))
