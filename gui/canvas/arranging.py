@@ -88,6 +88,12 @@ def split_parts(card: Card, box: Box) -> list[Part]:
     return parts
 
 
+def _at_widest(text: Text) -> str:
+    """Rates are all measured alike, so that neighbouring leaves break their lines alike."""
+    words = text.wordings[-1]
+    return f"88.8% {words.partition(' ')[2]}" if text.kind == "rate" else words
+
+
 def leaf_parts(card: Card, box: Box) -> list[Part]:
     middle = box.x + box.width / 2
     room = box.width - 2 * _LEAF_PAD
@@ -97,7 +103,7 @@ def leaf_parts(card: Card, box: Box) -> list[Part]:
     style = SMALL if heading.kind == "output" else SMALL_BOLD
     if card.name:
         texts.insert(0, card.title)
-    elif heading.kind != "name" and width_of(heading.wordings[-1], style) > room and len(texts) < 2:
+    elif heading.kind != "name" and len(texts) < 2 and width_of(_at_widest(heading), style) > room:
         first, _, rest = heading.wordings[-1].partition(" ")  # on two lines, so that no digit is cut
         figure, word = (first, rest) if heading.kind == "rate" else (rest, first)
         heading = Text(heading.kind, (figure,))
@@ -157,5 +163,5 @@ def width_needed(card: Card, is_split: bool) -> float:
     if is_split:
         size = width_of(card.size.wordings[0], SMALL)
         return width_of(card.title.wordings[0], STRONG) + size + 2 * PAD + _BETWEEN + 1
-    titles = (text.wordings[0] for text in (card.title, card.name) if text)
+    titles = (_at_widest(text) for text in (card.title, card.name) if text)
     return max(width_of(title, SMALL_BOLD) for title in titles) + 2 * _LEAF_PAD + 6

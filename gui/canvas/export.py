@@ -10,6 +10,7 @@ from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, elide, width_of
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour
 from sapwood.model.analyses.importance.attribution import Attribution
+from sapwood.model.common.labels import class_title
 
 LEGEND_LINE = 20
 
@@ -20,7 +21,7 @@ def legend_places(classes: Sequence[str], width: float) -> list[tuple[float, int
     x = 0.0
     line = 0
     for name in classes:
-        words = elide(name, SMALL, max(200, min(400, width / 2)))
+        words = elide(class_title(name), SMALL, max(200, min(400, width / 2)))
         room = width_of(words, SMALL) * 1.05 + 30
         if x and x + room > width:
             x, line = 0.0, line + 1

@@ -14,7 +14,7 @@ from sapwood.model.tree.tree import Tree
 APART = 8  # between neighbouring cards
 FOLD_TAB = 22
 UNLIMITED = 2**31
-MARGIN = 8  # around a fitted tree
+MARGIN = 5  # around a fitted tree
 _LEGIBLE_ZOOM = 0.85
 _MOST_PACKED = 400  # cards
 

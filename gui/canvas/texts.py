@@ -134,6 +134,8 @@ class Texts:
         if not self.ensemble.typed:
             texts[3:3] = [self._outcome(node, card.shares), self._impurity(node)]
         lines = [text.wordings[0] for text in texts if text]
+        if self._weight_name == "weight":
+            lines.insert(2, f"total weight {amount(self.tree.weight.item(node))}")
         if counts := self._counts(node):
             lines.insert(2, ", ".join(count.wordings[0] for count in counts))
         if card.score and not self.conceal and (share := self._share(self.scores.item(node))):

@@ -21,7 +21,7 @@ class FeatureForm(Form):
         super().__init__(document, selection)
         self._measures = measures
         if self._selection.bar in self._document.ensemble.feature_names:
-            field = Field("Feature name", lambda: self._selection.bar or "", self._rename)
+            field = Field("Feature name", self._title, self._rename)
             field.judged.connect(self.explain)
             self.fields.append(field)
             self.body.addLayout(row(label("Name", "muted"), field, stretch=1))
@@ -35,6 +35,11 @@ class FeatureForm(Form):
         self.body.addWidget(self._heading)
         self.body.addWidget(self.splits)
         self.refresh()
+
+    def _title(self) -> str:
+        ensemble = self._document.ensemble
+        titles = dict(zip(ensemble.feature_names, ensemble.feature_titles, strict=True))
+        return titles.get(self._selection.bar or "", "")
 
     def _rename(self, text: str) -> None:
         if self._is_in_use:

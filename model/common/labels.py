@@ -48,11 +48,12 @@ def class_title(name: str) -> str:
 
 def short_names(names: Sequence[str]) -> tuple[str, ...]:
     """The names without a pipeline's prefixes, such as "num__". Twins keep theirs in brackets."""
-    parts = [name.partition("__") for name in names]
-    if not all(prefix and rest for prefix, _, rest in parts):
+    cuts = [name.partition("__") for name in names]
+    parts = [(prefix, rest) if prefix and rest else ("", prefix + mark + rest) for prefix, mark, rest in cuts]
+    if 2 * sum(bool(prefix) for prefix, _ in parts) <= len(parts):  # a pipeline marks all but the renamed
         return tuple(names)
-    uses = Counter(rest for _, _, rest in parts)
-    return tuple(rest if uses[rest] == 1 else f"{rest} ({prefix})" for prefix, _, rest in parts)
+    uses = Counter(rest for _, rest in parts)
+    return tuple(f"{rest} ({prefix})" if prefix and uses[rest] > 1 else rest for prefix, rest in parts)
 
 
 def label_key(label: str, any_case: bool = False) -> str:

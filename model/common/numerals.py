@@ -41,10 +41,8 @@ def figure(value: float) -> str:
     return plain(half_up(number, 0 if number == number.to_integral_value() else places_for(value)))
 
 
-def grouped(number: str, spare_years: bool = False) -> str:
+def grouped(number: str) -> str:
     """A written number with its thousands marked."""
-    if spare_years and re.fullmatch(r"(19|20)\d\d(\.5)?", number):
-        return number
     return re.sub(r"^(−?)(\d{4,})", lambda found: f"{found[1]}{int(found[2]):,}", number)
 
 

@@ -17,6 +17,7 @@ from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Notation, N
 from sapwood.model.tree.tree import Tree
 
 EPOCH = datetime.datetime(1970, 1, 1)
+_YEAR = re.compile("year|yr", re.IGNORECASE)  # 2,008 would not be read as one
 _DAY = 86_400  # seconds
 
 
@@ -77,7 +78,8 @@ class Question:
             return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
         limit = value_text(self.limit, self.notation)
-        return f" {sign} {grouped(limit, spare_years=True) if self.notation == 'number' else limit}"
+        is_amount = self.notation == "number" and not _YEAR.search(self.subject)
+        return f" {sign} {grouped(limit) if is_amount else limit}"
 
 
 def _listed(labels: tuple[str, ...], most: int) -> str:
@@ -148,7 +150,8 @@ def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
         if not labels and missing_left == named_left:
             return Question(subject, "missing", int(others_left), missing_passes=True)
         named = set(labels)
-        others = tuple(label for label in lookup.labels if label not in named) if lookup.complete else ()
+        lists_all = lookup.complete and not feature.trimmed
+        others = tuple(label for label in lookup.labels if label not in named) if lists_all else ()
         passes = missing_left == named_left
         return Question(subject, "in", int(others_left), math.nan, labels, passes, others=others)
     if isinstance(condition, Categories):

@@ -210,7 +210,7 @@ class SplitPanel(LivePanel):
     def _show_editor(self, splits: NodeSplits, split: Condition) -> None:
         ensemble = self._document.ensemble
         is_numeric = isinstance(split, Threshold)
-        name = ensemble.features[split.feature].name
+        name = ensemble.feature_titles[split.feature]
         self._pages.setCurrentIndex(0 if is_numeric else 1)
         self._subject.setText(f"Left: {name} ≤" if is_numeric else f"Left: the ticked values of {name}")
         self.value.setVisible(is_numeric)

@@ -19,6 +19,7 @@ from sapwood.model.common.labels import short_names
 from sapwood.model.common.numerals import brief
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import choose_event_class, name_leaf
+from sapwood.model.tree.listing import with_needed_labels
 from sapwood.model.tree.questions import arrival, edge_labels
 
 
@@ -103,3 +104,13 @@ def test_a_pipeline_tells_of_missing_values_under_its_own_column_names():
     steps = make_column_transformer((OneHotEncoder(), ["plan"]), remainder="passthrough")
     model = sapwood.load(make_pipeline(steps, LGBMRegressor(n_estimators=3, verbose=-1)).fit(frame, y))
     assert model.ensemble.had_missing == {"debt", "plan"}
+
+
+def test_a_document_that_lists_only_some_labels_does_not_pass_them_off_as_all():
+    jobs = {"a": 0.0, "b": 10.0, "c": 12.0, "d": 12.0}
+    table = pl.DataFrame({"job": list(jobs) * 40, "pay": [pay + 0.5 for pay in jobs.values()] * 40})
+    ensemble = sapwood.fit(table, "pay", depth=2).ensemble
+    assert set(edge_labels(ensemble, ensemble.trees[0], 0)) == {"a", "b, c, d"}
+    trimmed = with_needed_labels(ensemble)
+    assert trimmed.features[0].labels == ("a", "b")
+    assert set(edge_labels(trimmed, trimmed.trees[0], 0)) == {"a", "not a"}
