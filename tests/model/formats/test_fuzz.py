@@ -129,7 +129,7 @@ def check_sound(model, folder):
     }
     rows = pd.DataFrame(rows)
     raw, shap = refused_or(lambda: model.predict_raw(rows)), refused_or(lambda: model.shap(rows))
-    if shap:
+    if shap and raw is not None:  # an unknown objective has SHAP values but no prediction
         scale = max(np.abs(tree.predictions).max() for tree in model.ensemble.trees) + np.abs(raw).max()
         np.testing.assert_allclose(shap.base + shap.values.sum(axis=1), raw, atol=1e-9 * scale + 1e-300)
     model.save(folder / "saved.sapwood")
