@@ -74,7 +74,8 @@ def run(arguments: Namespace) -> None:
         write_file(arguments.output, csv_bytes(result.table()))
     elif arguments.output:
         application(needs_display=False)
-        from sapwood.gui.plots.bars import Bars, importance_picture
+        from sapwood.gui.plots.bar_picture import importance_picture
+        from sapwood.gui.plots.bars import Bars
 
         export_picture(importance_picture(Bars(result), model.ensemble.title, arguments.top), arguments)
     if arguments.json:

@@ -6,7 +6,8 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEv
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from sapwood.gui.chart.glide import Glide
-from sapwood.gui.plots.bars import LEAST_ROW, BarLayout, Bars, Emphasis, Pose
+from sapwood.gui.plots.bar_layout import LEAST_ROW, BarLayout, Emphasis, Pose
+from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import draw_notice
 from sapwood.gui.widgets.drawing.surface import QtSurface

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QAbstractAnimation, QEasingCurve, QObject, QVariantAnimation
 
-from sapwood.gui.plots.bars import Pose
+from sapwood.gui.plots.bar_layout import Pose
 
 _MILLISECONDS = 150
 

@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton, QWidget
 from sapwood.gui.chart.bar_view import BarView
 from sapwood.gui.chart.found_bars import FoundBarsView
 from sapwood.gui.chart.method_menu import MethodMenu
-from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.plots.bar_picture import importance_picture
+from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, Segmented, button, column, menu_text, restyle, row
 from sapwood.gui.widgets.drawing.picture import Picture

@@ -1,6 +1,7 @@
 """The audit as a report for someone who was not there. It holds none of the user's rows."""
 
-from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.plots.bar_picture import importance_picture
+from sapwood.gui.plots.bars import Bars
 from sapwood.gui.plots.matrices import groups_picture, measures_picture, verdict_colour
 from sapwood.gui.plots.report import Block, Entries, Heading, Report
 from sapwood.gui.widgets.drawing.theme import LIGHT

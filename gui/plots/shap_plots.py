@@ -6,10 +6,17 @@ from itertools import product
 
 import numpy as np
 
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text
+from sapwood.gui.widgets.drawing.axis import (
+    AXIS_HEIGHT,
+    AXIS_TITLE_HEIGHT,
+    TICKS,
+    Axis,
+    draw_axis_title,
+    tick_text,
+)
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import BODY, elide, width_of
+from sapwood.gui.widgets.drawing.text import BODY, SMALL, elide, width_of
 from sapwood.gui.widgets.drawing.theme import Theme, mix
 from sapwood.model.analyses.importance.shap import shap_units
 from sapwood.model.common.arrays import Floats, Ints, ratio
@@ -42,6 +49,10 @@ class ShapPlots:
     def _drawn(self) -> slice:
         return slice(None, None, -(-len(self.values) // _MOST_DOTS))
 
+    @property
+    def _value_title(self) -> str:
+        return f"SHAP value, in {shap_units(self.ensemble)}"
+
     def _caption(self, words: str) -> str:
         subject = "SHAP values"
         if self.ensemble.classes or self.ensemble.outputs > 1:
@@ -63,19 +74,20 @@ class ShapPlots:
             caption,
             self._draw_beeswarm,
             820,
-            min(_MOST_FEATURES, len(self.names)) * 34 + 46,
+            min(_MOST_FEATURES, len(self.names)) * 34 + 46 + AXIS_TITLE_HEIGHT,
             table,
         )
 
     def _draw_beeswarm(self, surface: Surface, width: float, height: float, theme: Theme) -> None:
         top = 22
-        floor = height - AXIS_HEIGHT
+        floor = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
         shown = self.ranking[: min(_MOST_FEATURES, max(1, int((floor - top) // 24)))].tolist()
         values = self.values[self._drawn][:, shown]
         step = (floor - top) / len(shown)
         left = round(min(width * 0.35, max(width_of(self.names[f][:80], BODY) for f in shown) * 1.1)) + 18
         axis = Axis(min(0, float(values.min())), max(0, float(values.max())), left, width - 24)
         axis.draw_across(surface, top, floor, theme)
+        draw_axis_title(surface, axis, floor + AXIS_HEIGHT, self._value_title, theme)
         surface.box(axis(0.0) - 0.5, top, 1, floor - top, theme.muted)
         for shade in range(_SHADES):
             surface.box(width - 150 + 12 * shade, 5, 12, 8, mix(_LOW, _HIGH, shade / (_SHADES - 1)))
@@ -137,12 +149,14 @@ class ShapPlots:
     ) -> None:
         column = self._user_values(feature, self._drawn)
         values = self.values[self._drawn, feature]
-        floor = height - AXIS_HEIGHT
+        floor = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
         spec = self.ensemble.features[feature]
         known = np.isfinite(column)
-        up = Axis(min(0, float(values.min())), max(0, float(values.max())), floor - 6, 10)
+        up = Axis(min(0, float(values.min())), max(0, float(values.max())), floor - 6, 30)
         left, right = 74, width - (24 if known.all() else 84)
         up.draw_upright(surface, left - 10, width - 10, theme)
+        surface.text(4, 9, self._value_title, SMALL, theme.text)
+        draw_axis_title(surface, Axis(0, 1, left, right), floor + AXIS_HEIGHT, self.names[feature], theme)
         surface.box(left - 10, up(0.0) - 0.5, width - left, 1, theme.muted)
         jitter = (np.arange(len(column)) * 0.618 % 1) - 0.5
         if spec.labels is None:

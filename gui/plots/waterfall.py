@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, Axis
+from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, AXIS_TITLE_HEIGHT, Axis, draw_axis_title
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide, width_of
@@ -30,6 +30,7 @@ class Waterfall:
         return [*steps, (counted(len(rest), "other"), float(self.values[rest].sum()))] if rest else steps
 
     def draw(self, surface: Surface, width: float, height: float, theme: Theme) -> None:
+        height -= AXIS_TITLE_HEIGHT
         steps = self.steps(max(2, min(_MOST_ROWS, int((height - AXIS_HEIGHT) // _ROW) - 2)))
         levels = self.base + np.cumsum([0, *(value for _, value in steps)])
         pitch = min(32, (height - AXIS_HEIGHT) / (len(steps) + 2))
@@ -44,6 +45,7 @@ class Waterfall:
         )
         axis = Axis(float(levels.min()), float(levels.max()), left, width - 70)
         axis.draw_across(surface, 0, pitch * (len(steps) + 2), theme, 64)
+        draw_axis_title(surface, axis, pitch * (len(steps) + 2) + AXIS_HEIGHT, "Model output", theme)
         ends = [
             ("Base value", levels[0], levels[0]),
             *((name, levels[k], levels[k + 1]) for k, (name, _) in enumerate(steps)),
@@ -87,5 +89,10 @@ class Waterfall:
             ]
 
         return Picture(
-            title, caption, self.draw, 720, (len(self.steps(_MOST_ROWS)) + 2) * 28 + AXIS_HEIGHT, table
+            title,
+            caption,
+            self.draw,
+            720,
+            (len(self.steps(_MOST_ROWS)) + 2) * 28 + AXIS_HEIGHT + AXIS_TITLE_HEIGHT,
+            table,
         )

@@ -13,7 +13,8 @@ from helpers.driver import LEFT
 from sapwood.cli import main
 from sapwood.gui.pages.features.audit_window import AuditWindow
 from sapwood.gui.panels.export_dialog import ExportDialog
-from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.plots.bar_picture import importance_picture
+from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.selection import Page
 from sapwood.gui.widgets.drawing.output import svg_text
 from sapwood.gui.widgets.drawing.theme import DARK, LIGHT

@@ -11,7 +11,8 @@ from sapwood.gui.panels.busy import Busy
 from sapwood.gui.panels.export_dialog import export_buttons
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.panels.plot_view import PlotView
-from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.plots.bar_picture import importance_picture
+from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, row
 from sapwood.model.analyses.importance.result import Importance

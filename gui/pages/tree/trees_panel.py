@@ -10,7 +10,8 @@ from sapwood.gui.chart.heat_map import HeatMapView
 from sapwood.gui.pages.tree.tree_list import TreeList
 from sapwood.gui.panels.export_dialog import export_buttons
 from sapwood.gui.panels.live_panel import LivePanel
-from sapwood.gui.plots.bars import Bars, importance_picture
+from sapwood.gui.plots.bar_picture import importance_picture
+from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder, row
 from sapwood.gui.widgets.drawing.picture import Picture
