@@ -18,6 +18,7 @@ _THINNEST_EDGE = 1.8
 _PLAIN_EDGE = "#76819a"
 _MOST_BANDS = 8
 _FINEST_BRANCH = 4  # pixels; a narrower branch is drawn as one stroke
+LARGEST_FIT = 1.25
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,9 @@ class Marks:
     route: Mask | None = None  # the path of one row
 
 
-def fitted(layout: Layout, width: float, height: float, margin: float, largest: float = 1.25) -> Viewport:
+def fitted(
+    layout: Layout, width: float, height: float, margin: float, largest: float = LARGEST_FIT
+) -> Viewport:
     across, down = max(1, width - 2 * margin) / layout.width, max(1, height - 2 * margin) / layout.height
     zoom = min(largest, across, down)
     least_zoom_y = min(down, SMALL_CARDS)

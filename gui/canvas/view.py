@@ -19,7 +19,15 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from sapwood.gui.canvas.gliding import Glide
 from sapwood.gui.canvas.layout import FOLD_TAB, MARGIN, UNLIMITED, Folding, legible_depth
 from sapwood.gui.canvas.looks import sizes_for
-from sapwood.gui.canvas.painting import FULL_CARDS, SMALL_CARDS, Marks, Viewport, draw_tree, fitted
+from sapwood.gui.canvas.painting import (
+    FULL_CARDS,
+    LARGEST_FIT,
+    SMALL_CARDS,
+    Marks,
+    Viewport,
+    draw_tree,
+    fitted,
+)
 from sapwood.gui.canvas.scene import Scene
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.drawing.surface import QtSurface
@@ -45,6 +53,7 @@ class Canvas(QWidget):
         self.setMinimumSize(280, 160)
         self.view = Viewport(self.width(), self.height())
         self._foldings: dict[int, Folding] = {}
+        self.largest_fit = LARGEST_FIT
         self._follows_tree = True  # keep all of it in view, until the user moves the view
         self._is_held = False
         self.scene = self._new_scene()
@@ -78,7 +87,10 @@ class Canvas(QWidget):
         self.fit()
 
     def fit(self) -> None:
-        self._set_view(fitted(self.scene.layout, self.width(), self.height(), MARGIN), follows_tree=True)
+        self._set_view(
+            fitted(self.scene.layout, self.width(), self.height(), MARGIN, self.largest_fit),
+            follows_tree=True,
+        )
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         """Zoom so that what is under the anchor stays there."""
@@ -181,7 +193,7 @@ class Canvas(QWidget):
         anchor = None if old_node is None else self.position_of(old_node)
         self._lay_out()
         self._mark()
-        whole = fitted(self.scene.layout, self.width(), self.height(), MARGIN)
+        whole = fitted(self.scene.layout, self.width(), self.height(), MARGIN, self.largest_fit)
         has_shrunk = len(self._selection.tree) < len(before.tree)
         is_lost = self._selection.node is None or self.view.zoom < min(whole.zoom, FULL_CARDS)
         if anchor is None or (has_shrunk and is_lost):

@@ -39,7 +39,7 @@ class BarView(QAbstractScrollArea):
         self._document.opened.connect(self._start_over)
 
     def show_bars(self, bars: Bars | None, notice: str = "") -> None:
-        """Show bars, or with None a notice that says what to do next."""
+        """Show bars, or where there are none a notice that says what to do next."""
         before = self._goals()
         shown = {name: self.glide.pose(name, goal) for name, goal in before.items()}
         if bars and bars.importance.method != self._method:
@@ -139,7 +139,7 @@ class BarView(QAbstractScrollArea):
             theme = self._view_options.theme
             layout = self.arrangement()
             surface.box(0, 0, self.width(), self.height(), theme.panel)
-            if layout:
+            if layout and len(layout.order):
                 bar = self._selected_bar() if layout.bars.is_striped else self._current_bar()
                 with surface.moved(0, 0, self.zoom):
                     layout.draw(surface, theme, Emphasis(bar, self._selection.place), self.glide.pose)

@@ -96,7 +96,7 @@ class ChartPanel(QWidget):
             return CONCEALED
         if self._measures.importance is None:
             return self._measures.note
-        return "" if self._document.ensemble.node_count > len(self._document.ensemble.trees) else _NO_SPLITS
+        return "" if self._measures.importance.names else _NO_SPLITS
 
     def _choose_scale(self, position: int) -> None:
         self._view_options.show_raw(bool(position))
@@ -136,7 +136,7 @@ class ChartPanel(QWidget):
             bars = Bars(
                 importance, self._view_options.shows_raw, measures.ghost, ensemble=self._document.ensemble
             )
-            self.view.show_bars(bars)
+            self.view.show_bars(bars, "" if len(bars.used) else _NO_SPLITS)
             hint = _HINT if bars.is_striped and not importance.notes else ""
             notes = [*reversed(importance.notes), bars.whisker_note, hint, *notes]
         if measures.attribution.method != measures.method:

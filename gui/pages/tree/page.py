@@ -4,6 +4,7 @@ from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSplitter, QWidget
 
+from sapwood.gui.canvas.painting import LARGEST_FIT
 from sapwood.gui.canvas.panel import CanvasPanel
 from sapwood.gui.chart.panel import ChartPanel
 from sapwood.gui.pages.tree.side_panel import Inspector
@@ -16,6 +17,7 @@ from sapwood.gui.widgets.settings import settings
 _CHART_SHARE = 0.265  # the most of the page's height that the chart takes unasked
 _SIDE_WIDTH, _WIDE_SIDE_WIDTH, _WIDE_PAGE = 416, 500, 1700
 _SLIDES_PERCENT, _LECTURE_ZOOM = 42, 1.5
+_LECTURE_FIT = 2.5
 
 
 def _splitter(orientation: Qt.Orientation, growing: QWidget, steady: QWidget) -> QSplitter:
@@ -63,6 +65,7 @@ class TreePage(QWidget):
         self.inspector.setVisible(not on)
         self.slides.setVisible(on)
         self.canvas_panel.finder.setVisible(not on)
+        self.canvas_panel.canvas.largest_fit = _LECTURE_FIT if on else LARGEST_FIT
         self.chart.enlarge(_LECTURE_ZOOM if on else 1)
         self._share_height()
         if not on:

@@ -18,7 +18,8 @@ Drag a card, or press Alt+Left and Alt+Right, to reorder branches.<br><br>
 <b>Chart</b><br>
 Up and Down choose a feature. Left and Right step through its splits.<br><br>
 <b>Anywhere</b><br>
-Ctrl+V starts a tree from a copied table. F6 goes to the next panel. The menus show the other keys."""
+Ctrl+V starts a tree from a copied table. F6 goes to the next panel, and Ctrl+1, 2 and 3 to a page.<br>
+F5 presents: Space reveals the next step and Esc leaves. The menus show the other keys."""
 
 
 def help_entries(window: QWidget) -> list[Entry]:
