@@ -49,7 +49,10 @@ class Glide(QVariantAnimation):
     def layout(self, scene: Scene) -> Layout:
         """Where the scene's cards are to be drawn just now."""
         layout = scene.layout
-        if scene is not self._scene or self.state() != QVariantAnimation.State.Running:
+        if self._scene is None or self.state() != QVariantAnimation.State.Running:
+            return layout
+        # Not by the scene itself: an edit that resizes the chart has the same cards laid out again.
+        if scene.tree is not self._scene.tree or len(layout.x) != len(self._way[0]):
             return layout
         left = self.currentValue()
         return replace(layout, x=layout.x + self._way[0] * left, y=layout.y + self._way[1] * left)

@@ -11,6 +11,7 @@ from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide, width_of
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.common.arrays import Floats
+from sapwood.model.common.labels import short_names
 from sapwood.model.common.numerals import brief, counted
 
 _ROW, _MOST_ROWS = 22, 14
@@ -25,7 +26,8 @@ class Waterfall:
     def steps(self, most: int) -> list[tuple[str, float]]:
         order = [k for k in np.argsort(-np.abs(self.values), kind="stable").tolist() if self.values[k]]
         shown = order if len(order) <= most else order[: most - 1]
-        steps = [(self.names[k], float(self.values[k])) for k in shown]
+        titles = short_names(self.names)
+        steps = [(titles[k], float(self.values[k])) for k in shown]
         rest = order[len(shown) :]
         return [*steps, (counted(len(rest), "other"), float(self.values[rest].sum()))] if rest else steps
 
@@ -85,7 +87,7 @@ class Waterfall:
             return [
                 ["feature", "shap"],
                 ["base value", self.base],
-                *map(list, zip(self.names, self.values.tolist(), strict=True)),
+                *map(list, zip(short_names(self.names), self.values.tolist(), strict=True)),
             ]
 
         return Picture(

@@ -49,7 +49,7 @@ def test_importance_prints_a_table(capsys):
 def test_pictures_need_no_display(tmp_path, command):
     result = run(*command, tmp_path / "out.png")
     assert result.returncode == 0, result.stderr
-    assert QImage(str(tmp_path / "out.png")).width() > 1000
+    assert QImage(str(tmp_path / "out.png")).width() > 900
 
 
 def test_draw_folds_at_a_depth(tmp_path, qapp):

@@ -101,7 +101,8 @@ def test_new_cards_glide_out_of_their_parent(app):
     canvas = app.window.canvas
     app.click_node(4)
     app.do("split")
-    canvas.glide.start()
+    canvas.glide.stop()
+    canvas.glide.start()  # from its beginning, however long the split took
     drawn = canvas.glide.layout(canvas.scene)
     assert drawn.y[5] == pytest.approx(drawn.y[4])
     canvas.glide.setCurrentTime(canvas.glide.duration())
