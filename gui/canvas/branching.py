@@ -27,7 +27,7 @@ class Branching(QObject):
         self._growth = Growth(workspace.document, workspace.selection, workspace.jobs, workspace.messages)
         # Undo brings back the very same tree, and with it the blanks that it had.
         self._blanks: WeakKeyDictionary[Tree, Blanks] = WeakKeyDictionary()
-        self._latest: Blanks | None = None  # passed on by edits that know nothing of blanks
+        self._latest: Tree | None = None  # its blanks are passed on by edits that know nothing of them
         self._tree_count = 0
         self._document.opened.connect(self._start_over)
         self._selection.tree_changed.connect(self._start_over)
@@ -48,9 +48,11 @@ class Branching(QObject):
         tree = self._selection.tree
         if self._tree_count != len(self._document.ensemble.trees):
             self._start_over()
-        if tree not in self._blanks:
-            self._blanks[tree] = self._latest or Blanks.of_opened(tree)
-        self._latest = self._blanks[tree]
+        if self._latest is None:
+            self._blanks.setdefault(tree, Blanks.of_opened(tree))
+        elif tree not in self._blanks:
+            self._blanks[tree] = self._blanks[self._latest].after_edit(self._latest, tree)
+        self._latest = tree
         self._tree_count = len(self._document.ensemble.trees)
 
     def why_not_edit(self) -> str:

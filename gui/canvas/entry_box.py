@@ -12,6 +12,7 @@ _LEAST_TEXT = 13  # pixels
 _CARD_TEXT = 12
 _WIDEST = 420
 _Key = Qt.Key
+_OWN_KEYS = (_Key.Key_Escape, _Key.Key_Up, _Key.Key_Down)
 
 
 class EntryBox(Field):
@@ -54,7 +55,12 @@ class EntryBox(Field):
         self.setGeometry(box)
 
     def event(self, event: QEvent) -> bool:
-        if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
+        if not isinstance(event, QKeyEvent):
+            return super().event(event)
+        if event.type() == QEvent.Type.ShortcutOverride and event.key() in _OWN_KEYS:
+            event.accept()  # a presentation has shortcuts on these
+            return True
+        if event.type() != QEvent.Type.KeyPress:
             return super().event(event)
         match event.key():
             case _Key.Key_Return | _Key.Key_Enter:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QCompleter, QFrame, QLabel, QLineEdit, QSizePolicy
 
 from sapwood.gui.canvas.branching import Branching
 from sapwood.gui.canvas.class_menu import ClassMenu
+from sapwood.gui.canvas.invitation import Invitation
 from sapwood.gui.canvas.keys import Keys
 from sapwood.gui.canvas.legend import Legend
 from sapwood.gui.canvas.overview import Overview
@@ -127,6 +128,7 @@ class CanvasPanel(QFrame):
         self.branching = Branching(workspace, self)
         self.typist = Typist(workspace, canvas, self.legend, self.branching, self)
         self.class_menu = ClassMenu(workspace, self.typist, self)
+        Invitation(workspace.view_options, canvas)
         Keys(workspace.selection, canvas, self.typist)
         Pointer(workspace, canvas, self.branching, self.typist)
         self.legend.double_clicked.connect(self.typist.open_class)

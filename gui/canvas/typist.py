@@ -165,7 +165,9 @@ class Typist(QObject):
         restyle(self.box, "")
         self._stand()
         entry = typing.entry
-        if text == entry.text and not entry.kind.is_figure:  # a figure that is typed again becomes given
+        # Typed again, a figure becomes given, and a feature goes back to its best threshold.
+        counts_again = entry.kind.is_figure or (entry.kind is Kind.FEATURE and entry.is_slow)
+        if text == entry.text and not counts_again:
             self._jobs.cancel(_JOB)
             typing.outcome = None
             self._withdraw(typing)

@@ -16,6 +16,8 @@ from sapwood.model.tree.tree import Tree
 if TYPE_CHECKING:
     from networkx import DiGraph
 
+_MOST_TOLD = 3
+
 
 @dataclass(frozen=True)
 class Blanks:
@@ -30,6 +32,13 @@ class Blanks:
 
     def has(self, node_id: int, quantity: object) -> bool:
         return node_id in self.new_nodes and (node_id, quantity) not in self.typed
+
+    def after_edit(self, before: Tree, after: Tree) -> "Blanks":
+        """After any other edit. Where in doubt a figure counts as given, which keeps it safe."""
+        if not self.new_nodes or after.counts.shape[1] < before.counts.shape[1]:
+            return Blanks.of_opened(after)
+        kept = self.new_nodes.intersection(after.id.tolist())
+        return Blanks(kept, frozenset(each for each in self.typed if each[0] in kept))
 
     def with_branches(self, before: Tree, after: Tree, node: int) -> "Blanks":
         """After a node was split or given another branch."""
@@ -62,16 +71,17 @@ class _Sharing(Generic[Amount]):
         self._quantity = quantity
         self._blanks = blanks
         self.leaves: dict[int, Amount] = {}
-        self.remark = ""
+        self.changed_totals: list[str] = []
 
     def give(self, node: int, value: Amount) -> None:
         quantity = self._quantity
         self._hand_down(node, value)
+        topmost_given = next(filter(self._is_given, self._tree.shape.path(node)), node)
         while node:
             parent = int(self._tree.shape.parent[node])
             siblings = [child for child in self._tree.shape.children(parent) if child != node]
             total = self._held(parent)
-            if not any(map(self._is_given, self._tree.shape.path(parent))):
+            if parent < topmost_given:
                 return
             if any(map(self._can_fill, siblings)):
                 if quantity.without(quantity.plus(value, self._least(siblings)), total):
@@ -85,12 +95,16 @@ class _Sharing(Generic[Amount]):
             value = reduce(quantity.plus, map(self._held, siblings), value)
             if not quantity.without(value, total) and not quantity.without(total, value):
                 return
-            if self._is_given(parent) and not self.remark:
-                self.remark = (
-                    f"The total above is now {quantity.words(value)}, not {quantity.words(total)}, "
-                    "since all its branches are given."
-                )
+            if self._is_given(parent):
+                self.changed_totals.append(f"from {quantity.words(total)} to {quantity.words(value)}")
             node = parent
+
+    def remark(self) -> str:
+        if not self.changed_totals:
+            return ""
+        subject = "total above goes" if len(self.changed_totals) == 1 else "totals above go"
+        more = ", and so on" if len(self.changed_totals) > _MOST_TOLD else ""
+        return f"The {subject} {', '.join(self.changed_totals[:_MOST_TOLD])}{more}."
 
     def _held(self, node: int) -> Amount:
         return self._quantity.at(self._tree, node)
@@ -164,4 +178,4 @@ def fill_in(
 
     path = tree.shape.path(place.node)
     is_far = any(leaf and tree.shape.parent[leaf] not in path for leaf in changed)
-    return Filled(edit_node(ensemble, place, change, unfolded=is_far), blanks, sharing.remark)
+    return Filled(edit_node(ensemble, place, change, unfolded=is_far), blanks, sharing.remark())
