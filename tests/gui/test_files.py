@@ -3,7 +3,7 @@ import shutil
 import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMenu, QMessageBox, QSplitter
+from PySide6.QtWidgets import QMenu, QMessageBox
 
 import sapwood
 from helpers.trees import CORPUS
@@ -72,10 +72,15 @@ def test_every_example_opens_from_its_menu_and_is_typeset(app, name):
     assert "Contribution to" in app.working
 
 
-def test_panel_sizes_are_remembered(start):
-    first = start().window
-    assert first.canvas.height() > first.chart.height()
-    first.findChild(QSplitter, "left").setSizes([300, 480])
-    first.close()
-    second = start().window
-    assert second.canvas.height() < second.chart.height()
+def test_the_width_of_the_side_panel_is_remembered(start):
+    first = start()
+    before = first.window.inspector.width()
+    splitter = first.window.inspector.parent()
+    splitter.moveSplitter(splitter.sizes()[0] - 100, 1)
+    assert first.window.inspector.width() == before + 100
+    size = first.window.size()
+    first.window.close()
+    second = start()
+    second.window.resize(size)
+    second.settle()
+    assert second.window.inspector.width() == before + 100
