@@ -3,7 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QPoint, QSize, Qt, Signal
+from PySide6.QtCore import QAbstractAnimation, QByteArray, QPoint, QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow, QWidget
 
@@ -155,7 +155,7 @@ class Window(QMainWindow):
     @property
     def settled(self) -> bool:
         """Whether everything that was asked for is on screen."""
-        if self.chart.view.glide.running:
+        if any(each.state() == each.State.Running for each in self.findChildren(QAbstractAnimation)):
             return False
         return self._jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
 

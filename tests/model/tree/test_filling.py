@@ -11,7 +11,6 @@ from sapwood.model.tree.edits.filling import Blanks, fill_in
 from sapwood.model.tree.edits.quantities import Count, Samples, TargetValues
 from sapwood.model.tree.statistics import Statistics
 
-
 FIRST_CLASS = Count(0)
 
 
