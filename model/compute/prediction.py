@@ -54,7 +54,7 @@ def why_not_score(ensemble: Ensemble) -> str:
 
 
 def pack(trees: Sequence[Tree]) -> tuple[Array, Ints, Ints]:
-    """The nodes of all trees, the category codes that they refer to, and where each tree starts."""
+    """The nodes of two-way trees, the category codes that they refer to, and where each tree starts."""
     roots = np.cumsum([0, *map(len, trees)])
     nodes = np.zeros(roots[-1], NODE)
     codes: list[int] = []
@@ -76,18 +76,19 @@ def find_leaves(tree: Tree, columns: Floats) -> Ints:
     """The position of the leaf that each row reaches. `columns` is (features, rows)."""
     from sapwood.model.compute.kernels import routing
 
-    nodes, codes, _ = pack([tree])
+    chained, origin = tree.two_way
+    nodes, codes, _ = pack([chained])
     leaves = np.empty(columns.shape[1], np.int32)
     run_all(
         lambda run: routing.find_leaves(nodes, codes, 0, columns, run.start, leaves[run]),
         runs(len(leaves), 2**16),
     )
-    return leaves
+    return leaves if chained is tree else origin.astype(np.int32)[leaves]
 
 
 @dataclass(frozen=True, eq=False)
 class PackedTrees:
-    trees: tuple[Tree, ...]
+    trees: tuple[Tree, ...]  # in their two-way form, which the nodes follow
     nodes: Array
     codes: Ints
     roots: Ints  # with the end of the last tree
@@ -140,7 +141,7 @@ def packed_trees(ensemble: Ensemble) -> PackedTrees:
     if reason := why_not_route(ensemble):
         raise SapwoodError(reason)
     if ensemble not in _packed:
-        trees = ensemble.trees
+        trees = tuple(tree.two_way.tree for tree in ensemble.trees)
         values = np.concatenate([tree.predictions for tree in trees]) / (
             1 if ensemble.boosted else len(trees)
         )

@@ -12,10 +12,12 @@ from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.search import Search
 from sapwood.model.tree import graph as graphs
+from sapwood.model.tree.attachment import Branches
 from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place, edit_node
 from sapwood.model.tree.edits.structure import BOOSTED, FITTED
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.questions import question_of
 from sapwood.model.tree.shape import Shape
 from sapwood.model.tree.tree import NO_SPLIT, Tree
 
@@ -55,29 +57,40 @@ def recounted(ensemble: Ensemble, index: int, rows: Rows) -> Ensemble:
 
 
 def apply_split(ensemble: Ensemble, place: Place, condition: Condition, rows: Rows) -> Ensemble:
-    """Give a node this condition. What is below stays while the feature does."""
+    """Give a node this condition. What is below stays while the feature and the number of branches do."""
     refuse_if(why_not_grow(ensemble, rows))
-    before = ensemble.trees[place.tree]
+    if fault := condition.fault():
+        raise SapwoodError(f"A split {fault}.")
 
     def change(graph: "DiGraph", node: int) -> None:
-        if graphs.node_at(graph, node).feature != condition.feature:
+        held = graphs.node_at(graph, node)
+        if held.feature != condition.feature or graph.out_degree(node) != condition.branch_count:
             graphs.prune(graph, node)
-            graphs.add_leaf(graph, node)
-            graphs.add_leaf(graph, node)
+            for _ in range(condition.branch_count):
+                graphs.add_leaf(graph, node)
         graphs.update(graph, node, **condition.node_fields(), values=None)
 
     edited = recounted(edit_node(ensemble, place, change), place.tree, rows)
     after = edited.trees[place.tree]
-    if not after.rows[after.shape.children(place.node)].all():
-        there = len(rows.at(before, place.node))
+    sizes = after.rows[after.shape.children(place.node)]
+    if np.count_nonzero(sizes) < 2:
         raise SapwoodError(
-            f"That split sends all {there:,} rows here to one side. Choose a value that parts them."
+            f"That split sends all {sizes.sum():,.0f} rows here to one side. Choose a value that parts them."
         )
+    if not sizes.all():
+        empty = question_of(ensemble, condition).statement(int(sizes.argmin()))
+        raise SapwoodError(f"No row here would take the branch “{empty}”.")
     return edited
 
 
 def grow(
-    ensemble: Ensemble, place: Place, rows: Rows, depth: int, least_rows: int = 1, progress: Progress = silent
+    ensemble: Ensemble,
+    place: Place,
+    rows: Rows,
+    depth: int,
+    least_rows: int = 1,
+    progress: Progress = silent,
+    branches: Branches = "two",
 ) -> Ensemble:
     """Add up to `depth` levels of the best splits under each leaf at or below a node. Every split stays."""
     refuse_if(why_not_grow(ensemble, rows))
@@ -85,7 +98,7 @@ def grow(
     tree = ensemble.trees[place.tree]
     least_gain = _NO_GAIN if ensemble.classes else _NO_GAIN * float(rows.target.var())
     members = rows.at(tree, place.node)
-    branches: dict[int, Tree] = {}
+    added: dict[int, Tree] = {}
     done = 0
     nodes = len(tree)
     waiting = [(place.node, search.root, members)]
@@ -104,10 +117,10 @@ def grow(
         nodes += len(splits) - 1
         limits.require_within(nodes, limits.NODES, "nodes")
         if len(splits) > 1:
-            branches[node] = _branch_of(splits, tree)
-    if not branches:
+            added[node] = _branch_of(splits, tree)
+    if not added:
         raise SapwoodError("No split of these rows lowers the impurity within those limits.")
-    return recounted(ensemble.with_tree(place.tree, _with_branches(tree, branches)), place.tree, rows)
+    return recounted(ensemble.with_tree(place.tree, _with_branches(tree, added)), place.tree, rows)
 
 
 def _parted(rows: Rows, condition: Condition, members: Ints) -> list[Ints]:

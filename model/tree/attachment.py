@@ -9,6 +9,7 @@ from sapwood.model.common.errors import SapwoodError
 
 Kind = Literal["number", "loose_number", "category", "date", "time"]
 ModelKind = Literal["tree", "forest", "boosting"]
+Branches = Literal["two", "many"]  # "many" gives each category a branch, and missing values theirs
 
 ENCODINGS = {  # those that are offered, by Python's names
     "utf-8": "UTF-8",
@@ -139,6 +140,7 @@ class Recipe:
     trees: int = 0
     depth: int = 0
     leaf_rows: int = 0
+    branches: Branches = "two"
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,13 @@
 
 import math
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints
-from sapwood.model.common.errors import SapwoodError
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,38 @@ class Condition(ABC):
     def branch_count(self) -> int:
         return max(self._value_branches, self.missing_branch + 1)
 
+    @property
+    def parts_missing(self) -> bool:
+        """Whether missing values have a branch of their own."""
+        return self.missing_branch == self._value_branches
+
     def route(self, values: Floats) -> Ints:
         """The branch that each value takes."""
         return np.where(np.isnan(values), self.missing_branch, self._route_present(values))
 
+    def link(self, branch: int) -> "Condition":
+        """The two-way test that parts one branch from those after it, once the earlier ones are gone."""
+        missing_branch = 0 if branch == self.missing_branch else 1
+        if branch == self._value_branches - 1:  # only missing values are left to part from
+            return Threshold(self.feature, (math.inf,), missing_branch=missing_branch)
+        return replace(self._only(branch), missing_branch=missing_branch)
+
     def node_fields(self) -> dict[str, Any]:
         """The condition as a `Node` stores it. `condition_from` is the way back."""
-        if self.branch_count != 2:
-            raise SapwoodError("A split with a condition has exactly two branches.")
-        return {"feature": self.feature, "missing_left": self.missing_branch == 0, **self._test_fields()}
+        blank = {"threshold": math.nan, "categories": None, "missing_left": False, "multiway": None}
+        if self.branch_count > 2:
+            return blank | {"feature": self.feature, "multiway": replace(self, feature=-1)}
+        test = self.link(0)._test_fields()
+        return blank | {"feature": self.feature, "missing_left": self.missing_branch == 0} | test
+
+    def fault(self) -> str:
+        """What makes it unusable, as words that follow "A split"."""
+        if not 0 <= self.missing_branch <= self._value_branches or self.branch_count < 2:
+            return "needs two or more branches, one of which takes missing values"
+        return ""
+
+    @abstractmethod
+    def _only(self, branch: int) -> "Condition": ...
 
     @property
     @abstractmethod
@@ -59,8 +82,16 @@ class Threshold(Condition):
             branches += values > cut
         return branches
 
+    def fault(self) -> str:
+        if any(map(math.isnan, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
+            return "needs thresholds that rise from each to the next"
+        return super().fault()
+
+    def _only(self, branch: int) -> Condition:
+        return Threshold(self.feature, (self.cuts[branch],))
+
     def _test_fields(self) -> dict[str, Any]:
-        return {"threshold": self.cuts[0], "categories": None}
+        return {"threshold": self.cuts[0]}
 
 
 @dataclass(frozen=True)
@@ -74,20 +105,35 @@ class Categories(Condition):
         return len(self.groups) + 1
 
     def _route_present(self, values: Floats) -> Ints:
-        codes = np.trunc(values)
-        branches = np.full(len(values), len(self.groups))
-        for branch, group in enumerate(self.groups):
-            branches[np.isin(codes, group)] = branch
-        return branches
+        branch_of = {code: branch for branch, group in enumerate(self.groups) for code in group}
+        codes = np.array([*sorted(branch_of), math.inf])
+        branches = np.array([*(branch_of[code] for code in sorted(branch_of)), len(self.groups)])
+        whole = np.trunc(values)
+        found = np.searchsorted(codes[:-1], whole)
+        return np.where(codes[found] == whole, branches[found], len(self.groups))
+
+    def fault(self) -> str:
+        if sum(len(set(group)) for group in self.groups) > len(set().union(*self.groups)):
+            return "cannot send a category down two branches"
+        return super().fault()
+
+    def _only(self, branch: int) -> Condition:
+        return Categories(self.feature, (self.groups[branch],))
 
     def _test_fields(self) -> dict[str, Any]:
-        return {"threshold": math.nan, "categories": self.groups[0]}
+        return {"categories": self.groups[0]}
 
 
 def condition_from(
-    feature: int, threshold: float, categories: tuple[int, ...] | None, missing_left: bool
+    feature: int,
+    threshold: float,
+    categories: tuple[int, ...] | None,
+    missing_left: bool,
+    multiway: Condition | None,
 ) -> Condition | None:
     """None for a leaf, and for a typed split that only names its feature."""
+    if multiway is not None:
+        return replace(multiway, feature=feature)
     missing_branch = 0 if missing_left else 1
     if categories is not None:
         return Categories(feature, (categories,), missing_branch=missing_branch)

@@ -16,7 +16,9 @@ from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.tree import Tree
 
 # compute/criteria.py has an object for each.
-CriterionName = Literal["gini", "entropy", "variance", "absolute_error", "poisson", "gain"]
+CriterionName = Literal[
+    "gini", "entropy", "gain_ratio", "error", "variance", "absolute_error", "poisson", "gain"
+]
 Combine = Literal["mean", "sum", "median"]
 Link = Literal["identity", "logistic", "softmax", "exp", "square", "softplus", "unknown"]
 

@@ -11,11 +11,13 @@ from dataclasses import replace
 import numpy as np
 
 from sapwood.model.common.labels import label_key
+from sapwood.model.tree.conditions import Categories
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.tree import Tree
 
 _NUMBER = re.compile(r"-?\d+(\.\d+)?")
+_FEW_LABELS = 4
 
 
 def _with_labels(ensemble: Ensemble, features: Mapping[int, Feature]) -> Ensemble:
@@ -30,20 +32,39 @@ def _with_labels(ensemble: Ensemble, features: Mapping[int, Feature]) -> Ensembl
         if not nodes:
             return tree
         categories = tree.categories.copy()
+        multiway = tree.multiway.copy()
         for node in nodes:
             position = int(tree.feature[node])
             old, new = ensemble.features[position].labels or (), codes[position]
+            if multiway[node] is not None:
+                multiway[node] = _regrouped(multiway[node], old, new)
+                continue
             left = {old[code] for code in categories[node]}
             if tree.missing_left[node]:
                 left |= new.keys() - set(old)
             categories[node] = tuple(sorted(new[label] for label in left if label in new))
-        return replace(tree, categories=categories)
+        return replace(tree, categories=categories, multiway=multiway)
 
     return replace(
         ensemble,
         trees=tuple(map(recoded, ensemble.trees)),
         features=tuple(features.get(position, each) for position, each in enumerate(ensemble.features)),
     )
+
+
+def _regrouped(condition: Categories, old: Sequence[str], new: Mapping[str, int]) -> Categories:
+    groups = [{old[code] for code in group} for group in condition.groups]
+    if condition.missing_branch < len(groups):
+        groups[condition.missing_branch] |= new.keys() - set(old)
+    codes = (sorted(new[label] for label in group if label in new) for group in groups)
+    return replace(condition, groups=tuple(map(tuple, codes)))
+
+
+def _named_codes(condition: Categories, count: int) -> set[int]:
+    """All that name a branch: every code, but for a last branch that many share with missing values."""
+    listed = {code for group in condition.groups for code in group}
+    is_rest = condition.missing_branch == len(condition.groups) and count - len(listed) > _FEW_LABELS
+    return listed if is_rest else set(range(count))
 
 
 def _needed_codes(ensemble: Ensemble) -> dict[int, set[int]]:
@@ -54,7 +75,9 @@ def _needed_codes(ensemble: Ensemble) -> dict[int, set[int]]:
     for tree in ensemble.trees if needed else ():
         for node in np.flatnonzero(np.isin(tree.feature, list(needed))).tolist():
             position, left = int(tree.feature[node]), tree.categories[node]
-            if left is None:
+            if position in needed and isinstance(multiway := tree.multiway[node], Categories):
+                needed[position] |= _named_codes(multiway, len(ensemble.features[position].labels or ()))
+            elif left is None:
                 needed.pop(position, None)
             elif position in needed and tree.missing_left[node]:
                 needed[position] |= set(range(len(ensemble.features[position].labels or ()))) - set(left)

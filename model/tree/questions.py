@@ -26,7 +26,7 @@ class Question:
     """A test on one input column. `yes` is the branch, 0 or 1, that rows take when it holds."""
 
     subject: str
-    test: Literal["label", "≤", "<", "in", "missing"]
+    test: Literal["label", "≤", "<", "in", "missing", "many"]
     yes: int = 0
     limit: float = math.nan
     labels: tuple[str, ...] = ()
@@ -34,9 +34,13 @@ class Question:
     notation: Notation = "number"
     others: tuple[str, ...] = ()  # the labels of the other branch, where all are known
     says_missing: bool = False  # training had missing values, so the words tell where they go
+    above: float = math.nan  # the lower end of a band
+    parts: tuple["Question", ...] = ()  # with many branches: for each, a question whose branch 0 it is
 
     def answer(self, branch: int, most_labels: int = 4) -> str:
         """What holds for the rows of one branch, without the subject: "female", "> 3, or missing"."""
+        if self.parts:
+            return self.parts[branch].answer(0, most_labels)
         holds = branch == self.yes
         if self.test == "missing":
             return "missing" if holds else "present"
@@ -55,6 +59,8 @@ class Question:
 
     def statement(self, branch: int, most_labels: int = 4) -> str:
         """The answer with its subject: "Sex is female", "Age > 3, or missing"."""
+        if self.parts:
+            return self.parts[branch].statement(0, most_labels)
         verb = "" if self.test in ("≤", "<") else "is "
         return f"{self.subject} {verb}{self.answer(branch, most_labels)}"
 
@@ -63,7 +69,7 @@ class Question:
 
     def after_subject(self, holds: bool = True, most_labels: int = 4) -> str:
         """The rest of the text, which a card keeps whole when it must cut a long subject."""
-        if self.test == "label":
+        if self.test in ("label", "many"):
             return ""
         if self.test == "missing":
             return f" is {'missing' if holds else 'present'}"
@@ -77,9 +83,15 @@ class Question:
             shown += f", +{more:,}" if more > 0 else ""
             return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
-        limit = value_text(self.limit, self.notation)
+        upper = f" {sign} {self._shown(self.limit)}"
+        if math.isnan(self.above):
+            return upper
+        return f" {'>' if self.test == '≤' else '≥'} {self._shown(self.above)} and{upper}"
+
+    def _shown(self, limit: float) -> str:
+        text = value_text(limit, self.notation)
         is_amount = self.notation == "number" and not _YEAR.search(self.subject)
-        return f" {sign} {grouped(limit) if is_amount else limit}"
+        return grouped(text) if is_amount else text
 
 
 def _listed(labels: tuple[str, ...], most: int) -> str:
@@ -123,10 +135,39 @@ def question(ensemble: Ensemble, tree: Tree, node: int) -> Question:
 
 
 def question_of(ensemble: Ensemble, condition: Condition) -> Question:
+    if condition.branch_count > 2:
+        parts = tuple(_branch_question(ensemble, condition, each) for each in range(condition.branch_count))
+        return Question(parts[0].subject, "many", parts=parts)
     asked = _question_of(ensemble, condition)
     if ensemble.features[condition.feature].input_name in ensemble.had_missing:
         return replace(asked, says_missing=True)
     return asked
+
+
+def _branch_question(ensemble: Ensemble, condition: Condition, branch: int) -> Question:
+    """What holds on one of many branches, as branch 0 of a question."""
+    takes_missing = branch == condition.missing_branch
+    if takes_missing and condition.parts_missing:
+        return Question(subject_of(ensemble, condition.feature), "missing", missing_passes=True)
+    if isinstance(condition, Categories):
+        if branch < len(condition.groups):
+            return question_of(ensemble, condition.link(branch))
+        listed = tuple(code for group in condition.groups for code in group)
+        rest = Categories(condition.feature, (listed,), missing_branch=int(takes_missing))
+        return _other_way(question_of(ensemble, rest))
+    assert isinstance(condition, Threshold)
+    if branch == len(condition.cuts):
+        last = Threshold(condition.feature, condition.cuts[-1:], missing_branch=int(takes_missing))
+        return _other_way(question_of(ensemble, last))
+    asked = question_of(ensemble, condition.link(branch))
+    if branch == 0:
+        return asked
+    feature = ensemble.features[condition.feature]
+    return replace(asked, above=in_user_units(feature, condition.cuts[branch - 1]))
+
+
+def _other_way(asked: Question) -> Question:
+    return replace(asked, yes=1 - asked.yes)
 
 
 def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
@@ -185,40 +226,53 @@ def branch_labels(
     if labels is not None:
         return labels
     count = 2 if tree.shape.is_binary else len(tree.shape.children(node))
+    asked = asked or question(ensemble, tree, node)
+    if asked.parts:
+        return tuple(map(asked.answer, range(count)))
     if count > 2:
         return tuple(f"branch {position + 1}" for position in range(count))
-    asked = asked or question(ensemble, tree, node)
     return ("no", "yes") if asked.yes else ("yes", "no")
 
 
 def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
     """Without the labels that the splits above have sent elsewhere."""
     asked = question(ensemble, tree, node)
-    if asked.test != "in":
+    if all(part.test != "in" for part in asked.parts or (asked,)):
         return asked
     column = ensemble.features[tree.feature[node]].input_name
-    possible = {*asked.labels, *asked.others}
+    possible = {label for part in asked.parts or (asked,) for label in (*part.labels, *part.others)}
     while node:
         child = node
         node = tree.shape.parent.item(child)
         if ensemble.features[tree.feature[node]].input_name != column:
             continue
         above = question(ensemble, tree, node)
-        if above.test == "in" and (child != node + 1) == above.yes:
+        branch = tree.shape.children(node).index(child)
+        if above.parts:
+            above = above.parts[branch]
+            branch = 0
+        if above.test == "in" and branch == above.yes:
             possible &= set(above.labels)
         elif above.test == "in":
             possible -= set(above.labels)
+    return _among(asked, possible)
+
+
+def _among(asked: Question, possible: set[str]) -> Question:
     labels = tuple(label for label in asked.labels if label in possible)
     others = tuple(label for label in asked.others if label in possible)
-    return replace(asked, labels=labels or asked.labels, others=others)
+    parts = tuple(_among(part, possible) for part in asked.parts)
+    return replace(asked, labels=labels or asked.labels, others=others, parts=parts)
 
 
 def edge_labels(ensemble: Ensemble, tree: Tree, node: int, most_labels: int = 4) -> tuple[str, ...]:
     """What each branch of a split says: its condition, after the name that a person gave it."""
     asked = question_here(ensemble, tree, node)
     names = branch_labels(ensemble, tree, node, asked)
-    if asked.test == "label" or len(names) > 2:
+    if asked.test == "label":
         return names
+    if tree.branches[node] is None:
+        return tuple(asked.answer(branch, most_labels) for branch in range(len(names)))
     answers = (asked.answer(branch, most_labels) for branch in range(len(names)))
     return tuple(
         answer if name in ("yes", "no", answer) else f"{name} ({answer})"

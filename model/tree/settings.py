@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sapwood.model.tree.attachment import Branches
+
 
 @dataclass(frozen=True)
 class ChartSettings:
@@ -20,6 +22,7 @@ class ChartSettings:
 class GrowingLimits:
     levels: int = 3
     leaf_rows: int = 5
+    branches: Branches = "two"
 
 
 @dataclass(frozen=True)

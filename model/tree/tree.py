@@ -17,6 +17,8 @@ from sapwood.model.tree.statistics import Statistics
 if TYPE_CHECKING:
     from networkx import DiGraph
 
+    from sapwood.model.tree.chains import TwoWay
+
 Result = TypeVar("Result")
 _LAST_BITS = 1e-15  # a relative difference this small is left over from rounding
 
@@ -30,6 +32,9 @@ class Node:
     threshold: float = math.nan  # values up to it go left
     categories: tuple[int, ...] | None = None  # the codes that go left
     missing_left: bool = False
+    multiway: Condition | None = (
+        None  # in place of those three, for more than two branches; without its feature
+    )
     branches: tuple[str, ...] | None = None
     weight: float = 0.0  # N_t
     rows: float = math.nan  # distinct samples
@@ -48,9 +53,18 @@ COLUMNS: dict[str, Any] = {column.name: column.default for column in fields(Node
 VECTORS = ("counts", "mean", "output")
 NO_SPLIT = {
     name: COLUMNS[name]
-    for name in ("feature", "threshold", "categories", "missing_left", "branches", "decrease", "gain")
+    for name in (
+        "feature",
+        "threshold",
+        "categories",
+        "missing_left",
+        "multiway",
+        "branches",
+        "decrease",
+        "gain",
+    )
 }
-_TYPES: dict[str, type] = dict.fromkeys(("categories", "branches", "values", "name"), object)
+_TYPES: dict[str, type] = dict.fromkeys(("categories", "multiway", "branches", "values", "name"), object)
 _TYPES |= {"id": np.int64, "feature": np.int32, "missing_left": bool}
 
 
@@ -85,6 +99,7 @@ class Tree:
     threshold: Floats
     categories: Array
     missing_left: Mask
+    multiway: Array
     branches: Array
     weight: Floats
     rows: Floats
@@ -143,6 +158,13 @@ class Tree:
 
         return complete_graph(self)
 
+    @property
+    def two_way(self) -> "TwoWay":
+        """The same routes with two branches at every split. It needs `has_conditions`."""
+        from sapwood.model.tree.chains import two_way
+
+        return two_way(self)
+
     def __len__(self) -> int:
         return len(self.shape)
 
@@ -184,6 +206,7 @@ class Tree:
             self.threshold.item(position),
             self.categories[position],
             self.missing_left.item(position),
+            self.multiway[position],
         )
 
     def require(self, holds: Mask | np.bool_, problem: str) -> None:
@@ -197,7 +220,8 @@ class Tree:
 
         def check() -> bool:
             unset = self.shape.splits[np.isnan(self.threshold[self.shape.splits])]
-            return self.shape.is_binary and all(codes is not None for codes in self.categories[unset])
+            tests = zip(self.categories[unset], self.multiway[unset], strict=True)
+            return all(codes is not None or multiway is not None for codes, multiway in tests)
 
         return self.remember("conditions", check)
 

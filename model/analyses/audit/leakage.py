@@ -49,7 +49,7 @@ def can_check(ensemble: Ensemble) -> bool:
 
 def _stored_counts(ensemble: Ensemble, position: int) -> Floats | None:
     """Distinct rows in each node. Weights that are whole multiples of one row's are counts too."""
-    tree, one_row = ensemble.trees[position], 1.0
+    tree, one_row = ensemble.trees[position].two_way.tree, 1.0
     if not np.isnan(tree.rows).any():
         return tree.rows
     if position == 0 and ensemble.link in ("logistic", "softmax") and not np.isnan(tree.cover).any():
@@ -143,7 +143,7 @@ def warnings(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
 def _check(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
     step = -(-len(ensemble.trees) // _TREES_CHECKED)  # a booster's neighbouring trees are much alike
     tallies = [
-        _Tally(tree, stored, _arrivals(tree, rows))
+        _Tally(tree.two_way.tree, stored, _arrivals(tree.two_way.tree, rows))
         for position, tree in list(enumerate(ensemble.trees))[::step]
         if (stored := _stored_counts(ensemble, position)) is not None and len(rows) <= _SWAMPED * stored[0]
     ]

@@ -291,6 +291,7 @@ def _recipe_from(record: RecipeRecord) -> Recipe:
         trees=record.trees,
         depth=record.depth,
         leaf_rows=record.leaf_rows,
+        branches=record.branches,
     )
 
 
@@ -300,6 +301,7 @@ def _recipe_record(recipe: Recipe) -> RecipeRecord:
         trees=recipe.trees,
         depth=recipe.depth,
         leaf_rows=recipe.leaf_rows,
+        branches=recipe.branches,
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from itertools import chain, islice
 from operator import attrgetter
 from typing import Any, NoReturn
 
@@ -12,6 +13,7 @@ from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import amount
 from sapwood.model.formats.document.records import NodeRecord, TreeRecord
+from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.errors import NodeError
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.graph import new_graph, preorder
@@ -113,17 +115,22 @@ class TreeBuilder:
             "feature": features,
             "threshold": _numbers(nodes, "threshold"),
             "categories": [
-                None if node.categories is None else _codes(node, self.features[feature])
+                None if node.categories is None else _codes(node, node.categories, self.features[feature])
                 for node, feature in zip(nodes, features, strict=True)
             ],
-            "missing_left": [node.missing == "left" for node in nodes],
+            "missing_left": [node.missing in ("left", 0) for node in nodes],
+            "multiway": [
+                _multiway(node, self.features[feature]) if _has_many(node) else None
+                for node, feature in zip(nodes, features, strict=True)
+            ],
             "branches": [node.branches for node in nodes],
         }
 
     def _feature_of(self, node: NodeRecord) -> int:
         count = len(node.children)
         name = (node.feature or "").strip()
-        conditions = (node.threshold is not None) + (node.categories is not None)
+        tests = (node.threshold, node.categories, node.cuts, node.groups)
+        conditions = len(tests) - tests.count(None)
         if not count:
             if name or conditions or node.branches or node.decrease:
                 _refuse(node, "describes a split but has no “children”")
@@ -134,7 +141,12 @@ class TreeBuilder:
             _refuse(node, "has children but no “feature”")
         if node.branches is not None and len(node.branches) != count:
             _refuse(node, f"has {count} children but {len(node.branches)} “branches”")
-        if conditions and (conditions > 1 or count > 2):
+        if isinstance(node.missing, int) and node.missing >= count:
+            _refuse(node, f"has no child {node.missing} for “missing” values. Children count from 0")
+        if _has_many(node):
+            if conditions > 1 or count < 3:
+                _refuse(node, "may have one condition, and with “cuts” or “groups” three or more children")
+        elif conditions and (conditions > 1 or count > 2):
             _refuse(node, "may have one condition, a “threshold” or “categories”, and then two children")
         if node.feature in self._positions:
             return self._positions[node.feature]
@@ -200,10 +212,29 @@ def _statistics_of(nodes: list[NodeRecord]) -> Statistics:
     return Statistics.STATED
 
 
-def _codes(node: NodeRecord, feature: Feature) -> tuple[int, ...]:
+def _has_many(node: NodeRecord) -> bool:
+    return node.cuts is not None or node.groups is not None
+
+
+def _multiway(node: NodeRecord, feature: Feature) -> Condition:
+    count = len(node.children)
+    missing = node.missing if isinstance(node.missing, int) else {"left": 0, "right": count - 1}[node.missing]
+    condition: Condition
+    if node.cuts is not None:
+        condition = Threshold(-1, node.cuts, missing_branch=missing)
+    else:
+        codes = iter(_codes(node, chain.from_iterable(node.groups or ()), feature))
+        groups = tuple(tuple(islice(codes, len(group))) for group in node.groups or ())
+        condition = Categories(-1, groups, missing_branch=missing)
+    if condition.branch_count != count or condition.fault():
+        _refuse(node, condition.fault() or f"has {count} children for {condition.branch_count} branches")
+    return condition
+
+
+def _codes(node: NodeRecord, labels: Iterable[str | int], feature: Feature) -> tuple[int, ...]:
     known = {label: code for code, label in enumerate(feature.labels or ())}
     codes = []
-    for label in node.categories or ():
+    for label in labels:
         code = label if feature.labels is None else known.get(str(label))
         if not isinstance(code, int) or not 0 <= code < limits.CATEGORY_CODE:
             _refuse(node, f"has the category “{label}”, which is not among the “labels” of its feature")

@@ -27,7 +27,9 @@ class NodeRecord(Struct, omit_defaults=True, forbid_unknown_fields=True, gc=Fals
     branches: tuple[str, ...] | None = None
     threshold: float | Literal["inf", "-inf"] | None = None  # JSON has no infinity
     categories: tuple[str | int, ...] | None = None
-    missing: Literal["left", "right"] = "right"
+    cuts: tuple[Number, ...] | None = None
+    groups: tuple[tuple[str | int, ...], ...] | None = None
+    missing: Literal["left", "right"] | Annotated[int, Meta(ge=0)] = "right"
     counts: tuple[Weight, ...] | None = None
     values: tuple[Number, ...] | None = None
     samples: Weight | None = None
@@ -226,6 +228,7 @@ class RecipeRecord(_Record, frozen=True):
     trees: Annotated[int, Meta(ge=0, le=100_000)] = 0
     depth: Annotated[int, Meta(ge=0, le=100_000)] = 0
     leaf_rows: Annotated[int, Meta(ge=0, le=2**31)] = 0
+    branches: Literal["two", "many"] = "two"
 
 
 class DataRecord(_Record, frozen=True):
@@ -254,6 +257,7 @@ class ChartRecord(_Record, frozen=True):
 class GrowingRecord(_Record, frozen=True):
     levels: Annotated[int, Meta(ge=1, le=999)] = 3
     leaf_rows: Annotated[int, Meta(ge=1, le=10**7)] = 5
+    branches: Literal["two", "many"] = "two"
 
 
 class SettingsRecord(_Record, frozen=True):

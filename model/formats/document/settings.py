@@ -17,7 +17,7 @@ def settings_record(settings: Settings) -> SettingsRecord | None:
         by_group=settings.chart.by_group,
         all_rows=settings.chart.all_rows,
     )
-    growing = GrowingRecord(settings.growing.levels, settings.growing.leaf_rows)
+    growing = GrowingRecord(settings.growing.levels, settings.growing.leaf_rows, settings.growing.branches)
     record = SettingsRecord(
         convention=cast(Literal["library", "textbook"], settings.convention),
         chart=None if chart == ChartRecord() else chart,
@@ -41,5 +41,5 @@ def settings_from(record: SettingsRecord | None) -> Settings:
             by_group=chart.by_group,
             all_rows=chart.all_rows,
         ),
-        growing=GrowingLimits(growing.levels, growing.leaf_rows),
+        growing=GrowingLimits(growing.levels, growing.leaf_rows, growing.branches),
     )

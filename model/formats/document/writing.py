@@ -11,6 +11,7 @@ from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.formats.document.conversion import data_record, feature_record, origin_record
 from sapwood.model.formats.document.records import VERSION, Header, NodeRecord, StatisticsName
 from sapwood.model.formats.document.settings import settings_record
+from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -91,7 +92,7 @@ def _splits(ensemble: Ensemble, tree: Tree) -> dict[str, Any]:
         labels = ensemble.features[tree.feature[node]].labels
         if labels is not None and categories[node] is not None:
             categories[node] = [labels[code] for code in categories[node]]
-    return {
+    columns = {
         "id": ids,
         "feature": np.array([*ensemble.feature_names, None], object)[tree.feature].tolist(),
         "children": children,
@@ -100,6 +101,24 @@ def _splits(ensemble: Ensemble, tree: Tree) -> dict[str, Any]:
         "categories": categories,
         "missing": np.array(["right", "left"], object)[(is_split & tree.missing_left).astype(int)].tolist(),
     }
+    if tree.shape.is_binary:
+        return columns
+    columns |= {"cuts": [None] * len(tree), "groups": [None] * len(tree)}
+    for node in tree.shape.splits.tolist():
+        if (condition := tree.condition(node)) and condition.branch_count > 2:
+            for name, value in multiway_fields(ensemble, condition).items():
+                columns[name][node] = value
+    return columns
+
+
+def multiway_fields(ensemble: Ensemble, condition: Condition) -> dict[str, Any]:
+    """A condition with more than two branches, as documents and graphs spell it."""
+    if isinstance(condition, Threshold):
+        return {"cuts": list(condition.cuts), "missing": condition.missing_branch}
+    assert isinstance(condition, Categories)
+    labels = ensemble.features[condition.feature].labels
+    groups = [[code if labels is None else labels[code] for code in group] for group in condition.groups]
+    return {"groups": groups, "missing": condition.missing_branch}
 
 
 def _figures(tree: Tree) -> dict[str, Any]:

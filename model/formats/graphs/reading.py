@@ -24,8 +24,10 @@ if TYPE_CHECKING:
     from networkx import DiGraph
 
 Attributes = dict[str, Any]
+_SPLIT = ("feature", "threshold", "categories", "cuts", "groups", "missing")
 _KNOWN = (
-    *("feature", "threshold", "categories", "missing", "counts", "values", "mean", "weight", "rows"),
+    *_SPLIT,
+    *("counts", "values", "mean", "weight", "rows"),
     *("impurity", "decrease", "decrease_is_stated", "gain", "cover", "output"),
 )
 
@@ -151,9 +153,7 @@ def _branches(graph: "DiGraph", name: Hashable) -> list[tuple[Hashable, Attribut
 
 def _split_fields(given: Attributes, statistics: Statistics) -> Attributes:
     """Without the figures that follow from the leaves, which the user may have changed."""
-    fields: Attributes = {
-        name: given[name] for name in ("feature", "threshold", "categories", "missing") if name in given
-    }
+    fields: Attributes = {name: given[name] for name in _SPLIT if name in given}
     if type(fields.get("feature")) is int:
         fields["feature"] = str(fields["feature"])
     if statistics.has_gains:

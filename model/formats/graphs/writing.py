@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from sapwood.model.compute.impurity import arrival_weights, contributions, decreases, impurities
-from sapwood.model.formats.document.writing import header_of
+from sapwood.model.formats.document.writing import header_of, multiway_fields
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import branch_labels, question
@@ -79,6 +79,8 @@ def _stored_figures(node: Node) -> dict[str, Any]:
 
 
 def _condition_attributes(ensemble: Ensemble, condition: Condition) -> dict[str, Any]:
+    if condition.branch_count > 2:
+        return multiway_fields(ensemble, condition)
     attributes: dict[str, Any] = {"missing": "left" if condition.missing_branch == 0 else "right"}
     match condition:
         case Threshold(cuts=(cut,)):

@@ -86,7 +86,7 @@ def why_not_add_branch(ensemble: Ensemble, place: Place) -> str:
     if not tree.shape.is_split[place.node]:
         return "Only a split has branches. Split this leaf first."
     if tree.condition(place.node):
-        return "A split with a condition has exactly two branches."
+        return "This split's condition sets its branches."
     return ""
 
 
@@ -109,6 +109,8 @@ def why_not_remove_branch(ensemble: Ensemble, place: Place) -> str:
     shape = ensemble.trees[place.tree].shape
     if place.node == 0 or len(shape.children(int(shape.parent[place.node]))) < 3:
         return "A split keeps at least two branches. Select a branch of a split that has more."
+    if ensemble.trees[place.tree].condition(int(shape.parent[place.node])):
+        return "The condition above sets these branches. Join them in Splits."
     return ""
 
 

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import sapwood
 from sapwood.model.tree.conditions import Categories, Threshold, condition_from
 
 VALUES = np.array([0, 1, 2, 3, np.inf, np.nan])
@@ -20,8 +19,4 @@ VALUES = np.array([0, 1, 2, 3, np.inf, np.nan])
 def test_a_condition_routes_values_to_branches(condition, branches):
     assert condition.route(VALUES).tolist() == branches
     assert condition.branch_count == max(branches) + 1
-    if condition.branch_count == 2:
-        assert condition_from(**condition.node_fields()) == condition
-    else:
-        with pytest.raises(sapwood.SapwoodError, match="two branches"):
-            condition.node_fields()
+    assert condition_from(**condition.node_fields()) == condition
