@@ -111,6 +111,15 @@ def test_a_stated_decrease_is_typed(start):
     assert app.raw["X2"] == pytest.approx(0.15)
 
 
+def test_stated_figures_are_typed_from_an_empty_document(app):
+    app.do("new_stated")
+    app.keys("20", TAB, "0.48")
+    press(app, ENTER)
+    app.keys(ENTER, Key.Key_Down, "8", TAB, "0.375", ENTER, Key.Key_Right, ENTER, TAB, "0.25", ENTER)
+    assert app.selection.tree.weight.tolist() == [20, 8, 12]
+    assert app.raw["F1"] == pytest.approx(0.48 - 0.4 * 0.375 - 0.6 * 0.25)
+
+
 def test_names_labels_and_thresholds_are_typed_where_they_stand(app):
     legend = app.window.canvas_panel.legend
     app.qtbot.mouseDClick(legend, LEFT, pos=legend.rect_of(0).center())
@@ -197,7 +206,8 @@ def test_a_tree_with_rows_is_split_by_name_and_recounted(start, tmp_path):
     assert app.document.ensemble.feature_names[app.selection.tree.feature[0]] == "size"
     app.keys("AGE", ENTER)
     assert counts(app) == [[10, 10], [10, 0], [0, 10]]
-    app.keys("25", ENTER)
+    retype(app, 1, Kind.NAME, "Young")
+    app.keys(Key.Key_Up, "25", ENTER)
     assert counts(app) == [[10, 10], [5, 0], [5, 10]]
     app.click_node(2)
     app.keys("age", ENTER)

@@ -13,9 +13,7 @@ Answer = QMessageBox.StandardButton
 
 
 def test_saving_takes_in_what_is_being_typed_and_lists_the_file(app, tmp_path):
-    field = app.widget("Feature")
-    field.setFocus()
-    app.keys(Qt.Key.Key_End, "x")
+    app.keys(Qt.Key.Key_Return, Qt.Key.Key_End, "x")
     app.do("save", tmp_path / "mine")
     assert sapwood.load(tmp_path / "mine.sapwood").importance().raw == {"F1x": 9 / 32, "F2": 1 / 64}
     assert not app.window.isWindowModified()
