@@ -1,5 +1,6 @@
 """Whether rows fit a model, told from how they divide at its splits. No training table is needed."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -25,6 +26,7 @@ _DESERTED_BY_COUNTS, _DESERTED_BY_WEIGHTS = 0.3, 0.02
 _LEAST_Z = 3.0
 _MISFIT = 0.5  # of the traffic through a column's splits
 _MANY_UNKNOWN = 0.2
+_MOST_LABELS_KEPT = 100_000
 
 
 class RowsDiffer(Caution):
@@ -110,29 +112,54 @@ def _sample(rows: Rows) -> Rows:
     return rows.sample(min(_SAMPLE_ROWS, rows.inputs.chunk_rows))
 
 
-def _unknown_labels(ensemble: Ensemble, rows: Rows) -> list[UnknownLabels]:
-    notices = []
-    for name, lookups in first_lookups(ensemble.features, rows.inputs.columns).items():
-        known = list(dict.fromkeys(label for lookup in lookups if lookup.complete for label in lookup.labels))
-        if not known:
-            continue
-        codes, labels = rows.inputs.column(name, rows.index).labels()
-        is_new = match_rows(codes, labels, known, lookups[0].any_case) == NEW
-        if not is_new.any():
-            continue
-        new = [labels[code] for code in np.flatnonzero(np.bincount(codes[is_new])).tolist()]
-        kind = ManyUnknownLabels if is_new.mean() >= _MANY_UNKNOWN else UnknownLabels
-        words = (
-            f"In “{name}”, {percent(is_new.mean())} of the rows hold a label that the model does not list: "
-            f"{quoted(new, 3)}. It lists {quoted(known, 3)}."
-        )
-        notices.append(kind(words, [name]))
-    return notices
+class LabelTally:
+    """Counts the labels that a model does not list, in rows that may come a part at a time."""
+
+    def __init__(self, ensemble: Ensemble) -> None:
+        self._features = ensemble.features
+        self._rows = 0
+        self._counts: Counter[str] = Counter()
+        self._new: dict[str, dict[str, None]] = {}
+        self._known: dict[str, list[str]] = {}
+
+    def add(self, rows: Rows) -> None:
+        self._rows += len(rows)
+        for name, lookups in first_lookups(self._features, rows.inputs.columns).items():
+            known = list(dict.fromkeys(label for each in lookups if each.complete for label in each.labels))
+            if not known:
+                continue
+            codes, labels = rows.inputs.column(name, rows.index).labels()
+            is_new = match_rows(codes, labels, known, lookups[0].any_case) == NEW
+            if not is_new.any():
+                continue
+            self._known[name] = known
+            self._counts[name] += int(is_new.sum())
+            new = self._new.setdefault(name, {})
+            if len(new) < _MOST_LABELS_KEPT:
+                new |= dict.fromkeys(labels[code] for code in np.unique(codes[is_new]).tolist())
+
+    def notices(self) -> list[UnknownLabels]:
+        notices = []
+        for name, count in self._counts.items():
+            share = count / self._rows
+            kind = ManyUnknownLabels if share >= _MANY_UNKNOWN else UnknownLabels
+            words = (
+                f"In “{name}”, {percent(share)} of the rows hold a label that the model does not list: "
+                f"{quoted(list(self._new[name]), 3)}. It lists {quoted(self._known[name], 3)}."
+            )
+            notices.append(kind(words, [name]))
+        return notices
 
 
 def fit_notices(ensemble: Ensemble, rows: Rows) -> tuple[Notice, ...]:
     """What about the rows does not fit. Columns that were matched in order and seem swapped are refused."""
-    notices: list[Notice] = [*_unknown_labels(ensemble, rows)]
+    tally = LabelTally(ensemble)
+    tally.add(rows)
+    return (*tally.notices(), *drift_notices(ensemble, rows))
+
+
+def drift_notices(ensemble: Ensemble, rows: Rows) -> tuple[Notice, ...]:
+    notices: list[Notice] = []
     if len(rows) < _LEAST_EXPECTED:
         return tuple(notices)
     found = drift(ensemble, rows)

@@ -4,19 +4,47 @@ import hashlib
 import os
 import shutil
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from io import BufferedReader
 from pathlib import Path
+from typing import BinaryIO
 
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError
 
 
-def read_file(path: Path) -> bytes:
+@contextmanager
+def opened(path: Path) -> Iterator[BufferedReader]:
     try:
-        limits.require_within(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path.name}")
-        data = path.read_bytes()
+        with path.open("rb") as stream:
+            yield stream
     except OSError as error:
         raise SapwoodError(f"Cannot open {path}: {error.strerror}. Check the path.") from error
+
+
+class FileBytes:
+    """A file that is sliced like bytes, and never held in memory."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with opened(path) as stream:
+            self._size = stream.seek(0, os.SEEK_END)
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, run: slice) -> bytes:
+        start, stop, _ = run.indices(self._size)
+        with opened(self._path) as stream:
+            stream.seek(start)
+            return stream.read(stop - start)
+
+
+def read_file(path: Path) -> bytes:
+    with opened(path) as stream:
+        limits.require_within(path.stat().st_size, limits.FILE_BYTES, f"bytes in {path.name}")
+        data = stream.read()
     if not data or data.isspace():
         raise SapwoodError(f"{path.name} is empty. Save it again from the program that made it.")
     return data
@@ -55,6 +83,12 @@ def protect(output: Path, *inputs: Path | str | None) -> None:
 
 
 def write_file(path: Path, data: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[BinaryIO]:
     """Replace the file in one step, so that a crash or a full disk leaves the old one intact."""
     target = path.resolve()
     draft = target.with_name(f".sapwood-{uuid.uuid4().hex}.tmp")
@@ -65,7 +99,7 @@ def write_file(path: Path, data: bytes) -> None:
             try:
                 if target.exists():
                     shutil.copymode(target, draft)
-                stream.write(data)
+                yield stream
                 stream.flush()
                 os.fsync(stream.fileno())
                 stream.close()
@@ -73,4 +107,6 @@ def write_file(path: Path, data: bytes) -> None:
             finally:
                 draft.unlink(missing_ok=True)
     except OSError as error:
-        raise SapwoodError(f"Cannot write {path}: {error.strerror}. Choose another place.") from error
+        raise SapwoodError(
+            f"Cannot write {path}: {error.strerror or error}. Choose another place."
+        ) from error

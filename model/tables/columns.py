@@ -153,6 +153,16 @@ class Column:
         return "." if point > comma else ","
 
     @cached_property
+    def decimal(self) -> str:
+        """The mark by which its numbers are read, or "" if nothing settles it."""
+        if decimal := self.own_decimal or self.reading.decimal or self.table_decimal():
+            return decimal
+        point, comma = (self._amounts(self._text, mark).count() for mark in ".,")
+        if point == comma:
+            return ""
+        return "." if point > comma else ","
+
+    @cached_property
     def _numbers(self) -> Parsed:
         if not self.is_text:
             return Parsed(self._text.cast(pl.Float64))
@@ -175,8 +185,7 @@ class Column:
         if self._is_plain and decimal == "." and not is_open:
             return Parsed(self._plain_values)
         point, comma = (self._amounts(self._text, mark) for mark in ".,")
-        if not decimal and point.count() != comma.count():
-            decimal = "." if point.count() > comma.count() else ","
+        decimal = self.decimal
         differs = (point != comma).arg_true()
         values = comma if decimal == "," else point
         if not len(differs) or self.own_decimal or self.reading.decimal:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import chardet
 
 from sapwood.model.common.errors import WrongEncoding
+from sapwood.model.common.files import FileBytes
 from sapwood.model.common.parallel import runs
 from sapwood.model.tree.attachment import ENCODINGS, Reading
 
@@ -27,7 +28,7 @@ _DETECTED = (
 )
 
 
-def encoding_of(data: bytes, name: str, reading: Reading) -> str:
+def encoding_of(data: bytes | FileBytes, name: str, reading: Reading) -> str:
     if reading.encoding:
         return reading.encoding
     # Plain ASCII says nothing of the encoding, and the first accent may come late.
@@ -55,14 +56,15 @@ def encoding_title(encoding: str) -> str:
     return ENCODINGS.get(encoding, encoding.upper())
 
 
-def utf8_pieces(data: bytes, encoding: str, name: str) -> Iterator[bytes]:
+def utf8_pieces(data: bytes | FileBytes, encoding: str, name: str) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)()
     for run in runs(len(data), PIECE_BYTES):
         try:
             text = decoder.decode(data[run], final=run.stop == len(data))
             yield (text if run.start else text.removeprefix("\ufeff")).encode()
         except UnicodeError as error:
-            line = data.count(b"\n", 0, run.start + getattr(error, "start", 0)) + 1
+            before = runs(run.start + getattr(error, "start", 0), PIECE_BYTES)
+            line = sum(data[piece].count(b"\n") for piece in before) + 1
             raise WrongEncoding(
                 f"Line {line:,} of {name} is not {encoding_title(encoding)} text. Choose its encoding."
             ) from error

@@ -33,7 +33,10 @@ class Block(NamedTuple):
         return self._replace(text=self.text[: ends[-1] + 1], ends=ends, lengths=self.lengths[:rows])
 
     def cells(self, width: int) -> pl.DataFrame:
-        """Rows are cut or filled to the width. Cells are stripped, and null where empty."""
+        return stripped(self.typed_cells(width))
+
+    def typed_cells(self, width: int) -> pl.DataFrame:
+        """Rows are cut or filled to the width."""
         limits.require_within(width, limits.TABLE_COLUMNS, "columns")
         names = [str(position) for position in range(width)]
         frame = pl.read_csv(
@@ -43,7 +46,7 @@ class Block(NamedTuple):
             truncate_ragged_lines=True,
         )
         assert len(frame) == len(self.ends)
-        return frame.select(pl.all().str.strip_chars().replace("", None))
+        return frame
 
     def refuse_long_rows(self, width: int, after_row: int, name: str) -> None:
         first_separators = np.cumsum(self.lengths - 1) - (self.lengths - 1)
@@ -56,6 +59,11 @@ class Block(NamedTuple):
                     f"has {width:,}. Put quotes around text that holds the separator, "
                     "or add the missing name."
                 )
+
+
+def stripped(cells: pl.DataFrame) -> pl.DataFrame:
+    """Without the spaces around cells, and null where they are empty."""
+    return cells.select(pl.all().str.strip_chars().replace("", None))
 
 
 def blocks_of(

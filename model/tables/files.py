@@ -4,6 +4,8 @@ import hashlib
 import io
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
@@ -14,7 +16,7 @@ import polars as pl
 
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.files import read_file
+from sapwood.model.common.files import opened, read_file
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.tables.frames import table_of
@@ -23,6 +25,8 @@ from sapwood.model.tables.text_files import text_table
 from sapwood.model.tables.workbooks import workbook_table
 from sapwood.model.tree.attachment import Attachment, Reading, Source
 
+PARQUET_START = b"PAR1"
+WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _LIBRARY_ERRORS = (
     pl.exceptions.PolarsError,
     fastexcel.FastExcelError,
@@ -45,7 +49,8 @@ def reading_for(path: Path, attachment: Attachment | None) -> Reading:
     """One of a model's own tables is read as it was. Another takes the settings, with today's guesses."""
     if attachment is None:
         return Reading()
-    digest = hashlib.sha256(read_file(path)).hexdigest()
+    with opened(path) as stream:
+        digest = hashlib.file_digest(stream, "sha256").hexdigest()
     for source in (attachment.training, attachment.heldout):
         if source and source.digest == digest:
             return (source.reading or attachment.reading).with_shared(attachment.reading)
@@ -66,19 +71,25 @@ def pasted_table(text: str, reading: Reading = Reading()) -> Table:
     )
 
 
-def parse_table(data: bytes, name: str, reading: Reading, progress: Progress = silent) -> Table:
+@contextmanager
+def refusing_damage(name: str) -> Iterator[None]:
     try:
-        if data.startswith(b"PAR1"):
-            table = _parquet_table(data, name, reading)
-        elif data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-            table = workbook_table(data, name, reading)
-        else:
-            table = text_table(data, name, reading, progress)
+        yield
     except _LIBRARY_ERRORS as error:
         cause = str(error).partition("\n")[0][:120]
         raise SapwoodError(
             f"{name} cannot be read as a table ({cause}). Save it again as CSV or Excel."
         ) from error
+
+
+def parse_table(data: bytes, name: str, reading: Reading, progress: Progress = silent) -> Table:
+    with refusing_damage(name):
+        if data.startswith(PARQUET_START):
+            table = _parquet_table(data, name, reading)
+        elif data.startswith(WORKBOOK_STARTS):
+            table = workbook_table(data, name, reading)
+        else:
+            table = text_table(data, name, reading, progress)
     return replace(table, from_file=True)
 
 

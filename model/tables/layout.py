@@ -22,12 +22,12 @@ _MOST_ENDING_ROWS = 8
 def tidied(name: str, titles: Row, cells: list[pl.Series], header: int, reading: Reading) -> Table:
     """From the cells below the header, which is the row of this number."""
     padded = [" ".join((title or "").split()) for title in titles] + [""] * len(cells)
-    kept = [position for position, series in enumerate(cells) if padded[position] or series.count()]
+    kept = kept_columns(titles, cells)
     if not kept or not len(cells[0]):
         raise UnclearHeader(f"{name} has no rows below its header.")
     names = [padded[position] or f"column {position + 1}" for position in kept]
     columns = [cells[position] for position in kept]
-    content = np.flatnonzero(_has_content(names, columns))
+    content = np.flatnonzero(has_content(names, columns))
     rows = _without_totals(columns, content, reading)
     notes: list[Notice] = []
     if len(rows) < len(content):
@@ -45,7 +45,14 @@ def tidied(name: str, titles: Row, cells: list[pl.Series], header: int, reading:
     return Table(name, tuple(numbered), tuple(columns), lines, reading, notes=tuple(notes), found=found)
 
 
-def _has_content(names: list[str], columns: list[pl.Series]) -> Mask:
+def kept_columns(titles: Row, cells: list[pl.Series]) -> list[int]:
+    """Those with a title or a cell."""
+    return [
+        place for place, series in enumerate(cells) if filled(titles[place : place + 1]) or series.count()
+    ]
+
+
+def has_content(names: list[str], columns: list[pl.Series]) -> Mask:
     """False for empty rows and repeats of the header."""
     keep = np.zeros(len(columns[0]), bool)
     for series in columns:

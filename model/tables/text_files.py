@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
@@ -11,11 +11,12 @@ import polars as pl
 
 from sapwood.model.common import limits
 from sapwood.model.common.errors import quoted
+from sapwood.model.common.files import FileBytes
 from sapwood.model.common.notices import Caution, EncodingAssumed
 from sapwood.model.common.parallel import runs
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.decoding import PIECE_BYTES, encoding_of, encoding_title, is_unicode, utf8_pieces
-from sapwood.model.tables.delimited import Block, blocks_of, refuse_swallowed_rows
+from sapwood.model.tables.delimited import Block, blocks_of, refuse_swallowed_rows, stripped
 from sapwood.model.tables.header import HEAD_ROWS, Row, header_row
 from sapwood.model.tables.layout import tidied
 from sapwood.model.tables.table import Table
@@ -25,34 +26,79 @@ _SEPARATORS = "\t;,|"  # on a tie the earlier wins, since commas also appear ins
 _LONGEST_CELL_OF_EDITION_1 = 2**17
 
 
+class TextFile:
+    """How a text divides into a header and rows, which is settled from its top."""
+
+    def __init__(self, data: bytes | FileBytes, name: str, reading: Reading) -> None:
+        self._data = data
+        self._name = name
+        self._reading = reading
+        self.encoding = encoding_of(data, name, reading)
+        self._head = next(self._pieces())
+        self.separator = reading.separator or max(
+            _SEPARATORS, key=lambda each: _agreement(self._head, each, name)
+        )
+        top = blocks_of(self._pieces(), self.separator, name, strict=False, is_part=True)
+        rows = _top_rows(top, max(HEAD_ROWS, reading.header or 0))
+        self.header = header_row(rows, name, reading)
+        self.titles = rows[self.header - 1] if self.header else [None] * max(map(len, rows))
+        self.lines = _line_count(data, self.encoding)
+
+    def _pieces(self) -> Iterator[bytes]:
+        return utf8_pieces(self._data, self.encoding, self._name)
+
+    def blocks(self) -> Iterator[tuple[Block, pl.DataFrame, pl.DataFrame]]:
+        """Each block from the very top, with its cells as they were typed and as they are read."""
+        strict = self._reading.edition > 1
+        for block in blocks_of(self._pieces(), self.separator, self._name, strict):
+            block.refuse_long_rows(len(self.titles), self.header, self._name)
+            typed = block.typed_cells(len(self.titles))
+            cells = stripped(typed)
+            if strict and (b"\0" in block.text or b"\x1a" in block.text):  # padding, and the old end of file
+                cells = cells.select(pl.all().str.strip_chars("\0\x1a ").replace("", None))
+            if block.text.count(b"\n") > len(block.ends):
+                refuse_swallowed_rows(cells, self.separator, block.first_row, self._name)
+            yield block, typed, cells
+
+    def typed_titles(self) -> list[str]:
+        """With any spaces around them."""
+        if not self.header:
+            return [""] * len(self.titles)
+        for block, typed, _ in self.blocks():
+            if self.header < block.first_row + len(typed):
+                return [title or "" for title in typed.row(self.header - block.first_row)]
+        raise AssertionError("The header is one of the rows.")
+
+    def table(self, frame: pl.DataFrame, notes: Sequence[str] = ()) -> Table:
+        """Of cells from below the header."""
+        if not self._reading.encoding and not is_unicode(self.encoding):
+            notes = [*notes, _encoding_notice(self._name, self.encoding, self.titles, frame)]
+        columns = [cells.rechunk() for cells in frame]
+        table = tidied(self._name, self.titles, columns, self.header, self._reading)
+        either_mark = self.separator != "," or re.search(rb'"\d+,\d{3}"', self._head)
+        return replace(
+            table,
+            default_decimal="" if either_mark else ".",
+            notes=(*notes, *table.notes),
+            found=replace(table.found, encoding=self.encoding, separator=self.separator),
+        )
+
+
 def text_table(data: bytes, name: str, reading: Reading, progress: Progress) -> Table:
-    encoding = encoding_of(data, name, reading)
-    pieces = utf8_pieces(data, encoding, name)
-    head = next(pieces)
-    separator = reading.separator or max(_SEPARATORS, key=lambda each: _agreement(head, each, name))
-    strict = reading.edition > 1
-    top = blocks_of(utf8_pieces(data, encoding, name), separator, name, strict=False, is_part=True)
-    rows = _top_rows(top, max(HEAD_ROWS, reading.header or 0))
-    header = header_row(rows, name, reading)
-    titles = rows[header - 1] if header else [None] * max(map(len, rows))
-    lines = _line_count(data, encoding)
-    limits.require_within((lines - header) * len(titles), limits.TABLE_CELLS, "cells")
+    text = TextFile(data, name, reading)
+    header, width = text.header, len(text.titles)
+    limits.require_within((text.lines - header) * width, limits.TABLE_CELLS, "cells")
     frames = []
     is_ragged = False
-    for block in blocks_of(chain([head], pieces), separator, name, strict):
-        progress(min(1, block.first_row / lines))
-        block.refuse_long_rows(len(titles), header, name)
-        is_ragged |= bool((block.lengths[max(0, header - block.first_row) :] != len(titles)).any())
-        frames.append(block.cells(len(titles)))
-        if strict and (b"\0" in block.text or b"\x1a" in block.text):  # padding, and the old end of file
-            frames[-1] = frames[-1].select(pl.all().str.strip_chars("\0\x1a ").replace("", None))
-        if block.text.count(b"\n") > len(block.ends):
-            refuse_swallowed_rows(frames[-1], separator, block.first_row, name)
+    for block, _, cells in text.blocks():
+        progress(min(1, block.first_row / text.lines))
+        is_ragged |= bool((block.lengths[max(0, header - block.first_row) :] != width).any())
+        frames.append(cells)
     frame = pl.concat(frames, rechunk=False).slice(header)
     notes: list[str] = []
     if (
         reading.edition == 1
-        and (end := _end_in_edition_1(frame, data, separator, header, is_ragged)) is not None
+        and (end := _end_in_edition_1(frame, data, text.separator, header, is_ragged)) is not None
     ):
         frame = frame.head(end)
         notes.append(
@@ -61,16 +107,7 @@ def text_table(data: bytes, name: str, reading: Reading, progress: Progress) -> 
                 "cell, and all the rows below. They are still left out. Grow it again to use them."
             )
         )
-    if not reading.encoding and not is_unicode(encoding):
-        notes.append(_encoding_notice(name, encoding, titles, frame))
-    table = tidied(name, titles, [cells.rechunk() for cells in frame], header, reading)
-    either_mark = separator != "," or re.search(rb'"\d+,\d{3}"', head)
-    return replace(
-        table,
-        default_decimal="" if either_mark else ".",
-        notes=(*notes, *table.notes),
-        found=replace(table.found, encoding=encoding, separator=separator),
-    )
+    return text.table(frame, notes)
 
 
 def _agreement(head: bytes, separator: str, name: str) -> int:
@@ -94,15 +131,15 @@ def _top_rows(blocks: Iterable[Block], count: int) -> list[Row]:
     return rows
 
 
-def _line_count(data: bytes, encoding: str) -> int:
+def _line_count(data: bytes | FileBytes, encoding: str) -> int:
     """In UTF-16 other characters hold a line end's byte too, so the count is of whole units."""
     unit = len("\n\n".encode(encoding)) - len("\n".encode(encoding))
-    codes = np.frombuffer(data, f"{'>' if encoding.endswith('be') else '<'}u{unit}", len(data) // unit)
-    counts = (
-        max(np.count_nonzero(codes[run] == ord(end)) for end in "\r\n")
-        for run in runs(len(codes), PIECE_BYTES)
-    )
-    return max(1, int(sum(counts)))
+    code = f"{'>' if encoding.endswith('be') else '<'}u{unit}"
+    count = 0
+    for run in runs(len(data) - len(data) % unit, PIECE_BYTES):
+        codes = np.frombuffer(data[run], code)
+        count += max(int(np.count_nonzero(codes == ord(end))) for end in "\r\n")
+    return max(1, count)
 
 
 def _end_in_edition_1(
