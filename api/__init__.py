@@ -5,9 +5,22 @@ from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap
 from sapwood.model.analyses.rules.rules import Rules
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.notices import SapwoodWarning
 from sapwood.model.loading import fit, load
 from sapwood.model.model import Model
 from sapwood.model.tree.attachment import Reading
 from sapwood.viewer import show
 
-__all__ = ["Audit", "Importance", "Model", "Reading", "Rules", "SapwoodError", "Shap", "fit", "load", "show"]
+__all__ = [
+    "Audit",
+    "Importance",
+    "Model",
+    "Reading",
+    "Rules",
+    "SapwoodError",
+    "SapwoodWarning",
+    "Shap",
+    "fit",
+    "load",
+    "show",
+]

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sapwood.commands import audit, draw, fit, importance, rules, window, worksheet
+from sapwood.commands import audit, draw, fit, importance, predict, rules, window, worksheet
 from sapwood.model.common.errors import (
     BrokenRow,
     MixedCurrencies,
@@ -27,6 +27,7 @@ from sapwood.terminal import printable
 _COMMANDS = {
     "importance": importance,
     "audit": audit,
+    "predict": predict,
     "rules": rules,
     "draw": draw,
     "fit": fit,

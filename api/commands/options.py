@@ -47,6 +47,11 @@ def data_options(parser: ArgumentParser) -> None:
         metavar="COLUMN",
         help="the true values; repeat it for a model with several targets",
     )
+    meaning_options(parser)
+    reading_options(parser)
+
+
+def meaning_options(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--class",
         action="append",
@@ -59,11 +64,11 @@ def data_options(parser: ArgumentParser) -> None:
         action="store_true",
         help="for a pipeline with a step that Sapwood does not know: the rows have been through its steps",
     )
-    reading_options(parser)
 
 
-def reading_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--weight", default="", metavar="COLUMN", help="each row's weight")
+def reading_options(parser: ArgumentParser, weighs: bool = True) -> None:
+    if weighs:
+        parser.add_argument("--weight", default="", metavar="COLUMN", help="each row's weight")
     parser.add_argument(
         "--decimal",
         choices=(".", ","),

@@ -54,5 +54,19 @@ class HeldOutWithheld(Caution):
     """The table has changed so that Sapwood cannot know which of its rows trained the model."""
 
 
+class SapwoodWarning(UserWarning):
+    """A notice about a result that has no `notes`, such as a frame of predictions.
+
+    Attributes
+    ----------
+    notice : str
+        The sentence. Its `columns` are those that it concerns.
+    """
+
+    def __init__(self, notice: str) -> None:
+        super().__init__(notice)
+        self.notice = notice
+
+
 def cautions(notices: Iterable[str]) -> tuple[Caution, ...]:
     return tuple(notice for notice in notices if isinstance(notice, Caution))

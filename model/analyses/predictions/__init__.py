@@ -1,0 +1,1 @@
+"""The user's rows with what a model predicts for them, and why."""

@@ -1,0 +1,57 @@
+"""The columns that push each row's prediction most, by their SHAP values."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from sapwood.model.analyses.importance.one_hot import one_hot_bars
+from sapwood.model.analyses.importance.shap import ShapValues, explainer_of, merged
+from sapwood.model.analyses.predictions.outcomes import chosen_classes, predicted
+from sapwood.model.common.arrays import Array, Floats
+from sapwood.model.common.progress import Progress
+from sapwood.model.tree.ensemble import Ensemble
+
+_NOISE = 1e-12  # of the largest push on a row
+
+
+def why_no_reasons(ensemble: Ensemble) -> str:
+    if ensemble.targets > 1 or (ensemble.outputs > 1 and not ensemble.classes):
+        return "Reasons need a model with one target."
+    return ShapValues.why_not(ensemble)
+
+
+class Reasons:
+    def __init__(self, ensemble: Ensemble, most: int, own_names: Mapping[str, str]) -> None:
+        """`own_names` has the table's spelling of the model's columns."""
+        self._ensemble = ensemble
+        names, self._bar_of_feature = one_hot_bars(ensemble)
+        self._names = np.array([own_names.get(name, name) for name in names], object)
+        self._most = min(most, len(names))
+
+    def columns(self, encoded: Floats, raw: Floats, progress: Progress) -> dict[str, Array]:
+        """A row with fewer reasons than were asked for has gaps."""
+        values = explainer_of(self._ensemble).explain(encoded, progress)
+        pushes = self._pushes(merged(values, self._bar_of_feature, len(self._names)), raw)
+        strength = pushes if self._ensemble.classes else np.abs(pushes)
+        least = _NOISE * np.abs(pushes).max(axis=1)
+        rows = np.arange(len(pushes))
+        columns: dict[str, Array] = {}
+        for number, bars in enumerate(np.argsort(-strength, axis=1, kind="stable").T[: self._most], 1):
+            counts = strength[rows, bars] > least
+            names = self._names[bars]
+            names[~counts] = None
+            columns[f"sapwood_reason_{number}"] = names
+            columns[f"sapwood_reason_{number}_size"] = np.where(counts, pushes[rows, bars], np.nan)
+        return columns
+
+    def _pushes(self, values: Floats, raw: Floats) -> Floats:
+        """(rows, columns): towards the event class, or the predicted one among many, or a higher number."""
+        ensemble = self._ensemble
+        event = ensemble.event_class
+        if ensemble.outputs == 1:  # a booster's one margin is that of the second class
+            return -values[:, :, 0] if event == 0 else values[:, :, 0]
+        if event is None:
+            return values[np.arange(len(raw)), :, chosen_classes(ensemble, predicted(ensemble, raw))]
+        if ensemble.link == "softmax":  # only the gap between the two margins moves the probability
+            return values[:, :, event] - values[:, :, 1 - event]
+        return values[:, :, event]
