@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import NamedTuple, Protocol
 
-from sapwood.model.common.numerals import as_decimal, half_up, places_for, plain
+from sapwood.model.common.numerals import as_decimal, grouped, half_up, places_for, plain
 
-_EXACT_PLACES = 6
+_EXACT_PLACES, _EXACT_DIGITS = 6, 9
 
 
 class Written(NamedTuple):
@@ -24,6 +24,8 @@ class Expression(Protocol):
 def is_short(value: float) -> bool:
     """Whether the number ends soon enough to be shown in full."""
     number = as_decimal(value)
+    if len(number.normalize().as_tuple().digits) > _EXACT_DIGITS:
+        return False  # a large number ends early only because `as_decimal` cut it
     return number == half_up(number, max(_EXACT_PLACES, places_for(value))) and abs(value) < 1e9
 
 
@@ -37,8 +39,8 @@ class Number:
         else:
             digits = Decimal(repr(float(self.value))) if extra else as_decimal(self.value)
             shown = half_up(digits, places_for(self.value) + extra)
-        text = plain(shown)
-        return Written(text, text.replace("−", "-"), shown)
+        text = grouped(plain(shown))
+        return Written(text, text.replace("−", "-").replace(",", "{,}"), shown)
 
 
 def _operand(expression: Expression, extra: int) -> Written:

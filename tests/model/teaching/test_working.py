@@ -9,6 +9,7 @@ from hypothesis import given
 import sapwood
 from helpers.trees import CORPUS, models, stump
 from sapwood.model.common.numerals import brief, figure, percent
+from sapwood.model.compute.expressions import Number
 from sapwood.model.teaching.working.features import feature_working
 from sapwood.model.teaching.working.nodes import node_working
 from sapwood.model.tree.edits.core import Place
@@ -108,3 +109,10 @@ def test_a_small_share_is_not_shown_as_nothing():
 )
 def test_large_figures_are_brief(value, words):
     assert brief(value) == words
+
+
+@pytest.mark.parametrize(
+    ("value", "text"), [(1_000_000 / 3, "333,333"), (11e6 / 3, "3,666,667"), (1234.5, "1,234.5")]
+)
+def test_large_numbers_in_the_working_are_grouped_and_rounded(value, text):
+    assert Number(value).written().text == text
