@@ -37,6 +37,7 @@ class Selection(QObject):
     tree_changed = Signal()
     route_changed = Signal()
     row_changed = Signal()
+    table_changed = Signal()
     page_changed = Signal()
 
     def __init__(self, ensemble: Ensemble, parent: QObject | None = None) -> None:
@@ -46,6 +47,7 @@ class Selection(QObject):
         self._node: int | None = None
         self._route: list[int] | None = None
         self._row = 0
+        self._table = ""
         self._page = Page.TREE
 
     @property
@@ -84,6 +86,11 @@ class Selection(QObject):
         return self._row
 
     @property
+    def table(self) -> str:
+        """The name of the rows on show. `Dataset.name_or_usual` settles one that is empty or gone."""
+        return self._table
+
+    @property
     def page(self) -> Page:
         return self._page
 
@@ -107,6 +114,12 @@ class Selection(QObject):
             self._row = row
             self.row_changed.emit()
 
+    def select_table(self, name: str) -> None:
+        if name != self._table:
+            self._table = name
+            self._row = 0
+            self.table_changed.emit()
+
     def show_page(self, page: Page) -> None:
         if page is not self._page:
             self._page = page
@@ -120,6 +133,7 @@ class Selection(QObject):
     def start_over(self, ensemble: Ensemble) -> None:
         """For the document, which announces the change itself."""
         self._row = 0
+        self._table = ""
         self._page = Page.TREE
         self.restore(ensemble, Bookmark.at(ensemble, Place(0, 0)))
 

@@ -30,14 +30,14 @@ def given_rows(ensemble: Ensemble, known: Dataset | None, X: object, y: object, 
     own = _as_split_table(attachment, table) if attachment else None
     if not attachment or not own:
         rows = rows_from(ensemble, table, y, weight)
-        return replace(_beside_training(rows, known, attachment), training=None)
+        return replace(beside_training(rows, known, attachment), training=None)
     require_own_columns(attachment, y, weight)
     dataset = make_dataset(ensemble, replace(attachment, heldout=None), {own.source.digest: own})
     note = f"{own.name} trained this model, so only the rows held out of it are used."
     return replace(dataset, notes=(*dataset.notes, note))
 
 
-def _beside_training(rows: Rows, known: Dataset | None, attachment: Attachment | None) -> Dataset:
+def beside_training(rows: Rows, known: Dataset | None, attachment: Attachment | None) -> Dataset:
     """The rows as held-out ones, with the known training rows."""
     if not (known and known.training and attachment):
         return Dataset(None, rows, remarks_on(rows))
@@ -186,7 +186,7 @@ def _with_other_side(
 ) -> Dataset:
     """Rows that came as values have no table to be matched again from, so they are taken as they were."""
     if dataset.heldout and not dataset.training:
-        both = _beside_training(dataset.heldout, known, old)
+        both = beside_training(dataset.heldout, known, old)
     elif (
         trains
         and dataset.training
@@ -196,7 +196,7 @@ def _with_other_side(
         and old
         and old.heldout
     ):
-        both = _beside_training(known.heldout, dataset, Attachment(()))
+        both = beside_training(known.heldout, dataset, Attachment(()))
     else:
         return dataset
     return replace(both, notes=tuple(dict.fromkeys((*dataset.notes, *both.notes))))

@@ -1,14 +1,14 @@
 """The rows that go with a model: which trained it, and which are held out."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sapwood.model.common.arrays import Mask
-from sapwood.model.common.errors import RowsNeeded, SapwoodError
+from sapwood.model.common.errors import RowsNeeded, SapwoodError, quoted
 from sapwood.model.common.notices import Caution, HeldOutWithheld, Notice, TrainingRowsLeftOut
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, silent
@@ -17,7 +17,7 @@ from sapwood.model.tables.division import followed, held_out, held_out_by_positi
 from sapwood.model.tables.gaps import with_missing_noted
 from sapwood.model.tables.overlap import training_rows_among, without_training_rows
 from sapwood.model.tables.rows import Rows, rows_from
-from sapwood.model.tree.attachment import Attachment, Division, Reading, Source
+from sapwood.model.tree.attachment import HELD_OUT, TRAINING, Attachment, Division, Reading, Source
 from sapwood.model.tree.ensemble import Ensemble
 
 if TYPE_CHECKING:
@@ -44,24 +44,54 @@ class TableLost(SapwoodError):
 
 
 @dataclass(frozen=True, eq=False)
+class NamedRows:
+    rows: Rows
+    scored: Rows | None  # none without a target; of a further table, only those that did not train the model
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
 class Dataset:
     training: Rows | None
     heldout: Rows | None
     notes: tuple[str, ...] = ()
     cautions: tuple[Notice, ...] = ()  # what checking the rows against the model found
     withheld: Rows | None = None  # the held-out share, while the trees may have seen it
+    others: Mapping[str, NamedRows] = field(default_factory=dict)
+    lost: Mapping[str, Caution] = field(default_factory=dict)  # named tables that could not be read
+    chosen: str = ""  # the name of the rows to use where none are given
+
+    @property
+    def named(self) -> dict[str, NamedRows]:
+        """Every table by its name: "training", "held out", then the others as they were attached."""
+        sides = {TRAINING: self.training, HELD_OUT: self.heldout}
+        return {name: NamedRows(rows, rows) for name, rows in sides.items() if rows} | dict(self.others)
+
+    @property
+    def usual_name(self) -> str:
+        """The rows to use where none are named: the held-out ones if there are any."""
+        return self.chosen or (HELD_OUT if self.heldout else next(iter(self.named)))
+
+    def name_or_usual(self, name: str) -> str:
+        """For a choice that may have outlived its table."""
+        return name if name in self.named else self.usual_name
+
+    def rows_named(self, name: str) -> Rows:
+        if name in self.lost:
+            raise RowsNeeded(self.lost[name])
+        if name not in self.named:
+            raise SapwoodError(f"No rows are named “{name}”. The model has {quoted(list(self.named), 12)}.")
+        return self.named[name].rows
 
     @property
     def any_rows(self) -> Rows:
-        """Held-out rows if there are any."""
-        rows = self.heldout or self.training
-        assert rows
-        return rows
+        """The usual rows, which may have no target."""
+        return self.rows_named(self.usual_name)
 
     @property
     def tables(self) -> dict[str, "Table"]:
         """By digest."""
-        tables = (rows.inputs.table for rows in (self.training, self.heldout) if rows)
+        tables = (each.rows.inputs.table for each in reversed(self.named.values()))
         return {table.source.digest: table for table in tables if table and table.source.digest}
 
 
@@ -78,7 +108,7 @@ def settled(
     """The model's rows, and the model with the division of a new or changed table in its attachment."""
     attachment = ensemble.attachment
     assert attachment
-    if len(attachment.sources) > len({source.digest or id(source) for source in attachment.sources}):
+    if len(attachment.sides) > len({source.digest or id(source) for source in attachment.sides}):
         raise SapwoodError("The held-out table is the training table. Give other rows, or hold out a share.")
     notes: list[str] = []
 
@@ -119,7 +149,7 @@ def settled(
         if ensemble.attachment.withheld:
             withheld, heldout = heldout, None
             notes.insert(0, WITHHELD)
-    if not (training or heldout):
+    if not (training or heldout or attachment.others):
         raise SapwoodError("The document's link names no table.")
     for rows in filter(None, (training, heldout)):
         rows.columns  # noqa: B018 - encode now, so that a bad cell is reported here and not mid-edit
@@ -175,15 +205,15 @@ def linked_tables(
     if attachment is None:
         raise RowsNeeded("This needs rows. Give a table, with its target.")
     # Rows that came as arrays are gone for good, and must not keep the other table from being read.
-    sources = [source for source in attachment.sources if source.digest] or attachment.sources
+    sources = [source for source in attachment.sides if source.digest] or attachment.sides
     known = at_hand or {}
     return {
-        source.digest: known.get(source.digest) or _read(source, attachment.reading, progress)
+        source.digest: known.get(source.digest) or read_linked(source, attachment.reading, progress)
         for source in sources
     }
 
 
-def _read(source: Source, shared: Reading, progress: Progress) -> "Table":
+def read_linked(source: Source, shared: Reading, progress: Progress) -> "Table":
     # These load polars, which is not needed until there is a table.
     from sapwood.model.tables.files import read_table
     from sapwood.model.tables.kept import cells_digest, kept_table
@@ -226,12 +256,10 @@ def moved(ensemble: Ensemble, source: Source, path: Path) -> Ensemble:
 def with_source(ensemble: Ensemble, source: Source, there: Source) -> Ensemble:
     """The ensemble with another table in the role of one of its own."""
     assert ensemble.attachment
-    attachment = ensemble.attachment
-    training, heldout = (
-        there if each and each.digest == source.digest else each
-        for each in (attachment.training, attachment.heldout)
+    attachment = ensemble.attachment.with_sources(
+        lambda each: there if each.digest == source.digest else each
     )
-    return replace(ensemble, attachment=replace(attachment, training=training, heldout=heldout))
+    return replace(ensemble, attachment=attachment)
 
 
 def with_table(ensemble: Ensemble, lost: Source, table: "Table") -> Ensemble:

@@ -33,6 +33,10 @@ class Rows:
     def __len__(self) -> int:
         return len(self.index)
 
+    @property
+    def has_target(self) -> bool:
+        return self.target.shape[1] > 0
+
     @cached_property
     def columns(self) -> Floats:
         """(features, rows), encoded."""
@@ -186,7 +190,12 @@ def target_names(ensemble: Ensemble, table: Sized, y: Any) -> tuple[str, ...]:
 def rows_from(ensemble: Ensemble, X: Any, y: Any, weight: Any = None) -> Rows:
     """`y` and `weight` are values, or names of columns of `X`. A model with a table knows its own."""
     table = as_table(X, ensemble)
-    if y is None and ensemble.attachment and not isinstance(table, np.ndarray):
+    if (
+        y is None
+        and ensemble.attachment
+        and ensemble.attachment.targets
+        and not isinstance(table, np.ndarray)
+    ):
         y, weight = list(ensemble.attachment.targets), weight or ensemble.attachment.weight or None
     if y is None:
         raise RowsNeeded("This needs each row's true target.")

@@ -1,7 +1,7 @@
 """Which tables are attached to a model and how, so that a document finds its rows again."""
 
 import codecs
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal, get_args
 
@@ -10,6 +10,9 @@ from sapwood.model.common.errors import SapwoodError
 Kind = Literal["number", "loose_number", "category", "date", "time"]
 ModelKind = Literal["tree", "forest", "boosting"]
 Branches = Literal["two", "many"]  # "many" gives each category a branch, and missing values theirs
+
+TRAINING = "training"
+HELD_OUT = "held out"
 
 ENCODINGS = {  # those that are offered, by Python's names
     "utf-8": "UTF-8",
@@ -121,6 +124,16 @@ class Source:
 
 
 @dataclass(frozen=True)
+class NamedSource:
+    """A further table, such as next month's."""
+
+    name: str
+    source: Source  # whose reading is whole, since the table may be written unlike the others
+    targets: tuple[str, ...] = ()  # none for rows without a target
+    weight: str = ""
+
+
+@dataclass(frozen=True)
 class Division:
     """What gives a row its side of a divided table. Without `cuts`, that is yet to be settled."""
 
@@ -156,7 +169,21 @@ class Attachment:
     division: Division | None = None  # format 1 has none, and divides by position
     withheld: bool = False  # the trees may have seen the held-out share, so it is not scored
     changed: bool = False  # the training table was replaced, and has yet to be counted
+    others: tuple[NamedSource, ...] = ()
+
+    @property
+    def sides(self) -> tuple[Source, ...]:
+        """The training and held-out tables."""
+        return tuple(source for source in (self.training, self.heldout) if source)
 
     @property
     def sources(self) -> tuple[Source, ...]:
-        return tuple(source for source in (self.training, self.heldout) if source)
+        return (*self.sides, *(each.source for each in self.others))
+
+    def with_sources(self, change: Callable[[Source], Source]) -> "Attachment":
+        return replace(
+            self,
+            training=self.training and change(self.training),
+            heldout=self.heldout and change(self.heldout),
+            others=tuple(replace(each, source=change(each.source)) for each in self.others),
+        )

@@ -4,6 +4,7 @@ import math
 
 import msgspec
 
+from sapwood.model.common.errors import SapwoodError
 from sapwood.model.formats.document.records import (
     ArithmeticRecord,
     BlockRecord,
@@ -14,6 +15,7 @@ from sapwood.model.formats.document.records import (
     FillRecord,
     IntakeRecord,
     LookupRecord,
+    NamedSourceRecord,
     OriginRecord,
     ReadingRecord,
     RecipeRecord,
@@ -22,7 +24,16 @@ from sapwood.model.formats.document.records import (
     StepRecord,
     SwapRecord,
 )
-from sapwood.model.tree.attachment import Attachment, Division, Reading, Recipe, Source
+from sapwood.model.tree.attachment import (
+    HELD_OUT,
+    TRAINING,
+    Attachment,
+    Division,
+    NamedSource,
+    Reading,
+    Recipe,
+    Source,
+)
 from sapwood.model.tree.ensemble import Origin
 from sapwood.model.tree.features import Arithmetic, Clip, Feature, Fill, Lookup, Swap, Transform
 from sapwood.model.tree.intake import Block, Intake
@@ -208,10 +219,13 @@ def _intake_record(intake: Intake) -> IntakeRecord:
 
 
 def attachment_from(record: DataRecord) -> Attachment:
+    names = [TRAINING, HELD_OUT, *(each.name for each in record.others)]
+    if len(set(names)) < len(names):
+        raise SapwoodError("Two of the document's tables have the same name.")
     return Attachment(
         targets=record.targets,
-        training=_source_from(record.training),
-        heldout=_source_from(record.heldout),
+        training=_source_from(record.training) if record.training else None,
+        heldout=_source_from(record.heldout) if record.heldout else None,
         share=record.share,
         seed=record.seed,
         weight=record.weight,
@@ -219,14 +233,18 @@ def attachment_from(record: DataRecord) -> Attachment:
         recipe=_recipe_from(record.recipe) if record.recipe else None,
         division=_division_from(record.division) if record.division else None,
         withheld=record.withheld,
+        others=tuple(
+            NamedSource(each.name, _source_from(each.table), each.targets, each.weight)
+            for each in record.others
+        ),
     )
 
 
 def data_record(attachment: Attachment) -> DataRecord:
     return DataRecord(
         targets=attachment.targets,
-        training=_source_record(attachment.training),
-        heldout=_source_record(attachment.heldout),
+        training=_source_record(attachment.training) if attachment.training else None,
+        heldout=_source_record(attachment.heldout) if attachment.heldout else None,
         share=attachment.share,
         seed=attachment.seed,
         weight=attachment.weight,
@@ -234,20 +252,20 @@ def data_record(attachment: Attachment) -> DataRecord:
         recipe=_recipe_record(attachment.recipe) if attachment.recipe else None,
         division=_division_record(attachment.division) if attachment.division else None,
         withheld=attachment.withheld,
+        others=tuple(
+            NamedSourceRecord(each.name, _source_record(each.source), each.targets, each.weight)
+            for each in attachment.others
+        ),
     )
 
 
-def _source_from(record: SourceRecord | None) -> Source | None:
-    if record is None:
-        return None
+def _source_from(record: SourceRecord) -> Source:
     reading = _reading_from(record.reading) if record.reading else None
     kept = msgspec.json.encode(record.rows) if record.rows else b""
     return Source(path=record.path, digest=record.digest, reading=reading, cells=record.cells, kept=kept)
 
 
-def _source_record(source: Source | None) -> SourceRecord | None:
-    if source is None:
-        return None
+def _source_record(source: Source) -> SourceRecord:
     reading = _reading_record(source.reading) if source.reading else None
     rows = msgspec.json.decode(source.kept, type=RowsRecord) if source.kept else None
     return SourceRecord(

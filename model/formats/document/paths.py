@@ -17,14 +17,10 @@ def _with_paths(ensemble: Ensemble, change: Callable[[str], str]) -> Ensemble:
     if (attachment := ensemble.attachment) is None:
         return ensemble
 
-    def changed(source: Source | None) -> Source | None:
-        if source is None or not source.path:
-            return source
-        return replace(source, path=change(source.path))
+    def changed(source: Source) -> Source:
+        return replace(source, path=change(source.path)) if source.path else source
 
-    training = changed(attachment.training)
-    heldout = changed(attachment.heldout)
-    return replace(ensemble, attachment=replace(attachment, training=training, heldout=heldout))
+    return replace(ensemble, attachment=attachment.with_sources(changed))
 
 
 def relative_to(ensemble: Ensemble, folder: Path) -> Ensemble:

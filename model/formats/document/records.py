@@ -223,6 +223,13 @@ class SourceRecord(_Record, frozen=True):
     rows: RowsRecord | None = None
 
 
+class NamedSourceRecord(_Record, frozen=True):
+    name: Annotated[str, Meta(min_length=1)]
+    table: SourceRecord
+    targets: tuple[str, ...] = ()
+    weight: str = ""
+
+
 class RecipeRecord(_Record, frozen=True):
     kind: Literal["tree", "forest", "boosting"] = "tree"
     trees: Annotated[int, Meta(ge=0, le=100_000)] = 0
@@ -242,6 +249,7 @@ class DataRecord(_Record, frozen=True):
     recipe: RecipeRecord | None = None
     division: DivisionRecord | None = None
     withheld: bool = False
+    others: tuple[NamedSourceRecord, ...] = ()
 
 
 class ChartRecord(_Record, frozen=True):

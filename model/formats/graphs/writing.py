@@ -53,7 +53,7 @@ def _graph_attributes(ensemble: Ensemble, tree: Tree) -> dict[str, Any]:
     # What comes back is one tree, perhaps changed: neither the library's model nor the table's counts.
     origin = ensemble.origin and replace(ensemble.origin, edited=True, best_trees=0)
     attachment = ensemble.attachment and replace(
-        ensemble.attachment, training=None, heldout=None, recipe=None
+        ensemble.attachment, training=None, heldout=None, recipe=None, others=()
     )
     header = msgspec.to_builtins(header_of(replace(ensemble, origin=origin, attachment=attachment, guide="")))
     return {
