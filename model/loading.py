@@ -11,12 +11,13 @@ from typing import TYPE_CHECKING, get_args
 
 import numpy as np
 
-from sapwood.model.common.errors import SapwoodError, located, quoted
+from sapwood.model.common.errors import SapwoodError, located, quoted, refuse_if
 from sapwood.model.common.files import digest_of, read_file
 from sapwood.model.common.forking import require_table_threads
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.notices import IdentifiersLeftOut
 from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.compute.criteria import criterion_named, why_not_criterion
 from sapwood.model.formats.document import parse_document
 from sapwood.model.formats.document.paths import resolved_in
 from sapwood.model.formats.graphs import is_graph, read_graph
@@ -24,13 +25,22 @@ from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
 from sapwood.model.tables.containers import as_table
 from sapwood.model.training.fitting import train
-from sapwood.model.tree.attachment import Attachment, ModelKind, Reading, Recipe
+from sapwood.model.training.search import SMALL_TABLE
+from sapwood.model.tree.attachment import Attachment, Branches, ModelKind, Reading, Recipe
+from sapwood.model.tree.ensemble import CriterionName
+from sapwood.model.tree.settings import GrowingLimits, Settings
 from sapwood.resources import example_path
 
 if TYPE_CHECKING:
     from sapwood.model.tables.table import Table
 
-HELD_OUT_SHARE = 0.25
+_HELD_OUT_SHARE = 0.25
+_MOST_SAVED_LEAF_ROWS = 10**7
+
+
+def default_share(rows: int) -> float:
+    """How much of a table is held out, unless the user says."""
+    return 0.0 if rows <= SMALL_TABLE else _HELD_OUT_SHARE
 
 
 def load(source: object, progress: Progress = silent) -> Model:
@@ -108,7 +118,9 @@ def fit(
     kind: ModelKind = "tree",
     *,
     seed: int = 0,
-    heldout: object = HELD_OUT_SHARE,
+    criterion: CriterionName | None = None,
+    branches: Branches = "two",
+    heldout: object = None,
     weight: str = "",
     leave_out: Collection[str] = (),
     keep: Collection[str] = (),
@@ -130,8 +142,14 @@ def fit(
     kind : {"tree", "forest", "boosting"}
     seed : int
         For the held-out rows and the training.
-    heldout : float, path or data frame
+    criterion : {"gini", "entropy", "gain_ratio", "error"}, optional
+        What chooses the splits for classes; by default Gini. A forest takes the first two.
+        A numeric target goes by variance.
+    branches : {"two", "many"}
+        With "many", one tree gives each category a branch, and missing values theirs.
+    heldout : float, path or data frame, optional
         The share of the rows that is kept out of training, or a table of other rows.
+        By default a quarter, and nothing of a table of up to 50 rows.
     weight : str
         The column that holds each row's weight.
     leave_out : collection of str
@@ -165,10 +183,13 @@ def fit(
 
     if not isinstance(target, str) or not isinstance(weight, str):
         raise SapwoodError("The target and the weight are given by name. Make them columns of the table.")
-    recipe = _checked_recipe(kind, trees, depth, leaf_rows)
-    if not grown and recipe != Recipe():
+    recipe = _checked_recipe(kind, trees, depth, leaf_rows, branches)
+    _check_criterion(kind, criterion)
+    if not grown and recipe != Recipe(branches=branches):
         raise SapwoodError("A tree that is not grown takes no kind, depth or leaf size.")
     main = _table_to_fit(table, reading)
+    if heldout is None:
+        heldout = default_share(len(main))
     other = None if isinstance(heldout, Real) else _table_to_fit(heldout, reading)
     share = float(heldout) if isinstance(heldout, Real) else 0.0
     if not 0 <= share < 1:
@@ -191,6 +212,12 @@ def fit(
         tables, attachment, [*left_out, *identifiers], part(progress, 0, prepared_at)
     )
     assert dataset.training
+    if criterion:
+        refuse_if(why_not_criterion(ensemble, criterion))
+    limits = GrowingLimits(branches=branches)
+    if kind == "tree" and (grown or len(main) <= SMALL_TABLE):
+        limits = replace(limits, leaf_rows=min(recipe.leaf_rows or 1, _MOST_SAVED_LEAF_ROWS))
+    ensemble = replace(ensemble, criterion=criterion or ensemble.criterion, settings=Settings(growing=limits))
     if grown:
         ensemble = train(ensemble, dataset.training, recipe, attachment.seed, part(progress, prepared_at, 1))
     model = Model(ensemble, dataset=dataset)
@@ -213,7 +240,21 @@ def _whole_number(name: str, value: object, most: int) -> int:
     return int(value)
 
 
-def _checked_recipe(kind: ModelKind, trees: int, depth: int, leaf_rows: int) -> Recipe:
+def _check_criterion(kind: ModelKind, criterion: CriterionName | None) -> None:
+    if criterion is None:
+        return
+    title = criterion_named(criterion).title
+    if kind == "boosting":
+        raise SapwoodError("Boosting chooses its splits by its own gain, and takes no criterion.")
+    if kind == "forest" and criterion in ("gain_ratio", "error"):
+        raise SapwoodError(f"{title} grows one tree only. For a forest, use gini or entropy.")
+
+
+def _checked_recipe(kind: ModelKind, trees: int, depth: int, leaf_rows: int, branches: Branches) -> Recipe:
+    if branches not in get_args(Branches):
+        raise SapwoodError(f"“branches” is “{branches}”. It must be two or many.")
+    if branches == "many" and kind != "tree":
+        raise SapwoodError("Only one tree can have many branches. Forests and boosters split two ways.")
     if kind not in get_args(ModelKind):
         raise SapwoodError(
             f"There is no kind of model “{kind}”. Use one of {', '.join(get_args(ModelKind))}."
@@ -225,4 +266,5 @@ def _checked_recipe(kind: ModelKind, trees: int, depth: int, leaf_rows: int) -> 
         _whole_number("trees", trees, 100_000),
         _whole_number("depth", depth, 100_000),
         _whole_number("leaf_rows", leaf_rows, 2**31),
+        branches,
     )

@@ -28,6 +28,17 @@ def declare(parser: ArgumentParser) -> None:
         "--kind", choices=("tree", "forest", "boosting"), default="tree", help="default: tree"
     )
     parser.add_argument(
+        "--criterion",
+        choices=("gini", "entropy", "gain_ratio", "error"),
+        help="what chooses the splits for classes (default: gini)",
+    )
+    parser.add_argument(
+        "--branches",
+        choices=("two", "many"),
+        default="two",
+        help="many gives each category a branch, and missing values theirs (default: two)",
+    )
+    parser.add_argument(
         "--seed",
         type=whole(0),
         default=0,
@@ -36,9 +47,9 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--held-out",
-        default="25",
+        default="",
         metavar="PERCENT|TABLE",
-        help="a share of the rows, or another table (default: 25)",
+        help="a share of the rows, or another table (default: 25, or 0 for up to 50 rows)",
     )
     parser.add_argument(
         "--leave-out",
@@ -73,7 +84,7 @@ def declare(parser: ArgumentParser) -> None:
         type=whole(1, 100_000),
         default=0,
         metavar="D",
-        help="the most levels (default: 4 for one tree, otherwise any)",
+        help="the most levels (default: 4 for one tree of over 50 rows, otherwise any)",
     )
     parser.add_argument(
         "--leaf-rows", type=whole(1), default=0, metavar="N", help="the fewest rows in a leaf"
@@ -109,7 +120,9 @@ def run(arguments: Namespace) -> None:
             arguments.target,
             arguments.kind,
             seed=arguments.seed,
-            heldout=heldout,
+            criterion=arguments.criterion,
+            branches=arguments.branches,
+            heldout=None if heldout == "" else heldout,
             weight=arguments.weight,
             leave_out=arguments.leave_out,
             keep=arguments.keep,

@@ -10,6 +10,7 @@ from sapwood.model.tree.edits import structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.filling import Blanks
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.settings import GrowingLimits
 from sapwood.model.tree.tree import Tree
 
 IN_PRACTICE = "Leave Practice to edit the tree."
@@ -24,7 +25,7 @@ class Branching(QObject):
         self._document = workspace.document
         self._selection = workspace.selection
         self._view_options = workspace.view_options
-        self._growth = Growth(workspace.document, workspace.selection, workspace.jobs, workspace.messages)
+        self._growth = Growth(workspace)
         # Undo brings back the very same tree, and with it the blanks that it had.
         self._blanks: WeakKeyDictionary[Tree, Blanks] = WeakKeyDictionary()
         self._latest: Tree | None = None  # its blanks are passed on by edits that know nothing of them
@@ -54,6 +55,10 @@ class Branching(QObject):
             self._blanks[tree] = self._blanks[self._latest].after_edit(self._latest, tree)
         self._latest = tree
         self._tree_count = len(self._document.ensemble.trees)
+
+    @property
+    def limits(self) -> GrowingLimits:
+        return self._growth.limits
 
     def why_not_edit(self) -> str:
         return IN_PRACTICE if self._view_options.conceal else ""

@@ -19,6 +19,7 @@ from sapwood.model.tree.edits.quantities import Count, Samples, TargetValues
 from sapwood.model.tree.edits.thresholds import label_or_threshold, threshold_text
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import branch_label, question
+from sapwood.model.tree.settings import GrowingLimits
 
 _MOST_FITTED_CLASSES = 40
 
@@ -63,7 +64,8 @@ def class_entries(ensemble: Ensemble, blanks: Blanks) -> list[Entry]:
 
 
 class NodeEntries:
-    def __init__(self, model: Model, place: Place, blanks: Blanks) -> None:
+    def __init__(self, model: Model, place: Place, blanks: Blanks, limits: GrowingLimits) -> None:
+        self._limits = limits
         self._ensemble = model.ensemble
         self._place = place
         self._blanks = blanks
@@ -102,7 +104,7 @@ class NodeEntries:
     def _choose_feature(self, text: str) -> Filled:
         if self._ensemble.typed and not self._rows:
             return self._plain(names.choose_feature(self._ensemble, self._place, text))
-        edited = by_name.split_on(self._ensemble, self._place, text, self._rows)
+        edited = by_name.split_on(self._ensemble, self._place, text, self._rows, self._limits)
         has_lost = len(edited.trees[self._place.tree]) < len(self._tree)
         return self._plain(
             edited, "That replaces the branches below. Undo brings them back." if has_lost else ""

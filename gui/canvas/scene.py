@@ -1,6 +1,5 @@
 """A laid-out tree, with the parts of each card and the course of each edge."""
 
-import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -16,6 +15,7 @@ from sapwood.gui.widgets.drawing.text import SMALL, width_of
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
+from sapwood.model.tree.conditions import Threshold
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import arrival, edge_labels
 from sapwood.model.tree.tree import Tree
@@ -177,7 +177,7 @@ class Scene:
             parts = arrange(self.card(slot), layout.box(slot))
             if slot:
                 parent = layout.nodes.item(layout.shape.parent.item(slot))
-                kind: Kind = "branch" if math.isnan(self.tree.threshold.item(parent)) else "threshold"
+                kind: Kind = "threshold" if isinstance(self.tree.condition(parent), Threshold) else "branch"
                 rank = self.sibling_ranks.item(slot)
                 width = self.arrivals.item(slot) * WIDEST_EDGE
                 parts.append(arranging.label_part(layout, slot, kind, self.label(slot), rank, width))

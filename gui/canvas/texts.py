@@ -166,7 +166,7 @@ class Texts:
             return None
         if statistics.has_means:
             return _figure("variance", "variance", impurity, "var.")
-        return _figure("impurity", criterion_named(self.ensemble.criterion).title, impurity)
+        return _figure("impurity", criterion_named(self.ensemble.criterion).impurity_title, impurity)
 
     def _typed_figures(self, node: int, is_split: bool) -> tuple[Text, ...]:
         lead = None

@@ -68,7 +68,7 @@ class Typist(QObject):
         if self._branching.why_not_edit():
             return []
         place = Place(self._selection.tree_index, node)
-        return NodeEntries(self._document.model, place, self._branching.blanks).all()
+        return NodeEntries(self._document.model, place, self._branching.blanks, self._branching.limits).all()
 
     def open(self, node: int, kind: Kind, index: int = 0, first_letters: str = "") -> None:
         """Start typing in a node's field of that kind, if it has one."""

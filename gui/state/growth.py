@@ -3,10 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from sapwood.gui.state.document import Document
-from sapwood.gui.state.jobs import Jobs
-from sapwood.gui.state.messages import Messages
-from sapwood.gui.state.selection import Selection
+from sapwood.gui.state.workspace import Workspace
 from sapwood.model.analyses.pruning import weakest_split
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
@@ -14,17 +11,23 @@ from sapwood.model.training.growing import why_not_grow
 from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import prune
+from sapwood.model.tree.settings import GrowingLimits
 
 GROWING_JOB = "grow"
 _PATIENCE = 0.03
 
 
 class Growth:
-    def __init__(self, document: Document, selection: Selection, jobs: Jobs, messages: Messages) -> None:
-        self._document = document
-        self._selection = selection
-        self._jobs = jobs
-        self._messages = messages
+    def __init__(self, workspace: Workspace) -> None:
+        self._document = workspace.document
+        self._selection = workspace.selection
+        self._jobs = workspace.jobs
+        self._messages = workspace.messages
+        self._view_options = workspace.view_options
+
+    @property
+    def limits(self) -> GrowingLimits:
+        return self._view_options.settings.growing
 
     def why_not(self) -> str:
         return why_not_grow(self._document.ensemble, self._document.training)
@@ -32,14 +35,15 @@ class Growth:
     def why_no_splits(self) -> str:
         return "" if len(self._selection.tree) > 1 else "This tree has no splits."
 
-    def grow(
-        self, depth: int, least_rows: int = 1, failed: Callable[[Exception], object] | None = None
-    ) -> None:
+    def grow(self, depth: int, failed: Callable[[Exception], object] | None = None) -> None:
+        limits = self.limits
         text = "Split" if depth == 1 else "Grow"
         self._edit(
             text,
             "Growing",
-            lambda model, place, progress: model.grow(place, depth, least_rows, progress),
+            lambda model, place, progress: model.grow(
+                place, depth, limits.leaf_rows, progress, limits.branches
+            ),
             failed,
         )
 

@@ -55,7 +55,9 @@ def refit_without(
     if recipe.kind == "tree":
         tree = ensemble.trees[0]
         recipe = Recipe(
-            depth=int(tree.shape.depth.max()), leaf_rows=int(np.fmax(1, tree.rows.min())) * (len(tree) > 1)
+            depth=int(tree.shape.depth.max()),
+            leaf_rows=int(np.fmax(1, tree.rows.min())) * (len(tree) > 1),
+            branches=recipe.branches if tree.shape.is_binary else "many",
         )
     (whole, _, first), (without, rows, second) = (
         _trained(ensemble, dataset, recipe, dropped, part(progress, start, start + 0.5))
@@ -80,7 +82,9 @@ def _trained(
         for rows in (dataset.training, dataset.heldout)
     )
     blank = new_document(Statistics.of_rows(ensemble.classes))
-    criterion = ensemble.criterion if recipe.kind == "tree" else blank.criterion
+    criterion = (
+        ensemble.criterion if recipe.kind == "tree" or ensemble.criterion == "entropy" else blank.criterion
+    )
     origin = Origin("Sapwood", "tree", class_labels=ensemble.origin.class_labels if ensemble.origin else ())
     start = replace(
         blank,

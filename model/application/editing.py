@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 from sapwood.model.application.rows import RowMethods
 from sapwood.model.common.errors import SapwoodError
@@ -10,31 +10,40 @@ from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.training.growing import apply_split, grow
 from sapwood.model.training.ranking import NodeSplits, splits_at
+from sapwood.model.tree.attachment import Branches
 from sapwood.model.tree.conditions import Condition
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import name_classes
 from sapwood.model.tree.edits.structure import stop_early
-
-if TYPE_CHECKING:
-    pass
+from sapwood.model.tree.settings import GrowingLimits
 
 
 class EditMethods(RowMethods):
-    def splits_at(self, place: Place, progress: Progress = silent) -> NodeSplits:
-        """Each feature's best split of the training rows at a node."""
+    def splits_at(
+        self, place: Place, limits: GrowingLimits | None = None, progress: Progress = silent
+    ) -> NodeSplits:
+        """Each feature's best split of the training rows at a node, by default within the saved limits."""
         model = self.with_attached_rows()
-        return splits_at(model.ensemble, place, model._training_rows(), progress)
+        limits = limits or model.ensemble.settings.growing
+        return splits_at(model.ensemble, place, model._training_rows(), limits, progress)
 
     def split(self, place: Place, condition: Condition) -> Self:
         """With this split at a node, and the tree counted again."""
         model = self._ready_to_grow()
         return model.with_ensemble(apply_split(model.ensemble, place, condition, model._training_rows()))
 
-    def grow(self, place: Place, depth: int, leaf_rows: int = 1, progress: Progress = silent) -> Self:
+    def grow(
+        self,
+        place: Place,
+        depth: int,
+        leaf_rows: int = 1,
+        progress: Progress = silent,
+        branches: Branches = "two",
+    ) -> Self:
         """With up to `depth` levels of the best splits under each leaf at or below a node."""
         model = self._ready_to_grow()
         return model.with_ensemble(
-            grow(model.ensemble, place, model._training_rows(), depth, leaf_rows, progress)
+            grow(model.ensemble, place, model._training_rows(), depth, leaf_rows, progress, branches)
         )
 
     def with_classes(self, names: Sequence[object]) -> Self:

@@ -16,6 +16,7 @@ from sapwood.model.tree.validation import validate
 # The ways in which the search kernel can score a side of a split.
 SCORE_SQUARES = 0
 SCORE_ENTROPY = 1
+SCORE_ERROR = 2
 
 
 class Criterion:
@@ -24,10 +25,21 @@ class Criterion:
     statistics: Statistics  # what nodes must hold for it to be computed
     spellings: tuple[str, ...] = ()  # other names that a document may use
     formula: tuple[str, str] | None = None  # as text and as LaTeX
+    decrease_title = "Impurity decrease"
+    scores_by_decrease = True
     is_rational = True  # whole counts give an exact fraction
     in_bits = False
     is_deviance = False  # stated, yet its nodes predict their means, which held-out rows can test
     _score: int | None = None
+
+    @property
+    def impurity_title(self) -> str:
+        """What a node's figure is called."""
+        return self.title
+
+    def score(self, decrease: float, sizes: Floats) -> float:
+        """What a split with branches of these sizes is chosen by."""
+        return decrease
 
     def fits(self, statistics: Statistics) -> bool:
         """Whether such figures can go by this criterion. Stated ones may be any impurity."""
@@ -76,11 +88,12 @@ class Gini(Criterion):
 
 
 class Entropy(Criterion):
-    name = "entropy"
+    name: CriterionName = "entropy"
     title = "Entropy"
     statistics = Statistics.COUNTS
-    spellings = ("log_loss",)
+    spellings: tuple[str, ...] = ("log_loss",)
     formula = ("−Σ pₖ log₂ pₖ", r"-\sum{p_k \log_2 p_k}")
+    decrease_title = "Information gain"
     is_rational = False
     in_bits = True
     _score = SCORE_ENTROPY
@@ -90,6 +103,40 @@ class Entropy(Criterion):
 
     def written_out(self, shares: Sequence[Expression]) -> Expression:
         return Sum((), tuple(Product(share, Log2(share)) for share in shares))
+
+
+class GainRatio(Entropy):
+    """It chooses the split. Impurity and importance stay entropy's."""
+
+    name = "gain_ratio"
+    title = "Gain ratio"
+    spellings = ()
+    scores_by_decrease = False
+
+    @property
+    def impurity_title(self) -> str:
+        return Entropy.title
+
+    def split_information(self, sizes: Floats) -> float:
+        return float(self.of_counts(sizes[None])[0])
+
+    def score(self, decrease: float, sizes: Floats) -> float:
+        return float(ratio(decrease, self.split_information(sizes)))
+
+
+class Misclassification(Criterion):
+    name = "error"
+    title = "Error"
+    statistics = Statistics.COUNTS
+    spellings = ("misclassification",)
+    formula = ("1 − max pₖ", r"1 - \max_k p_k")
+    _score = SCORE_ERROR
+
+    def _of_shares(self, shares: Floats) -> Floats:
+        return np.where(shares.any(axis=1), 1 - shares.max(axis=1, initial=0), 0)
+
+    def written_out(self, shares: Sequence[Expression]) -> Expression:
+        return Sum((Number(1),), (max(shares, key=lambda share: share.written(0).value),))
 
 
 class Variance(Criterion):
@@ -120,7 +167,16 @@ class Gain(Criterion):
     statistics = Statistics.GAINS
 
 
-CRITERIA: tuple[Criterion, ...] = (Gini(), Entropy(), Variance(), AbsoluteError(), Poisson(), Gain())
+CRITERIA: tuple[Criterion, ...] = (
+    Gini(),
+    Entropy(),
+    GainRatio(),
+    Misclassification(),
+    Variance(),
+    AbsoluteError(),
+    Poisson(),
+    Gain(),
+)
 
 
 def class_shares(counts: Floats) -> Floats:

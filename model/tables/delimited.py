@@ -16,6 +16,7 @@ from sapwood.model.common.arrays import Array, Ints
 from sapwood.model.common.errors import BrokenRow
 
 _QUOTE, _RETURN, _NEWLINE = b'"\r\n'
+_SPARE_SPACES = re.compile(rb'("[^"]*+")|(?:^|(?<= )) ++| ++(?=\r?$)', re.MULTILINE)
 
 
 class Block(NamedTuple):
@@ -95,6 +96,12 @@ def blocks_of(
         raise _unclosed(row, name)
     if rest:
         yield _block(rest + b'"\n', separator, row)
+
+
+def single_spaced(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Text whose cells are lined up with spaces, with one space between cells and none around a row."""
+    for block in blocks_of(pieces, " ", name, strict=False, is_part=True):
+        yield _SPARE_SPACES.sub(rb"\1", block.text)
 
 
 def _ended(pieces: Iterable[bytes]) -> Iterator[bytes]:

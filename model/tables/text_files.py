@@ -4,19 +4,20 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 
 import numpy as np
 import polars as pl
 
 from sapwood.model.common import limits
-from sapwood.model.common.errors import quoted
+from sapwood.model.common.arrays import Ints
+from sapwood.model.common.errors import BrokenRow, quoted
 from sapwood.model.common.files import FileBytes
 from sapwood.model.common.notices import Caution, EncodingAssumed
 from sapwood.model.common.parallel import runs
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.decoding import PIECE_BYTES, encoding_of, encoding_title, is_unicode, utf8_pieces
-from sapwood.model.tables.delimited import Block, blocks_of, refuse_swallowed_rows, stripped
+from sapwood.model.tables.delimited import Block, blocks_of, refuse_swallowed_rows, single_spaced, stripped
 from sapwood.model.tables.header import HEAD_ROWS, Row, header_row
 from sapwood.model.tables.layout import tidied
 from sapwood.model.tables.table import Table
@@ -34,10 +35,14 @@ class TextFile:
         self._name = name
         self._reading = reading
         self.encoding = encoding_of(data, name, reading)
+        self._is_lined_up = False
         self._head = next(self._pieces())
         self.separator = reading.separator or max(
             _SEPARATORS, key=lambda each: _agreement(self._head, each, name)
         )
+        if _is_lined_up(self._head, name, reading):
+            self._is_lined_up = True
+            self.separator = " "
         top = blocks_of(self._pieces(), self.separator, name, strict=False, is_part=True)
         rows = _top_rows(top, max(HEAD_ROWS, reading.header or 0))
         self.header = header_row(rows, name, reading)
@@ -45,13 +50,16 @@ class TextFile:
         self.lines = _line_count(data, self.encoding)
 
     def _pieces(self) -> Iterator[bytes]:
-        return utf8_pieces(self._data, self.encoding, self._name)
+        pieces = utf8_pieces(self._data, self.encoding, self._name)
+        return single_spaced(pieces, self._name) if self._is_lined_up else pieces
 
     def blocks(self) -> Iterator[tuple[Block, pl.DataFrame, pl.DataFrame]]:
         """Each block from the very top, with its cells as they were typed and as they are read."""
         strict = self._reading.edition > 1
         for block in blocks_of(self._pieces(), self.separator, self._name, strict):
             block.refuse_long_rows(len(self.titles), self.header, self._name)
+            if self._is_lined_up:
+                _refuse_short_rows(block, len(self.titles), self._name)
             typed = block.typed_cells(len(self.titles))
             cells = stripped(typed)
             if strict and (b"\0" in block.text or b"\x1a" in block.text):  # padding, and the old end of file
@@ -108,6 +116,39 @@ def text_table(data: bytes, name: str, reading: Reading, progress: Progress) -> 
             )
         )
     return text.table(frame, notes)
+
+
+def _filled_lengths(block: Block) -> Ints:
+    """How many cells each row has, and 0 for a blank line."""
+    return np.where([bool(line.strip()) for line in _lines(block)], block.lengths, 0)
+
+
+def _lines(block: Block) -> Iterator[bytes]:
+    return (block.text[start + 1 : end] for start, end in pairwise([-1, *block.ends.tolist()]))
+
+
+def _is_lined_up(head: bytes, name: str, reading: Reading) -> bool:
+    """Whether runs of spaces, and no other separator, give all the top rows the same number of cells."""
+    if reading.edition == 1 or reading.separator not in ("", " "):
+        return False
+    if not reading.separator and any(_agreement(head, each, name) for each in _SEPARATORS):
+        return False
+    top = next(blocks_of(single_spaced([head], name), " ", name, strict=False, is_part=True), None)
+    lengths = _filled_lengths(top.top(HEAD_ROWS)) if top else np.arange(0)
+    lengths = lengths[lengths > 0]
+    return bool(len(lengths) > 1 and lengths.min() == lengths.max() > 1)
+
+
+def _refuse_short_rows(block: Block, width: int, name: str) -> None:
+    """Between spaces, nothing shows which cell is empty."""
+    if (block.lengths >= width).all():
+        return
+    lengths = _filled_lengths(block)
+    for row in np.flatnonzero((lengths > 0) & (lengths < width)).tolist():
+        raise BrokenRow(
+            f"Row {block.first_row + row:,} of {name} has {lengths[row]:,} of the {width:,} cells. "
+            "Between spaces, write NA for a missing value."
+        )
 
 
 def _agreement(head: bytes, separator: str, name: str) -> int:

@@ -1,18 +1,16 @@
 """Splitting training rows by what is typed: a feature's name, or a threshold."""
 
-from dataclasses import replace
-
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import silent
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import apply_split, why_not_grow
 from sapwood.model.training.ranking import splits_at
-from sapwood.model.tree.conditions import Threshold
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.edits.thresholds import parse_threshold, split_above
+from sapwood.model.tree.edits.thresholds import moved_cut, split_above
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.questions import in_tree_units
+from sapwood.model.tree.settings import GrowingLimits
 
 
 def _key(name: str) -> str:
@@ -41,23 +39,22 @@ def _name_meant(ensemble: Ensemble, text: str) -> str:
     return found[0]
 
 
-def split_on(ensemble: Ensemble, place: Place, text: str, rows: Rows | None) -> Ensemble:
+def split_on(
+    ensemble: Ensemble, place: Place, text: str, rows: Rows | None, limits: GrowingLimits
+) -> Ensemble:
     """Give the node the best split of the feature that the text names."""
     refuse_if(why_not_grow(ensemble, rows))
     assert rows
     name = _name_meant(ensemble, text)
-    for candidate in splits_at(ensemble, place, rows, silent).candidates:
+    for candidate in splits_at(ensemble, place, rows, limits, silent).candidates:
         if _shown_name(ensemble, ensemble.features[candidate.condition.feature]) == name:
             return apply_split(ensemble, place, candidate.condition, rows)
-    raise SapwoodError(f"“{name}” does not part the rows here. Type another feature.")
+    least = counted(limits.leaf_rows, "row")
+    raise SapwoodError(f"“{name}” does not part the rows here into leaves of {least} or more.")
 
 
 def with_threshold(ensemble: Ensemble, child: Place, text: str, rows: Rows | None) -> Ensemble:
     """Move the threshold of the split above a node, and count the rows again."""
     refuse_if(why_not_grow(ensemble, rows))
-    split = split_above(ensemble, child)
-    condition = ensemble.trees[split.tree].condition(split.node)
     assert rows
-    assert isinstance(condition, Threshold)
-    cut = in_tree_units(ensemble.features[condition.feature], parse_threshold(ensemble, child, text))
-    return apply_split(ensemble, split, replace(condition, cuts=(cut,)), rows)
+    return apply_split(ensemble, split_above(ensemble, child), moved_cut(ensemble, child, text), rows)

@@ -12,6 +12,7 @@ from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.formats.recognise import read_model_object
 from sapwood.model.tables.rows import Rows
 from sapwood.model.training.growing import grow
+from sapwood.model.training.search import SMALL_TABLE, holds_whole_numbers
 from sapwood.model.tree.attachment import Recipe
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble
@@ -24,7 +25,8 @@ _FULL_FOREST_ROWS = 20_000  # beyond this, leaves grow with the table so that a 
 def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Progress = silent) -> Ensemble:
     """`start` gives the features and classes, and for a tree the root to grow from."""
     if recipe.kind == "tree":
-        return grow(start, Place(0, 0), rows, recipe.depth or TREE_DEPTH, recipe.leaf_rows or 1, progress)
+        depth = recipe.depth or (SMALL_TABLE if len(rows) <= SMALL_TABLE else TREE_DEPTH)
+        return grow(start, Place(0, 0), rows, depth, recipe.leaf_rows or 1, progress, recipe.branches)
     ranks = {
         position: _ranks(rows, position, start)
         for position, f in enumerate(start.features)
@@ -39,17 +41,18 @@ def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Prog
         raise SapwoodError(
             f"Column “{name}” holds numbers beyond 3e38, which a forest cannot take. Rescale it."
         )
-    estimator = _fit(X, rows, bool(start.classes), recipe, seed, part(progress, 0, 0.9))
+    estimator = _fit(X, rows, start, recipe, seed, part(progress, 0, 0.9))
     fitted = read_model_object(estimator, part(progress, 0.9, 1))
     if len(fitted.classes) != len(start.classes):
         raise SapwoodError("A class has no training row with a weight. Remove it or add rows.")
     assert fitted.origin
-    days = [p for p, f in enumerate(start.features) if f.date and not (rows.columns[p] % 1 > 0).any()]
+    whole = [p for p in range(len(start.features)) if p not in ranks and holds_whole_numbers(rows, p)]
     return replace(
         fitted,
         had_missing=start.had_missing,
-        trees=tuple(_in_table_terms(tree, ranks, days) for tree in fitted.trees),
+        trees=tuple(_in_table_terms(tree, ranks, whole) for tree in fitted.trees),
         features=start.features,
+        settings=start.settings,
         classes=start.classes,
         title=start.title,
         origin=replace(
@@ -59,13 +62,16 @@ def train(start: Ensemble, rows: Rows, recipe: Recipe, seed: int, progress: Prog
     )
 
 
-def _fit(X: Floats, rows: Rows, classifies: bool, recipe: Recipe, seed: int, progress: Progress) -> Any:
+def _fit(X: Floats, rows: Rows, start: Ensemble, recipe: Recipe, seed: int, progress: Progress) -> Any:
     """In batches, which gives progress and cancelling, and the same model as one call would."""
     from sklearn import ensemble
 
-    options = {"random_state": seed, "warm_start": True, "max_depth": recipe.depth or None}
+    classifies = bool(start.classes)
+    options: dict[str, Any] = {"random_state": seed, "warm_start": True, "max_depth": recipe.depth or None}
     if recipe.kind == "forest":
         kind = ensemble.RandomForestClassifier if classifies else ensemble.RandomForestRegressor
+        if classifies:
+            options["criterion"] = start.criterion
         estimator = kind(
             n_jobs=-1, min_samples_leaf=recipe.leaf_rows or max(1, len(X) // _FULL_FOREST_ROWS), **options
         )
@@ -99,9 +105,9 @@ def _ranks(rows: Rows, feature: int, start: Ensemble) -> Floats:
     return np.where(totals > 0, np.argsort(np.argsort(means, kind="stable")), np.nan)
 
 
-def _in_table_terms(tree: Tree, ranks: dict[int, Floats], days: list[int]) -> Tree:
-    """Thresholds on ranks become sets of categories again, and those on whole days lose their noon."""
-    threshold = np.where(np.isin(tree.feature, days), np.floor(tree.threshold), tree.threshold)
+def _in_table_terms(tree: Tree, ranks: dict[int, Floats], whole: list[int]) -> Tree:
+    """Thresholds on ranks become sets of categories again, and those on whole numbers or days are whole."""
+    threshold = np.where(np.isin(tree.feature, whole), np.floor(tree.threshold), tree.threshold)
     categories = tree.categories.copy()
     # Listing only the labels that can reach a node keeps a deep tree's sets small.
     reaching = {0: {feature: np.arange(len(rank)) for feature, rank in ranks.items()}}

@@ -45,6 +45,11 @@ def why_not_grow(ensemble: Ensemble, training: Rows | None) -> str:
     return "Open a table to grow a tree from rows." if ensemble.typed else FITTED
 
 
+def gain_to_exceed(ensemble: Ensemble, rows: Rows) -> float:
+    """Up to this, a decrease is left over from rounding."""
+    return _NO_GAIN if ensemble.classes else _NO_GAIN * float(rows.target.var())
+
+
 def recounted(ensemble: Ensemble, index: int, rows: Rows) -> Ensemble:
     """The ensemble with one tree's figures taken from the rows."""
     edited = ensemble.with_tree(
@@ -94,9 +99,9 @@ def grow(
 ) -> Ensemble:
     """Add up to `depth` levels of the best splits under each leaf at or below a node. Every split stays."""
     refuse_if(why_not_grow(ensemble, rows))
-    search = Search(ensemble, rows, progress)
+    search = Search(ensemble, rows, progress, branches)
     tree = ensemble.trees[place.tree]
-    least_gain = _NO_GAIN if ensemble.classes else _NO_GAIN * float(rows.target.var())
+    least_gain = gain_to_exceed(ensemble, rows)
     members = rows.at(tree, place.node)
     added: dict[int, Tree] = {}
     done = 0
@@ -125,7 +130,10 @@ def grow(
 
 def _parted(rows: Rows, condition: Condition, members: Ints) -> list[Ints]:
     taken = condition.route(rows.columns[condition.feature, members])
-    return [members[taken == side] for side in range(condition.branch_count)]
+    if condition.branch_count == 2:
+        return [members[taken == side] for side in range(2)]
+    sizes = np.bincount(taken, minlength=condition.branch_count)
+    return np.split(members[np.argsort(taken, kind="stable")], np.cumsum(sizes)[:-1])
 
 
 def _best_splits(

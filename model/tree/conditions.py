@@ -2,6 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any
@@ -9,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.limits import MAGNITUDE
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,12 @@ class Condition(ABC):
 
     @property
     def branch_count(self) -> int:
-        return max(self._value_branches, self.missing_branch + 1)
+        return max(self.value_branches, self.missing_branch + 1)
 
     @property
     def parts_missing(self) -> bool:
         """Whether missing values have a branch of their own."""
-        return self.missing_branch == self._value_branches
+        return self.missing_branch == self.value_branches
 
     def route(self, values: Floats) -> Ints:
         """The branch that each value takes."""
@@ -34,7 +36,7 @@ class Condition(ABC):
     def link(self, branch: int) -> "Condition":
         """The two-way test that parts one branch from those after it, once the earlier ones are gone."""
         missing_branch = 0 if branch == self.missing_branch else 1
-        if branch == self._value_branches - 1:  # only missing values are left to part from
+        if branch == self.value_branches - 1:  # only missing values are left to part from
             return Threshold(self.feature, (math.inf,), missing_branch=missing_branch)
         return replace(self._only(branch), missing_branch=missing_branch)
 
@@ -48,7 +50,7 @@ class Condition(ABC):
 
     def fault(self) -> str:
         """What makes it unusable, as words that follow "A split"."""
-        if not 0 <= self.missing_branch <= self._value_branches or self.branch_count < 2:
+        if not 0 <= self.missing_branch <= self.value_branches or self.branch_count < 2:
             return "needs two or more branches, one of which takes missing values"
         return ""
 
@@ -57,7 +59,8 @@ class Condition(ABC):
 
     @property
     @abstractmethod
-    def _value_branches(self) -> int: ...
+    def value_branches(self) -> int:
+        """How many branches take values that are present."""
 
     @abstractmethod
     def _route_present(self, values: Floats) -> Ints: ...
@@ -73,7 +76,7 @@ class Threshold(Condition):
     cuts: tuple[float, ...]  # ascending
 
     @property
-    def _value_branches(self) -> int:
+    def value_branches(self) -> int:
         return len(self.cuts) + 1
 
     def _route_present(self, values: Floats) -> Ints:
@@ -82,9 +85,22 @@ class Threshold(Condition):
             branches += values > cut
         return branches
 
+    def with_cuts(self, cuts: Iterable[float]) -> "Threshold":
+        """Missing values stay with the first band, with the last, or apart."""
+        rising = tuple(sorted(set(cuts)))
+        missing_branch = min(self.missing_branch, len(rising))
+        if self.missing_branch >= len(self.cuts):
+            missing_branch = len(rising) + self.parts_missing
+        return replace(self, cuts=rising, missing_branch=missing_branch)
+
+    def with_cut(self, position: int, cut: float) -> "Threshold":
+        return replace(self, cuts=(*self.cuts[:position], cut, *self.cuts[position + 1 :]))
+
     def fault(self) -> str:
         if any(map(math.isnan, self.cuts)) or any(low >= high for low, high in pairwise(self.cuts)):
             return "needs thresholds that rise from each to the next"
+        if self.branch_count > 2 and any(abs(cut) > MAGNITUDE for cut in self.cuts):
+            return f"with many branches needs thresholds within {MAGNITUDE:.0e}"
         return super().fault()
 
     def _only(self, branch: int) -> Condition:
@@ -101,7 +117,7 @@ class Categories(Condition):
     groups: tuple[tuple[int, ...], ...]
 
     @property
-    def _value_branches(self) -> int:
+    def value_branches(self) -> int:
         return len(self.groups) + 1
 
     def _route_present(self, values: Floats) -> Ints:

@@ -8,27 +8,9 @@ from sklearn.metrics import accuracy_score
 
 import sapwood
 from helpers.driver import LEFT
+from helpers.growing import choose_feature, grow_from
 from helpers.trees import CORPUS
 from sapwood.resources import SAMPLES_FOLDER
-
-
-def grow_from(app, path, *choices):
-    app.do("table", path)
-    for name in (*choices, "Start"):
-        app.click(name)
-    app.activate(app.window)
-    return app
-
-
-def choose_feature(app, name):
-    ranking = app.widget("ranked_splits")
-    cells = [ranking.model().index(line, 0) for line in range(ranking.model().rowCount())]
-    app.qtbot.mouseClick(
-        ranking.viewport(),
-        LEFT,
-        pos=ranking.visualRect(next(c for c in cells if c.data().startswith(name))).center(),
-    )
-    app.settle()
 
 
 def test_a_table_becomes_a_hand_pruned_tree_and_a_chart(app, tmp_path):
@@ -74,17 +56,15 @@ def test_categories_and_the_side_for_missing_values_are_chosen(app):
     training = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.document.training.index]
     choose_feature(app, "region")
     app.click("Split on this")
-    ticks = app.widget("Categories that go left")
-    items = {ticks.item(k).text().split()[0]: ticks.item(k) for k in range(4)}
-    extra = next(item for item in items.values() if item.checkState() == Qt.CheckState.Unchecked)
-    extra.setCheckState(Qt.CheckState.Checked)
+    listed = app.widget("categories")
+    cells = listed.model()
+    line = next(k for k in range(4) if cells.index(k, 3).data() == "2")
+    listed.selectRow(line)
+    listed.activated.emit(cells.index(line, 0))
     app.settle()
-    assert (
-        app.selection.tree.weight[1]
-        == training.region.isin(
-            [name for name, item in items.items() if item.checkState() == Qt.CheckState.Checked]
-        ).sum()
-    )
+    left = [cells.index(k, 0).data() for k in range(4) if cells.index(k, 3).data() == "1"]
+    assert cells.index(line, 0).data() in left
+    assert app.selection.tree.weight[1] == training.region.isin(left).sum()
     choose_feature(app, "devices")
     app.type("Split at", "1")
     for side, left in (("Left", ~(training.devices > 1)), ("Right", training.devices <= 1)):

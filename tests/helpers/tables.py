@@ -31,3 +31,20 @@ def numeric(rows=300, columns=5, seed=0):
     rng = np.random.default_rng(seed)
     X = rng.normal(size=(rows, columns)).astype(np.float32).astype(float)
     return X, X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(0, 0.5, rows)
+
+
+def tennis():
+    """Rows with the counts of Quinlan's 14 days, under a header."""
+    days = {
+        "Yes": "OHHW OCNS OMHS OHNW RMHW RCNW RMNW SCNW SMNS",
+        "No": "SHHW SHHS SMHW RCNS RMHS",
+    }
+    words = (
+        {"S": "Sunny", "O": "Overcast", "R": "Rain"},
+        {"H": "Hot", "M": "Mild", "C": "Cool"},
+        {"H": "High", "N": "Normal"},
+        {"W": "Weak", "S": "Strong"},
+    )
+    rows = [[*map(dict.get, words, day), played] for played, each in days.items() for day in each.split()]
+    header = ["Day", "Outlook", "Temperature", "Humidity", "Wind", "Play"]
+    return [header, *([f"D{number}", *row] for number, row in enumerate(rows, 1))]

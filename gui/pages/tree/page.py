@@ -37,7 +37,7 @@ class TreePage(QWidget):
         self._workspace = workspace
         self._document = workspace.document
         self.slides: Slides | None = None
-        self.growth = Growth(workspace.document, workspace.selection, workspace.jobs, workspace.messages)
+        self.growth = Growth(workspace)
         self.canvas_panel = CanvasPanel(workspace)
         self.chart = ChartPanel(workspace)
         self.inspector = Inspector(workspace, self.growth)

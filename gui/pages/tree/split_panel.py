@@ -1,21 +1,18 @@
 """The inspector's page for splitting the selected node on its training rows."""
 
-import math
 from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
-import numpy as np
-from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QStackedWidget, QWidget
+from PySide6.QtCore import QSignalBlocker
 
-from sapwood.gui.pages.tree.histogram import Histogram, Profile
+from sapwood.gui.pages.tree.outcomes import outcome_texts, outcome_title
+from sapwood.gui.pages.tree.split_editor import SplitEditor
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.messages import words_for
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import (
-    Field,
     OneLine,
     Segmented,
     allow,
@@ -29,14 +26,37 @@ from sapwood.gui.widgets.controls import (
 )
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.common.numerals import amount, brief, counted
+from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.training.candidate import Candidate
 from sapwood.model.training.ranking import NodeSplits
-from sapwood.model.training.search import Candidate
-from sapwood.model.tree.conditions import Categories, Condition, Threshold
+from sapwood.model.tree.attachment import Branches
+from sapwood.model.tree.conditions import Condition, Threshold
 from sapwood.model.tree.edits.structure import prune, why_not_prune
-from sapwood.model.tree.questions import in_tree_units, in_user_units, parse_value, question_of, value_text
+from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.questions import question_of, subject_of
 from sapwood.model.tree.settings import GrowingLimits
 
-_MOST_LISTED_CATEGORIES = 1000
+_MOST_BRANCHES_SHOWN = 4
+
+
+def _described(ensemble: Ensemble, candidate: Candidate) -> str:
+    """The split, and on a second line its branches."""
+    outcomes = outcome_texts(ensemble, candidate.sides, _MOST_BRANCHES_SHOWN)
+    parts = [f"{amount(rows)} ({each})" for rows, each in zip(candidate.sides.rows, outcomes, strict=False)]
+    if more := len(candidate.sides) - len(parts):
+        parts.append(f"+{more:,}")
+    condition = candidate.condition
+    if isinstance(condition, Threshold) and condition.parts_missing:
+        asked = f"{question_of(ensemble, replace(condition, missing_branch=1)).text()}, missing apart"
+    elif condition.branch_count > 2:
+        asked = subject_of(ensemble, condition.feature)
+    else:
+        asked = question_of(ensemble, condition).text()
+    return f"{asked}\n{' · '.join(parts)}"
+
+
+def _chance_text(chance: float) -> str:
+    return "<0.001" if chance < 0.001 else f"{chance:.3f}"
 
 
 class SplitPanel(LivePanel):
@@ -46,99 +66,88 @@ class SplitPanel(LivePanel):
         self._view_options = workspace.view_options
         self._growth = growth
         self._splits = self.live("Ranking splits")
-        self._profile = self.live("Reading the column", quiet=True)
         self._chosen: tuple[object, int] | None = (
             None  # the node for which the user chose a feature, and that feature
         )
         self._split: Condition | None = None  # what the editor shows
-        self._wanted: float | None = (
-            None  # where a drag has got to, while the last step is still being counted
-        )
-        self._listed: object = None
         self._refused_in: object = None
         self._heading = OneLine("strong")
         self._problem = label("", "problem", wraps=True)
         self._problem.setObjectName("split_problem")
-        self.ranking = Grid("ranked_splits", "Best split of each feature")
+        self.ranking = Grid("ranked_splits", "Best split of each feature", wraps=True)
         self.ranking.chosen.connect(self._choose)
         self.ranking.activated.connect(self._apply_chosen)
         self._use = push_button("Split on this", self._apply_chosen)
         self._best = push_button("Split best", self._split_best, primary=True)
         self._prune = push_button("Prune below", self._prune_below)
-        self._editor = self._build_editor()
+        self.editor = SplitEditor(
+            workspace, growth, self.live("Reading the column", quiet=True), self._failed
+        )
+        self.editor.value.judged.connect(self._explain)
+        self.branches = Segmented("Two branches", "Many")
+        self.branches.setToolTip("Many gives each category a branch, and missing values theirs.")
+        self.branches.chosen.connect(self._limit_growing)
         limits = self._view_options.settings.growing
         self.levels = spinner("Levels to grow", 1, 999, limits.levels)
         self.leaf = spinner("Least rows in a leaf", 1, 10**7, limits.leaf_rows)
         self.levels.valueChanged.connect(self._limit_growing)
         self.leaf.valueChanged.connect(self._limit_growing)
         self._document.opened.connect(self._show_limits)
-        grow = push_button("Grow", lambda: growth.grow(self.levels.value(), self.leaf.value(), self._failed))
+        self._grow = push_button("Grow", lambda: growth.grow(self.levels.value(), self._failed))
         self._growing = holder(
-            row(grow, self.levels, label("levels, leaves of at least", "muted"), self.leaf, None)
+            row(self._grow, self.levels, label("levels, leaves of at least", "muted"), self.leaf, None)
         )
         self.leaf.setFixedWidth(58)
         layout = column(
-            self._heading,
+            row(self._heading, self.branches, stretch=0),
             self.ranking,
             row(self._best, self._use, None, self._prune),
-            self._editor,
+            self.editor,
             self._problem,
             self._growing,
             margins=(14, 6, 12, 10),
             spacing=8,
             stretch=1,
         )
-        layout.setStretchFactor(self._editor, 1)
+        layout.setStretchFactor(self.editor, 1)
         self.setLayout(layout)
-
-    def _build_editor(self) -> QWidget:
-        self.histogram = Histogram(self._document, self._view_options)
-        self.histogram.grabbed.connect(self._document.begin_drag)
-        self.histogram.moved.connect(self._drag_to)
-        self.histogram.released.connect(self._end_drag)
-        self.categories = QListWidget()
-        self.categories.setAccessibleName("Categories that go left")
-        self.categories.itemChanged.connect(self._tick)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.histogram)
-        self._pages.addWidget(self.categories)
-        self._subject = OneLine("")
-        self.value = Field("Split at", self._threshold_text, self._type_threshold)
-        self.value.setFixedWidth(104)
-        self.value.judged.connect(self._explain)
-        self.missing = Segmented("Left", "Right")
-        self.missing.chosen.connect(lambda side: self._change(missing_branch=side))
-        return holder(
-            column(
-                row(self._subject, self.value, stretch=0),
-                self._pages,
-                row(label("Missing values go", "muted"), self.missing, None),
-                stretch=1,
-            )
-        )
+        self._show_limits()
 
     def _limit_growing(self) -> None:
-        self._view_options.limit_growing(GrowingLimits(self.levels.value(), self.leaf.value()))
+        branches: Branches = "many" if self.branches.current else "two"
+        self._view_options.limit_growing(GrowingLimits(self.levels.value(), self.leaf.value(), branches))
+        self.refresh()
 
     def _show_limits(self) -> None:
         limits = self._view_options.settings.growing
         with QSignalBlocker(self.levels), QSignalBlocker(self.leaf):
             self.levels.setValue(limits.levels)
             self.leaf.setValue(limits.leaf_rows)
+        self.branches.show_choice(int(limits.branches == "many"))
 
     def _split_best(self) -> None:
         """At a split, growing would work on the leaves below it."""
         if self._selection.tree.condition(self._selection.node or 0) is None:
             self._growth.grow(1, failed=self._failed)
-        elif splits := self._splits.result:
-            self._growth.split(splits.candidates[0].condition, self._failed)
+        elif (splits := self._splits.result) and splits.best:
+            self._growth.split(splits.best.condition, self._failed)
 
     def _node_key(self) -> tuple[object, ...]:
         """What decides the rows at the node. Its own split does not, so a drag keeps the study."""
         tree = self._selection.tree
         path = tree.shape.path(self._selection.node or 0)
-        turns = tuple((tree.condition(above), below == above + 1) for above, below in pairwise(path))
-        return self._document.training, self._document.ensemble.criterion, turns
+        turns = tuple(
+            (tree.condition(above), tree.shape.children(above).index(below))
+            for above, below in pairwise(path)
+        )
+        limits = self._growth.limits
+        return (
+            self._document.training,
+            self._document.ensemble.criterion,
+            turns,
+            limits.leaf_rows,
+            limits.branches,
+        )
 
     def refresh(self) -> None:
         ensemble = self._document.ensemble
@@ -151,7 +160,8 @@ class SplitPanel(LivePanel):
             self._splits.drop()
             self._heading.setText("Select a node to see its possible splits.")
         else:
-            splits = self._splits.get(self._node_key(), partial(self._document.model.splits_at, place))
+            rank = partial(self._document.model.splits_at, place, self._growth.limits)
+            splits = self._splits.get(self._node_key(), rank)
             count = splits.orders.shape[1] if splits else 0
             own_count = tree.rows[place.node]
             own = f", where this tree counted {amount(own_count)}" if 0 < own_count != count else ""
@@ -165,32 +175,30 @@ class SplitPanel(LivePanel):
         self.ranking.mark(
             features.index(self._split.feature) if self._split and self._split.feature in features else None
         )
-        why_not = "" if candidates else "No split parts the rows here."
-        for control in (self._best, self._use, self._growing):
-            allow(control, why_not)
+        least = counted(self._growth.limits.leaf_rows, "row")
+        why_not = "" if candidates else f"No split of the rows here leaves {least} or more in each branch."
+        allow(self._use, why_not)
+        if splits and not splits.best:
+            why_not = why_not or "No split lowers the impurity here."
+        allow(self._best, why_not)
+        allow(self._grow, "" if splits and place and tree.shape.is_split[place.node] else why_not)
         allow(
             self._prune,
             why_not_prune(ensemble, place) if place else "Select a node first.",
         )
-        self._editor.setEnabled(self._split is not None)
-        if splits and self._split:
-            self._show_editor(splits, self._split)
-        else:
-            self._pages.setCurrentIndex(0)
-            self._subject.setText("")
-            self.histogram.show_profile(None, math.nan, "")
-        self.value.refresh()
-        if self._wanted is not None and not self._growth.busy:
-            self._drag_to(self._wanted)
+        self.editor.show_split(splits, self._split)
 
     def _list(self, candidates: list[Candidate]) -> None:
         ensemble = self._document.ensemble
+        criterion = criterion_named(ensemble.criterion)
+        title = criterion.decrease_title if criterion.scores_by_decrease else criterion.title
         columns = [
             GridColumn(
-                "Best split of each feature",
-                lambda k: question_of(ensemble, candidates[k].condition).text(),
+                f"Best split of each feature\nrows in each branch ({outcome_title(ensemble)})",
+                lambda k: _described(ensemble, candidates[k]),
             ),
-            GridColumn("Decrease", lambda k: brief(candidates[k].decrease), 84, numeric=True),
+            GridColumn(title.replace(" ", "\n"), lambda k: brief(candidates[k].score), 84, numeric=True),
+            GridColumn("By\nchance", lambda k: _chance_text(candidates[k].chance), 58, numeric=True),
         ]
         self.ranking.fill(columns, len(candidates))
 
@@ -207,58 +215,15 @@ class SplitPanel(LivePanel):
             (each.condition for each in candidates if feature in (None, each.condition.feature)), None
         )
 
-    def _show_editor(self, splits: NodeSplits, split: Condition) -> None:
-        ensemble = self._document.ensemble
-        is_numeric = isinstance(split, Threshold)
-        name = ensemble.feature_titles[split.feature]
-        self._pages.setCurrentIndex(0 if is_numeric else 1)
-        self._subject.setText(f"Left: {name} ≤" if is_numeric else f"Left: the ticked values of {name}")
-        self.value.setVisible(is_numeric)
-        self.missing.show_choice(split.missing_branch)
-        order = splits.orders[split.feature]
-        if isinstance(split, Categories):
-            self._list_categories(splits, split)
-            return
-        assert isinstance(split, Threshold)
-        missing_left = split.missing_branch == 0
-        profile = self._profile.get(
-            (splits, split.feature, missing_left),
-            lambda _: Profile.of(ensemble, splits.search, order, split.feature, missing_left),
-        )
-        self.histogram.show_profile(profile, split.cuts[0], self._profile.note)
-
-    def _list_categories(self, splits: NodeSplits, split: Categories) -> None:
-        self.categories.blockSignals(True)
-        if self._listed != (splits, split.feature):
-            self._listed = (splits, split.feature)
-            values = splits.search.rows.columns[split.feature, splits.orders[split.feature]]
-            counts = np.bincount(values[~np.isnan(values)].astype(int))
-            labels = self._document.ensemble.features[split.feature].labels or ()
-            self.categories.clear()
-            for code in np.sort(
-                np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), _MOST_LISTED_CATEGORIES)]
-            ).tolist():
-                item = QListWidgetItem(f"{labels[code]}   ({counted(counts[code], 'row')})", self.categories)
-                item.setData(Qt.ItemDataRole.UserRole, code)
-        left = set(split.groups[0])
-        for item in map(self.categories.item, range(self.categories.count())):
-            item.setCheckState(
-                Qt.CheckState.Checked
-                if item.data(Qt.ItemDataRole.UserRole) in left
-                else Qt.CheckState.Unchecked
-            )
-        self.categories.blockSignals(False)
-
     def _failed(self, error: Exception) -> None:
         self._explain(words_for(error))
+        self.editor.show_split(self._splits.result, self._split)  # takes a refused choice back
 
     def _explain(self, problem: str) -> None:
         if problem:
             self._refused_in = self._document.revision
-            self._wanted = None
+            self.editor.forget_drag()
             say(self._problem, problem)
-            if isinstance(self._split, Categories):
-                self.refresh()  # takes the refused tick back
 
     def _choose(self, rank: int) -> None:
         own = self._selection.tree.condition(self._selection.node or 0)
@@ -272,38 +237,6 @@ class SplitPanel(LivePanel):
     def _apply_chosen(self) -> None:
         if self._splits.result and (rank := self.ranking.current) is not None:
             self._growth.split(self._splits.result.candidates[rank].condition, self._failed)
-
-    def _change(self, **changes: object) -> None:
-        if self._split:
-            self._growth.split(replace(self._split, **changes), self._failed)  # type: ignore[arg-type]
-
-    def _tick(self, item: QListWidgetItem) -> None:
-        if isinstance(self._split, Categories):
-            left = set(self._split.groups[0]) ^ {item.data(Qt.ItemDataRole.UserRole)}
-            self._change(groups=(tuple(sorted(left)),))
-
-    def _threshold_text(self) -> str:
-        if not isinstance(self._split, Threshold):
-            return ""
-        feature = self._document.ensemble.features[self._split.feature]
-        return value_text(in_user_units(feature, self._split.cuts[0]), feature.notation)
-
-    def _type_threshold(self, text: str) -> None:
-        if self._split:
-            feature = self._document.ensemble.features[self._split.feature]
-            self._change(cuts=(in_tree_units(feature, parse_value(text, feature.notation)),))
-
-    def _drag_to(self, threshold: float) -> None:
-        """On a large table the pointer outruns the counting, and only its latest position is applied."""
-        self._wanted = threshold if self._growth.busy else None
-        if self._wanted is None:
-            self._change(cuts=(threshold,))
-
-    def _end_drag(self) -> None:
-        while self._growth.busy:
-            self._growth.finish()
-        self._wanted = None
-        self._document.end_drag()
 
     def _prune_below(self) -> None:
         if place := self._selection.place:

@@ -25,7 +25,7 @@ from sapwood.model.tree.edits import structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import CriterionName, Ensemble
 
-CRITERIA: tuple[CriterionName, ...] = ("gini", "entropy", "variance")
+CRITERIA: tuple[CriterionName, ...] = ("gini", "entropy", "gain_ratio", "error", "variance")
 
 
 def on_node(

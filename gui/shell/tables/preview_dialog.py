@@ -35,13 +35,16 @@ from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.gui.widgets.grid import Index
 from sapwood.model.common.errors import UnclearLayout
 from sapwood.model.common.progress import Progress, part
-from sapwood.model.loading import HELD_OUT_SHARE, fit
+from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.loading import default_share, fit
 from sapwood.model.model import Model
 from sapwood.model.tables.files import read_table
 from sapwood.model.tables.table import Table
 from sapwood.model.training.fitting import TREES
+from sapwood.model.training.search import SMALL_TABLE
 from sapwood.model.training.starting import ColumnSummary
 from sapwood.model.tree.attachment import Kind, ModelKind, Reading
+from sapwood.model.tree.ensemble import CriterionName
 
 _KINDS: dict[Kind, str] = {
     "number": "Number",
@@ -51,6 +54,7 @@ _KINDS: dict[Kind, str] = {
     "loose_number": "Number, text is missing",
 }
 _MODELS: tuple[ModelKind, ...] = ("tree", "forest", "boosting")
+_CRITERIA: tuple[CriterionName, ...] = ("gini", "entropy", "gain_ratio", "error")
 _NAME, _TYPE, _MISSING, _VALUES, _REMARK = range(5)
 _KIND = Qt.ItemDataRole.UserRole  # under which a cell of the Type column keeps its kind
 
@@ -91,20 +95,26 @@ class PreviewDialog(TableForm):
         self._ticks: dict[str, bool] = {}  # those that the user has changed
         self.target = chooser("Target", [], 14)
         self._task = label("", "muted")
-        self.share = spinner("Held-out share", 0, 90, round(100 * HELD_OUT_SHARE), "%")
+        self.share = spinner("Held-out share", 0, 90, 0, "%")
+        self._usual_share = 0
         self.seed = spinner("Seed", 0, 2**31 - 1, 0)
         self.seed.setFixedWidth(64)
         self._file = push_button("Use a file…", self._choose_heldout)
         self.kind = Segmented("One tree", "Random forest", "Boosting")
+        self.criterion = Segmented(*(criterion_named(name).title for name in _CRITERIA))
+        self.branches = Segmented("Two", "Many")
+        self.branches.setToolTip("Many gives each category a branch, and missing values theirs.")
         self.trees = spinner("Trees", 1, 5000, TREES)
         self.levels = spinner("Most depth", 0, 999, 0)
         self.levels.setSpecialValueText("any")
         self.grid = self._build_grid()
         self.form.addRow("Predict", row(self.target, self._task, stretch=0))
         self.form.addRow("Weight", self.weight)
+        self.form.addRow("Split by", self.criterion)
         self._right = QFormLayout()
         self._right.addRow("Hold out", row(self.share, self._file, label("seed", "muted"), self.seed, None))
         self._right.addRow("Model", self.kind)
+        self._right.addRow("Branches", self.branches)
         self._size = row(self.trees, label("trees, of depth", "muted"), self.levels, None)
         self._right.addRow("Size", self._size)
         self.setLayout(
@@ -148,7 +158,14 @@ class PreviewDialog(TableForm):
 
     def show_table(self) -> None:
         if self.loaded:
-            offer_targets(self.target, self.summaries, self.target.currentText() or self._named_target)
+            preferred = self.target.currentText() or self._named_target
+            if not preferred and len(self.loaded.table) <= SMALL_TABLE and not self.summaries[-1].identifies:
+                preferred = self.summaries[-1].name
+            offer_targets(self.target, self.summaries, preferred)
+            usual = round(100 * default_share(len(self.loaded.table)))
+            if self.share.value() == self._usual_share:
+                self.share.setValue(usual)
+            self._usual_share = usual
         self.grid.blockSignals(True)
         self.grid.setRowCount(len(self.summaries))
         for line, summary in enumerate(self.summaries):
@@ -197,12 +214,20 @@ class PreviewDialog(TableForm):
         self.cell(line, _REMARK).setToolTip(tooltip(remark) if remark else "")
         self.cell(line, _REMARK).setForeground(QColor(colour))
 
+    @property
+    def _takes_criterion(self) -> bool:
+        line = self.target.currentIndex()
+        has_classes = 0 <= line < len(self.summaries) and self.summaries[line].as_target == "category"
+        return has_classes and self.kind.current == 0
+
     def _refresh(self) -> None:
         self.grid.blockSignals(True)
         for line, summary in enumerate(self.summaries):
             self._describe(line, summary)
         self.grid.blockSignals(False)
         self._right.setRowVisible(self._size, self.kind.current > 0)
+        self._right.setRowVisible(self.branches, self.kind.current == 0)
+        self.form.setRowVisible(self.criterion, self._takes_criterion)
         if not self.loaded or self.target.currentIndex() < 0:
             self._task.clear()
             self.confirm.setEnabled(False)
@@ -248,6 +273,8 @@ class PreviewDialog(TableForm):
             table,
             self.target.currentText(),
             kind,
+            criterion=_CRITERIA[self.criterion.current] if self._takes_criterion else None,
+            branches="many" if is_one_tree and self.branches.current else "two",
             seed=self.seed.value(),
             weight=self.weight_name,
             leave_out=left_out,

@@ -7,13 +7,21 @@ amount is the weighted distance from the mean, so Gini's Σ amount² / weight se
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
-from sapwood.model.compute.criteria import SCORE_ENTROPY
+from sapwood.model.compute.criteria import SCORE_ENTROPY, SCORE_ERROR
 from sapwood.model.compute.kernels.compiling import inlined, kernel
 from sapwood.model.compute.kernels.routing import index
 
 ITEM = np.dtype([("amount", np.float64), ("weight", np.float64), ("class", np.int32), ("rows", np.int32)])
 BEST = np.dtype(
-    [("gain", np.float64), ("threshold", np.float64), ("codes", np.int32), ("missing_left", np.bool_)],
+    [
+        ("gain", np.float64),
+        ("threshold", np.float64),
+        ("codes", np.int32),
+        ("cells", np.int32),  # the lines of its tally, before the one for missing values
+        ("cuts", np.int32),
+        ("missing_left", np.bool_),
+        ("missing_apart", np.bool_),  # then the gain is that among the rows with a value
+    ],
     align=True,
 )
 _MOST_ENUMERATED = 8  # categories whose every subset is tried, with more than two classes
@@ -33,6 +41,14 @@ def _purity(terms: float, weight: float, score: int) -> float:
     if score == SCORE_ENTROPY:
         return terms - _term(weight, score)
     return terms / weight
+
+
+@inlined
+def _largest(amounts: Floats) -> float:
+    largest = 0.0
+    for amount in amounts:
+        largest = max(largest, amount)
+    return largest
 
 
 @kernel
@@ -67,6 +83,8 @@ def sweep(
         left_terms += _term(left[each], score)
         right_terms += _term(right[each], score)
     parent, best, best_gain = _purity(terms, weight, score), -1, -1.0
+    if score == SCORE_ERROR:
+        parent = _largest(left + right)
     for position in range(present):
         item = items[position]
         k, amount = index(item["class"]), item["amount"]
@@ -78,7 +96,11 @@ def sweep(
         gain = -1.0
         is_cut = position + 1 == present or values[position + 1] != values[position]
         if is_cut and min(left_rows, rows - left_rows) >= least_rows and left_weight < weight:
-            both = _purity(left_terms, left_weight, score) + _purity(right_terms, weight - left_weight, score)
+            if score == SCORE_ERROR:
+                both = _largest(left) + _largest(right)
+            else:
+                both = _purity(left_terms, left_weight, score)
+                both += _purity(right_terms, weight - left_weight, score)
             gain = max(0.0, (both - parent) / weight)
         gains[position] = gain
         if gain > best_gain:
@@ -202,6 +224,29 @@ def _best_subset(
 
 
 @kernel
+def _add_up(items: Array, line: Floats) -> None:
+    """Fill one line of a `Tally`."""
+    line[:] = 0
+    weight = 0.0
+    for position in range(len(items)):
+        line[index(items[position]["class"])] += items[position]["amount"]
+        weight += items[position]["weight"]
+    line[-2], line[-1] = weight, len(items)
+
+
+@kernel
+def _tally_categories(values: Floats, items: Array, present: int, lines: Floats, codes: Ints) -> int:
+    count = start = 0
+    for position in range(present):
+        if position + 1 == present or values[position + 1] != values[position]:
+            _add_up(items[start : position + 1], lines[count])
+            codes[count], start = values[position], position + 1
+            count += 1
+    _add_up(items[present:], lines[count])
+    return count
+
+
+@kernel
 def best_splits(
     columns: Floats,
     all_items: Array,
@@ -213,15 +258,25 @@ def best_splits(
     code_starts: Ints,
     best: Array,
     chosen: Ints,
+    parts_missing: bool,
+    line_starts: Ints,
+    lines: Floats,
+    line_codes: Ints,
 ) -> None:
-    """Fill `best` for the features from `first` on. A categorical one puts its codes in `chosen`."""
+    """Fill `best` for the features from `first` on. A categorical one puts its codes in `chosen`.
+
+    Each also fills its `lines` of a tally: its categories or its two sides, and then its missing values.
+    """
     count = orders.shape[1]
     values, gains, items = np.empty(count), np.empty(count), np.empty(count, ITEM)
     for offset in range(len(best)):
         feature, own = first + offset, best[offset : offset + 1]
         own[0]["gain"], own[0]["threshold"], own[0]["codes"] = -1.0, np.nan, 0
         present = gather(columns[feature], all_items, orders[feature], values, items)
+        tally = lines[line_starts[feature] :]
         if code_starts[feature + 1] > code_starts[feature]:
+            codes = line_codes[line_starts[feature] :]
+            own[0]["cells"] = _tally_categories(values, items, present, tally, codes)
             _best_subset(
                 values,
                 items,
@@ -234,9 +289,22 @@ def best_splits(
                 chosen[code_starts[feature] :],
             )
             continue
-        cut = _improve(values, items, present, classes, score, least_rows, gains, own)
+        cut = -1
+        if parts_missing and present > 0 and count - present >= least_rows:
+            cut = _improve(values, items[:present], present, classes, score, least_rows, gains, own)
+            own[0]["missing_apart"] = cut >= 0
+        if cut < 0:
+            cut = _improve(values, items, present, classes, score, least_rows, gains, own)
         if cut >= 0:
             own[0]["threshold"] = values[cut]  # the last value on the left
+            own[0]["cells"] = 2
+            _add_up(items[: cut + 1], tally[0])
+            _add_up(items[cut + 1 : present], tally[1])
+            _add_up(items[present:], tally[2])
+            cuts = 0
+            for position in range(present):
+                cuts += gains[position] >= 0
+            own[0]["cuts"] = cuts
 
 
 @kernel

@@ -147,7 +147,7 @@ def _slips(attribution: Attribution, task: Task, step: Step, line: Line) -> dict
         slips[NO_ONE_MINUS] = 1 - line.result
     if line.impurity_of is not None and criterion.in_bits:
         slips[NO_MINUS] = -line.result
-    if criterion.in_bits and step.key not in ("arrival", "share", "prediction"):
+    if criterion.in_bits and step.key not in ("arrival", "share", "prediction", "gain_ratio"):
         slips[NATURAL_LOG] = line.result * math.log(2)
     if task.feature is not None:
         bar = attribution.names.index(task.feature)

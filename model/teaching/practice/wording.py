@@ -41,7 +41,7 @@ def node_blank_title(ensemble: Ensemble, place: Place, step: Step, position: int
     node = subject_node(step, position)
     if node is not None:
         criterion = criterion_named(ensemble.criterion)
-        measure = "Gini impurity" if isinstance(criterion, Gini) else criterion.title
+        measure = "Gini impurity" if isinstance(criterion, Gini) else criterion.impurity_title
         return f"{line.name or measure} of {_group(ensemble, place, node)}"
     if step.key == "prediction" and ensemble.statistics.has_counts and line.label:
         return f"Share of class “{line.label}”"

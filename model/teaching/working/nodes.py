@@ -8,7 +8,7 @@ from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.arrays import ratio
 from sapwood.model.common.numerals import amount, percent
 from sapwood.model.compute import impurity
-from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.compute.criteria import GainRatio, criterion_named
 from sapwood.model.compute.expressions import (
     Expression,
     Number,
@@ -112,19 +112,40 @@ class _NodeWorking:
             steps = [
                 self._own_impurity(),
                 *self._children(weighted),
-                Step("decrease", "Impurity decrease", why, (line,)),
+                Step("decrease", self.criterion.decrease_title, why, (line,)),
             ]
+            if isinstance(self.criterion, GainRatio) and tree.weight[node]:
+                steps += self._gain_ratio(self.criterion, decrease)
         else:
             remark = "It is stated, so there are no impurities to work it out from."
-            steps = [Step("decrease", "Impurity decrease", why, (Line(symbol, decrease),), remark)]
+            steps = [Step("decrease", self.criterion.decrease_title, why, (Line(symbol, decrease),), remark)]
         return (*steps, self._arrival(), self._contribution(decrease))
+
+    def _gain_ratio(self, criterion: GainRatio, gain: float) -> list[Step]:
+        sizes = self.tree.weight[self.tree.shape.children(self.node)]
+        total = float(self.tree.weight[self.node])
+        information = criterion.split_information(sizes)
+        formula = Math("−Σ (N_c/Nₜ) log₂(N_c/Nₜ)", r"-\sum{\frac{N_c}{N_t} \log_2 \frac{N_c}{N_t}}")
+        shares = criterion.written_out([over(size, total) for size in sizes if size])
+        spread = Line(Math("s", "s"), information, formula, shares)
+        quotient = Line(
+            Math("Δi/s", r"\frac{\Delta i}{s}"),
+            criterion.score(gain, sizes),
+            None,
+            over(gain, information) if information else None,
+        )
+        remark = "It chooses the split. Importance still adds up the information gain."
+        return [
+            Step("split_information", "Split information", "the entropy of the branch sizes", (spread,)),
+            Step("gain_ratio", "Gain ratio", "many small branches count for less", (quotient,), remark),
+        ]
 
     def _own_impurity(self) -> Step:
         formula = Math(*self.criterion.formula) if self.criterion.formula else None
         lines = self._impurity(self.node, "t", formula=formula)
         stated = self.tree.statistics.is_stated
         remark = "As stated; the samples behind it are not stored." if stated else ""
-        title = f"Impurity of this node ({self.criterion.title})"
+        title = f"Impurity of this node ({self.criterion.impurity_title})"
         return Step("impurity", title, "how mixed it is", lines, remark)
 
     def _impurity(

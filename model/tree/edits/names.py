@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree import graph as graphs
+from sapwood.model.tree.conditions import Categories
 from sapwood.model.tree.edits.core import Place, edit_node, with_feature
 from sapwood.model.tree.edits.structure import FITTED
 from sapwood.model.tree.ensemble import Ensemble
@@ -30,9 +32,10 @@ def choose_feature(ensemble: Ensemble, place: Place, name: str) -> Ensemble:
     if not ensemble.typed:
         raise SapwoodError(FITTED)
     ensemble, feature = with_feature(ensemble, Feature(_checked(name, "feature")))
-    return edit_node(
-        ensemble, place, lambda graph, node: graphs.update(graph, node, feature=feature, categories=None)
-    )
+    fields: dict[str, Any] = {"feature": feature, "categories": None}
+    if isinstance(ensemble.trees[place.tree].condition(place.node), Categories):
+        fields["multiway"] = None  # its codes mean nothing for another feature
+    return edit_node(ensemble, place, lambda graph, node: graphs.update(graph, node, **fields))
 
 
 def rename_feature(ensemble: Ensemble, position: int, name: str) -> Ensemble:

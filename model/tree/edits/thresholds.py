@@ -4,11 +4,13 @@ import math
 import re
 
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.tree.edits.core import Place
+from sapwood.model.tree.conditions import Threshold
+from sapwood.model.tree.edits.core import Place, edit_node
 from sapwood.model.tree.edits.figures import set_threshold
 from sapwood.model.tree.edits.names import rename_branch
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import parse_value, question, value_text
+from sapwood.model.tree.graph import update
+from sapwood.model.tree.questions import in_tree_units, parse_value, question, value_text
 
 _TEST = re.compile(r"\s*(≤|≥|<|>)?(.*?)(?:,?\s*or missing)?\s*", re.DOTALL)
 
@@ -19,9 +21,15 @@ def split_above(ensemble: Ensemble, child: Place) -> Place:
 
 def _sign(ensemble: Ensemble, child: Place) -> str:
     parent = split_above(ensemble, child).node
-    is_strict = ensemble.features[ensemble.trees[child.tree].feature[parent]].strict
-    first, second = "<≥" if is_strict else "≤>"
-    return first if child.node == parent + 1 else second
+    tree = ensemble.trees[child.tree]
+    first, second = "<≥" if ensemble.features[tree.feature[parent]].strict else "≤>"
+    condition = tree.condition(parent)
+    cuts = len(condition.cuts) if isinstance(condition, Threshold) else 1
+    return first if _branch(ensemble, child) < cuts else second
+
+
+def _branch(ensemble: Ensemble, child: Place) -> int:
+    return ensemble.trees[child.tree].shape.children(split_above(ensemble, child).node).index(child.node)
 
 
 def _sign_and_value(text: str) -> tuple[str, str]:
@@ -33,6 +41,8 @@ def _sign_and_value(text: str) -> tuple[str, str]:
 def threshold_text(ensemble: Ensemble, child: Place) -> str:
     """Such as "≤ 3", or "" where the split has no threshold."""
     asked = question(ensemble, ensemble.trees[child.tree], split_above(ensemble, child).node)
+    if asked.parts:
+        asked = asked.parts[_branch(ensemble, child)]
     if asked.test not in ("≤", "<"):
         return ""
     return f"{_sign(ensemble, child)} {value_text(asked.limit, asked.notation)}"
@@ -48,11 +58,25 @@ def parse_threshold(ensemble: Ensemble, child: Place, text: str) -> float:
     return parse_value(value, ensemble.features[feature].notation)
 
 
+def moved_cut(ensemble: Ensemble, child: Place, text: str) -> Threshold:
+    """The condition above, with the typed threshold: a band's upper end, or the last band's lower one."""
+    condition = ensemble.trees[child.tree].condition(split_above(ensemble, child).node)
+    assert isinstance(condition, Threshold)
+    cut = in_tree_units(ensemble.features[condition.feature], parse_threshold(ensemble, child, text))
+    moved = condition.with_cut(min(_branch(ensemble, child), len(condition.cuts) - 1), cut)
+    if fault := moved.fault():
+        raise SapwoodError(f"A split {fault}.")
+    return moved
+
+
 def label_or_threshold(ensemble: Ensemble, child: Place, text: str) -> Ensemble:
     """In a typed tree "≤ 3" gives the split a threshold, and words take its place as a label."""
     split = split_above(ensemble, child)
     children = ensemble.trees[child.tree].shape.children(split.node)
     has_threshold = bool(threshold_text(ensemble, child))
+    if has_threshold and len(children) > 2:
+        fields = moved_cut(ensemble, child, text).node_fields()
+        return edit_node(ensemble, split, lambda graph, node: update(graph, node, **fields))
     sign, value = _sign_and_value(text)
     could_be_threshold = has_threshold or (len(children) == 2 and sign == _sign(ensemble, child))
     if could_be_threshold and re.match(r"\s*[-−+]?[\d.]", value):

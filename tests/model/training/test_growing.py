@@ -158,10 +158,10 @@ def test_a_rule_keeps_only_its_tightest_bounds():
     ).ensemble
     tree = ensemble.trees[0]
     assert [rule_text(ensemble, tree, leaf) for leaf in tree.shape.leaves] == [
-        "x ≤ 1.5",
-        "x ≤ 3.5 and x > 1.5",
-        "x ≤ 5.5 and x > 3.5",
-        "x > 5.5",
+        "x ≤ 1",
+        "x ≤ 3 and x > 1",
+        "x ≤ 5 and x > 3",
+        "x > 5",
     ]
 
 
