@@ -12,6 +12,7 @@ _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|key|uuid|index|number|no|nr|code)\W*$|^unnamed|^column 1$)|[a-z]I[dD]$"
 )
 _ROW_NAME = re.compile(r"(?i)(#|r?id|tid|day|row|case|example|instance|sample|record|item|obs\w*|n)\.?")
+_TIME_NAME = re.compile(r"(?i:since|elapsed|year|tenure|(^|[\W_])age($|[\W_]))|[a-z]Age|^Age[A-Z]")
 _NUMBERED = re.compile(r"(\D*)(\d{1,9})")
 _FEWEST_ROWS, _MOST_ROWS = 4, 50  # of a table too small for its distinct values alone to tell
 
@@ -47,4 +48,5 @@ def looks_like_identifier(column: "Column") -> bool:
         return False
     numbers = column.numbers()
     is_counter = column.distinct == present and np.nanmax(numbers) - np.nanmin(numbers) < 1.5 * present
+    is_counter &= not _TIME_NAME.search(column.name)
     return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))

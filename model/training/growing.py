@@ -27,6 +27,10 @@ if TYPE_CHECKING:
 _NO_GAIN = 1e-13  # as a share of the root's impurity
 
 
+class NoSplitHelps(SapwoodError):
+    """There is nothing to grow."""
+
+
 class _Grown(NamedTuple):
     level: int
     split: dict[str, Any]
@@ -124,7 +128,7 @@ def grow(
         if len(splits) > 1:
             added[node] = _branch_of(splits, tree)
     if not added:
-        raise SapwoodError("No split of these rows lowers the impurity within those limits.")
+        raise NoSplitHelps("No split of these rows lowers the impurity within those limits.")
     return recounted(ensemble.with_tree(place.tree, _with_branches(tree, added)), place.tree, rows)
 
 

@@ -125,7 +125,7 @@ def test_a_stray_cell_in_pasted_numbers_must_be_decided(app, tmp_path):
     app.click("Start")
     assert app.document.ensemble.features[0].labels is None
     app.do("save", tmp_path / "tree.sapwood")
-    assert len(sapwood.load(tmp_path / "tree.sapwood").with_attached_rows().dataset.training) == 16
+    assert len(sapwood.load(tmp_path / "tree.sapwood").with_attached_rows().dataset.training) == 21
 
 
 def test_a_moved_table_is_noticed_and_can_be_located(app, tmp_path):

@@ -3,14 +3,17 @@ from PySide6.QtGui import QGuiApplication
 
 from helpers.growing import choose_feature, grow_from
 from helpers.tables import tennis
+from sapwood.gui.shell.tables.preview_dialog import PreviewDialog
 from sapwood.resources import SAMPLES_FOLDER
 
 
 def paste_tennis(app):
     QGuiApplication.clipboard().setText("\n".join(map(" ".join, tennis())))
     app.do("paste")
-    for name in ("Entropy", "Many", "Start"):
-        app.click(name)
+    preview = app.window.findChild(PreviewDialog)
+    preview.criterion.buttons[1].click()
+    preview.branches.buttons[1].click()
+    app.click("Start")
     app.activate(app.window)
 
 

@@ -138,6 +138,8 @@ def test_a_split_of_whole_numbers_routes_as_it_reads():
         ("Outing", "X1 X2 X3 X4 X5", True),
         ("Name", "Al Bo Cy Di Ed", True),
         ("Hours", "1 2 3 4 5", False),
+        ("days_since_2011", " ".join(map(str, range(60))), False),
+        ("instant", " ".join(map(str, range(60))), True),
         ("Day", "1 2 2 4 5", False),
     ],
 )

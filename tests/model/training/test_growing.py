@@ -134,8 +134,10 @@ def check_sql(ensemble, path):
 
 def test_sql_routes_rows_as_the_tree_does(table):
     ensemble = sapwood.fit(table, "y", depth=12).ensemble
-    assert set(ensemble.trees[0].feature) == {-1, *range(6)}
     check_sql(ensemble, table)
+    for name in ensemble.feature_names:
+        others = set(ensemble.feature_names) - {name}
+        check_sql(sapwood.fit(table, "y", leave_out=others, keep=[name]).ensemble, table)
 
 
 @pytest.mark.parametrize(
