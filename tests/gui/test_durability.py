@@ -106,7 +106,7 @@ def test_a_chain_three_thousand_deep_opens_draws_and_exports(start, tmp_path):
     app.do("unfold_all")
     app.selection.select_node(5998)
     app.window.grab()
-    assert app.export(tmp_path / "tree.svg", "export_tree").read_text("utf-8").count(">yes<") == 3000
+    assert app.export(tmp_path / "tree.svg", "export_tree").read_text("utf-8").count("≤ ") == 3000
     assert app.export(tmp_path / "tree.pdf", "export_tree").read_bytes().startswith(b"%PDF")
     app.do("prune")
     assert len(app.selection.tree) == 5999

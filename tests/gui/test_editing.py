@@ -208,6 +208,7 @@ def test_a_tree_with_rows_is_split_by_name_and_recounted(start, tmp_path):
     assert counts(app) == [[10, 10], [10, 0], [0, 10]]
     retype(app, 1, Kind.NAME, "Young")
     app.keys(Key.Key_Up, "25", ENTER)
+    assert app.selection.tree.name[1] == "Young"
     assert counts(app) == [[10, 10], [5, 0], [5, 10]]
     app.click_node(2)
     app.keys("age", ENTER)
