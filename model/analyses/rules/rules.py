@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from sapwood.model.analyses.analysis import Columns, Result
+from sapwood.model.analyses.predictions.outcomes import LEAF_NAME, leaf_columns
 from sapwood.model.analyses.rules.sql import rules_sql
-from sapwood.model.analyses.rules.words import rule_text
+from sapwood.model.analyses.rules.words import RuleWords
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.numerals import amount, figure, percent
 from sapwood.model.common.progress import Progress, silent, tracked
@@ -16,7 +18,7 @@ from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
-from sapwood.model.tree.wording import prediction_text, predicts_classes, weight_name
+from sapwood.model.tree.wording import prediction_text, predicts_classes, rate_words, weight_name
 
 
 class LeafFigure(NamedTuple):
@@ -40,24 +42,39 @@ class Rules(Result):
     def __len__(self) -> int:
         return len(self.tree.shape.leaves)
 
+    @cached_property
+    def _words(self) -> RuleWords:
+        return RuleWords(self.ensemble, self.tree)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_words"}
+
     def rule(self, leaf: int) -> str:
         """Of the leaf at this position, counting from 0."""
-        return rule_text(self.ensemble, self.tree, int(self.tree.shape.leaves[leaf]))
+        return self._words.of(int(self.tree.shape.leaves[leaf]))
+
+    def name(self, leaf: int) -> str:
+        """What the user has called it, or ""."""
+        return str(self.tree.name[self.tree.shape.leaves[leaf]])
 
     def prediction(self, leaf: int) -> str:
         return prediction_text(self.ensemble, self.tree, int(self.tree.shape.leaves[leaf]))
 
     def text(self, progress: Progress = silent) -> str:
         """A line for each leaf."""
+        return "".join(map(self._line, tracked(range(len(self)), progress)))
+
+    def _line(self, leaf: int) -> str:
         size = self.figures[0]
-        return "".join(
-            f"Leaf {leaf + 1}: if {self.rule(leaf)} then {self.prediction(leaf)} "
-            f"({size.name}: {size.words(size.values[leaf])})\n"
-            for leaf in tracked(range(len(self)), progress)
-        )
+        facts = [f"{size.name}: {size.words(size.values[leaf])}"]
+        if _has_event(self.ensemble) and size.values[leaf]:
+            shares = self.tree.predictions[self.tree.shape.leaves[leaf]].tolist()
+            facts.insert(0, " ".join(rate_words(self.ensemble, shares)))
+        title = f"Leaf {leaf + 1}, {self.name(leaf)}" if self.name(leaf) else f"Leaf {leaf + 1}"
+        return f"{title}: if {self.rule(leaf)} then {self.prediction(leaf)} ({', '.join(facts)})\n"
 
     def sql(self, progress: Progress = silent) -> str:
-        """A query that adds each row's leaf and prediction to a table named `data`."""
+        """A query that adds the columns of `Model.predict`, for this one tree, to a table named `data`."""
         return rules_sql(self.ensemble, self.tree, progress)
 
     def columns(self) -> Columns:
@@ -72,7 +89,12 @@ class Rules(Result):
             columns["prediction"] = predicted[:, 0]
         else:
             columns |= {f"prediction_{number}": values for number, values in enumerate(predicted.T, 1)}
-        return columns | {each.name: each.values for each in self.figures}
+        columns |= {each.name: each.values for each in self.figures}
+        return columns | {"name": leaf_columns(self.tree, self.tree.shape.leaves)[LEAF_NAME].tolist()}
+
+
+def _has_event(ensemble: Ensemble) -> bool:
+    return predicts_classes(ensemble) and ensemble.event_class is not None
 
 
 def rules_of(ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> Rules:
@@ -80,6 +102,9 @@ def rules_of(ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> Rules:
     figures = [LeafFigure(size, size.capitalize(), tree.weight[leaves], amount)]
     if predicts_classes(ensemble):
         figures.append(LeafFigure("right", "Right", tree.predictions[leaves].max(axis=1), percent))
+    if _has_event(ensemble):
+        rate = np.where(tree.weight[leaves] > 0, tree.predictions[leaves, ensemble.event_class], np.nan)
+        figures.append(LeafFigure("rate", "Event rate", rate, percent))
     if dataset and dataset.heldout and ensemble.targets == 1 and not ensemble.boosted:
         figures += _held_out_figures(ensemble, tree, dataset.heldout)
     return Rules(ensemble, tree, tuple(figures))
@@ -91,5 +116,9 @@ def _held_out_figures(ensemble: Ensemble, tree: Tree, rows: Rows) -> list[LeafFi
     count = LeafFigure("heldout_rows", "Held-out rows", seen.rows[leaves], amount)
     if ensemble.classes:
         right = seen.predictions[leaves, tree.predictions[leaves].argmax(axis=1)]
-        return [count, LeafFigure("heldout_right", "Held-out right", reached * right, percent)]
+        figures = [count, LeafFigure("heldout_right", "Held-out right", reached * right, percent)]
+        if _has_event(ensemble):
+            rate = reached * seen.predictions[leaves, ensemble.event_class]
+            figures.append(LeafFigure("heldout_rate", "Held-out rate", rate, percent))
+        return figures
     return [count, LeafFigure("heldout_mean", "Held-out mean", reached * seen.mean[leaves, 0], figure)]

@@ -161,8 +161,8 @@ def test_a_rule_keeps_only_its_tightest_bounds():
     tree = ensemble.trees[0]
     assert [rule_text(ensemble, tree, leaf) for leaf in tree.shape.leaves] == [
         "x ≤ 1",
-        "x ≤ 3 and x > 1",
-        "x ≤ 5 and x > 3",
+        "x > 1 and ≤ 3",
+        "x > 3 and ≤ 5",
         "x > 5",
     ]
 
