@@ -23,7 +23,7 @@ from sapwood.model.common.labels import Labels, label_of
 from sapwood.model.tables import spelling
 from sapwood.model.tables.missing import is_among_codes, missing_words
 from sapwood.model.tree.attachment import Kind, Reading
-from sapwood.model.tree.features import Numbers
+from sapwood.model.tree.features import DAYS_A_MICROSECOND, Numbers
 from sapwood.model.tree.questions import value_text
 
 _SAMPLE = 2000
@@ -202,7 +202,9 @@ class Column:
     def _times(self) -> Parsed:
         """Seconds since midnight."""
         if self.cells.dtype in (pl.Time, pl.Datetime):
-            return Parsed(self.cells.cast(pl.Time).cast(pl.Int64) / 1e9)
+            nanoseconds = self.cells.cast(pl.Time).cast(pl.Int64).to_numpy()
+            # polars divides inexactly, and would put 18:00 after 18:00.
+            return Parsed(pl.Series(nanoseconds / 1e9, nan_to_null=True))
         if self.cells.dtype.is_numeric():
             seconds = self._text.cast(pl.Float64)
             return Parsed(seconds.set(~seconds.is_between(0, 86_400, "left").fill_null(False), None))
@@ -225,7 +227,7 @@ class Column:
             days = self._text.cast(pl.Float64) - spelling.SERIAL_OF_1970
             return Parsed(days, assumed="The numbers are read as a spreadsheet's dates")
         if self.cells.dtype.is_temporal():
-            return Parsed(self.cells.cast(pl.Datetime("us")).dt.epoch("us") / spelling.MICROSECONDS_A_DAY)
+            return Parsed(self.cells.cast(pl.Datetime("us")).dt.epoch("us") * DAYS_A_MICROSECOND)
         text = self._text.cast(pl.String)
         distinct = text.drop_nulls().unique(maintain_order=True)
         by_day, by_month = (spelling.days_in(distinct, day_first) for day_first in (True, False))

@@ -4,6 +4,8 @@ import re
 
 import polars as pl
 
+from sapwood.model.tree.features import DAYS_A_MICROSECOND
+
 _CURRENCY = r"(\b[A-Z]{1,2})?\$|\p{Sc}|\b(USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|INR|JPY|zł|Kč|kr|Ft)\b"
 _GRAMMAR = {
     ".": r"^[-+]?((\d+|[1-9]\d{0,2}(,\d{2,3})*,\d{3})(\.\d*)?|\.\d+)([eE][-+]?\d+)?$",
@@ -22,7 +24,6 @@ LOOKS_LIKE_DATE = (
 SHORT_YEAR = r"^((?:\d{1,2}[-/., ]+\w+|[A-Za-z]+(?:[-/., ]+\d{1,2})?)[-/., ]+)(\d{2})( |$)"
 FIRST_SHORT_YEAR = 1940
 WITH_UNIT = r"^[<>≤≥~]? ?-?\d[\d.,]*( ?[\p{L}°/²³]{1,4}|(:\d\d){1,2})$"
-MICROSECONDS_A_DAY = 86_400e6
 SERIAL_OF_1970 = 25_569  # a spreadsheet counts days from the end of 1899
 _MEASURE = r"^([-+−]?\d[\d.,]*) ?([\p{L}°][\p{L}°/²³]{0,4})$"
 _CLOCK = r"(?i)^(?:1899-12-31 )?(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?$"
@@ -115,5 +116,5 @@ def days_in(text: pl.Series, day_first: bool) -> pl.Series:
                 break
             for pattern in {day + time, day.replace("%B", "%b") + time}:
                 parsed = fitting.str.to_datetime(pattern, time_unit="us", strict=False)
-                moments = moments.fill_null(parsed.dt.epoch("us") / MICROSECONDS_A_DAY)
+                moments = moments.fill_null(parsed.dt.epoch("us") * DAYS_A_MICROSECOND)
     return moments

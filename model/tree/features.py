@@ -214,6 +214,7 @@ Transform = Fill | Swap | Arithmetic | Clip | Lookup
 
 
 Notation = Literal["number", "date", "time"]  # how values are shown and typed
+DAYS_A_MICROSECOND = 1 / 86_400e6  # a factor, since polars and Python round a product alike
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import datetime
 import math
 import re
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -13,7 +13,15 @@ import numpy as np
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.labels import label_key
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
-from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Numbers, Swap, Transform
+from sapwood.model.tree.features import (
+    DAYS_A_MICROSECOND,
+    Arithmetic,
+    Feature,
+    Lookup,
+    Numbers,
+    Swap,
+    Transform,
+)
 from sapwood.model.tree.questions import EPOCH
 
 _LARGEST = float(np.finfo(float).max)  # SQL has no word for infinity
@@ -53,13 +61,23 @@ def _largest_left(feature: Feature, threshold: float) -> float:
     return value(low)
 
 
-def _last_moment(limit: float, unit: float, first: datetime.datetime, last: datetime.datetime) -> str:
+def _seconds(microseconds: int) -> float:
+    return microseconds / 1e6
+
+
+def _days(microseconds: int) -> float:
+    return microseconds * DAYS_A_MICROSECOND
+
+
+def _last_moment(
+    limit: float, value_of: Callable[[int], float], first: datetime.datetime, last: datetime.datetime
+) -> str:
     """The last microsecond within a limit. With all its digits, since moments are compared as text."""
     least, most = ((moment - EPOCH) // _MICROSECOND for moment in (first, last))
-    count = math.floor(min(max(limit * unit, least), most))
-    while count < most and (count + 1) / unit <= limit:
+    count = math.floor(min(max(limit / value_of(1), least), most))
+    while count < most and value_of(count + 1) <= limit:
         count += 1
-    while count > least and count / unit > limit:
+    while count > least and value_of(count) > limit:
         count -= 1
     return (EPOCH + count * _MICROSECOND).isoformat(" ", "microseconds")
 
@@ -140,11 +158,11 @@ class BranchTests:
         if feature.time:
             subject = f"CAST({self._name} AS VARCHAR(40))"
             day_end = EPOCH + datetime.timedelta(days=1) - _MICROSECOND
-            literals = [quoted_text(_last_moment(limit, 1e6, EPOCH, day_end)[11:]) for limit in limits]
+            literals = [quoted_text(_last_moment(limit, _seconds, EPOCH, day_end)[11:]) for limit in limits]
         elif feature.date:
             subject = f"REPLACE(CAST({self._name} AS VARCHAR(40)), 'T', ' ')"
             span = (datetime.datetime.min, datetime.datetime.max)
-            literals = [quoted_text(_last_moment(limit, 86_400e6, *span)) for limit in limits]
+            literals = [quoted_text(_last_moment(limit, _days, *span)) for limit in limits]
         else:
             subject = self._number
             literals = list(map(number_text, limits))
