@@ -16,10 +16,11 @@ import polars as pl
 
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.files import opened, read_file
+from sapwood.model.common.files import FileBytes, opened, read_file
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.tables.frames import table_of
+from sapwood.model.tables.sheet_sizes import require_loadable
 from sapwood.model.tables.table import Table
 from sapwood.model.tables.text_files import text_table
 from sapwood.model.tables.workbooks import workbook_table
@@ -55,6 +56,17 @@ def reading_for(path: Path, attachment: Attachment | None) -> Reading:
         if source and source.digest == digest:
             return (source.reading or attachment.reading).with_shared(attachment.reading)
     return replace(attachment.reading, edition=2)
+
+
+def sheet_names(path: Path) -> tuple[str, ...]:
+    """Empty for a file that is no workbook."""
+    if FileBytes(path)[:4] not in WORKBOOK_STARTS:
+        return ()
+    data = read_file(path)
+    with refusing_damage(label_of(path.name)):
+        if data.startswith(b"PK"):
+            require_loadable(data, label_of(path.name), "")
+        return tuple(fastexcel.read_excel(data).sheet_names)
 
 
 def pasted_table(text: str, reading: Reading = Reading()) -> Table:

@@ -12,6 +12,7 @@ from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.shell.tables.attach_dialog import AttachDialog
+from sapwood.gui.shell.tables.score_dialog import ScoreDialog, looked_at
 from sapwood.gui.shell.tables.table_form import TABLE_KINDS, Loaded, load
 from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
@@ -32,6 +33,7 @@ class Data(QObject):
         inspector: Inspector,
     ) -> None:
         super().__init__(window)
+        self._workspace = workspace
         self._document = workspace.document
         self._selection = workspace.selection
         self._jobs = workspace.jobs
@@ -55,6 +57,12 @@ class Data(QObject):
                 self._attach,
                 ("Ctrl+Shift+T",),
                 lambda: why_not_route(self._document.ensemble),
+            ),
+            Command(
+                "score_file",
+                "Score a file…",
+                self._score_file,
+                why_not=lambda: self._document.model.why_not_predict(),
             ),
             None,
             Command(
@@ -100,6 +108,15 @@ class Data(QObject):
                 "Reading the table",
                 partial(load, path, Reading()),
                 lambda loaded: AttachDialog(self._document, self._jobs, self._window, path, loaded).open(),
+            )
+
+    def _score_file(self) -> None:
+        if path := ask_open_path(self._window, "Score a file", TABLE_KINDS):
+            self._jobs.start(
+                "table",
+                "Reading the table",
+                partial(looked_at, path, self._document.model),
+                lambda file: ScoreDialog(self._workspace, self._window, file).open(),
             )
 
     def _start(self, model: Model) -> bool:
