@@ -49,7 +49,7 @@ class ScoreDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         ensemble = self._model.ensemble
         heading = label(
-            f"Every row of {file.path.name} is written to a new file as it is, with its prediction beside it.",
+            f"Every row of {file.path.name} goes to a new file as it is, with its prediction beside it.",
             wraps=True,
         )
         heading.setMinimumWidth(_WIDTH)

@@ -78,8 +78,8 @@ def table(rng, count, spell=str):
 
 
 @settings(max_examples=12, deadline=None, derandomize=True)
-@given(st.integers(0, 10**6), st.sampled_from([0, 2, 3]))
-def test_sql_gives_what_predict_gives(seed, classes):
+@given(st.integers(0, 10**6), st.sampled_from([0, 2, 3]), st.sampled_from(["two", "many"]))
+def test_sql_gives_what_predict_gives(seed, classes, branches):
     rng = np.random.default_rng(seed)
     y = (
         [["no", "yés", "it's"][k] for k in rng.integers(classes, size=150)]
@@ -87,7 +87,7 @@ def test_sql_gives_what_predict_gives(seed, classes):
         else rng.normal(size=150)
     )
     training = table(rng, 150).with_columns(y=pl.Series(y))
-    model = sapwood.fit(training, "y", heldout=0, depth=8, leaf_rows=2)
+    model = sapwood.fit(training, "y", heldout=0, depth=8, leaf_rows=2, branches=branches)
     assert model.ensemble.node_count > 9
     spellings = [str, str.upper, str.lower, str.swapcase, " {} ".format, "{}x".format, lambda town: " "]
     check(model, table(rng, 200, spellings))
