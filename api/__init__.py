@@ -4,11 +4,14 @@ from sapwood.model.analyses.audit.audit import Audit
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap
 from sapwood.model.analyses.rules.rules import Rules
+from sapwood.model.analyses.scoring.score import Score, Scores
+from sapwood.model.analyses.scoring.segments import Segments
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.notices import SapwoodWarning
 from sapwood.model.loading import fit, load
 from sapwood.model.model import Model
 from sapwood.model.tree.attachment import Reading
+from sapwood.plotting import plot
 from sapwood.viewer import show
 
 __all__ = [
@@ -19,8 +22,12 @@ __all__ = [
     "Rules",
     "SapwoodError",
     "SapwoodWarning",
+    "Score",
+    "Scores",
+    "Segments",
     "Shap",
     "fit",
     "load",
+    "plot",
     "show",
 ]

@@ -7,7 +7,7 @@ from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.live import Live
 from sapwood.gui.widgets.drawing.text import tooltip
-from sapwood.model.analyses.scores import Headline, headline_metric
+from sapwood.model.analyses.scores import Headline, headline_name
 from sapwood.model.common.numerals import counted
 from sapwood.model.compute.prediction import why_not_score
 
@@ -26,8 +26,9 @@ class ScoreLabel(QLabel):
 
     def _refresh(self) -> None:
         model = self._document.model
-        self.setVisible(model.dataset is not None)
-        if model.dataset is None:
+        has_target = model.dataset is not None and model.dataset.has_target
+        self.setVisible(has_target)
+        if not has_target:
             self._score.drop()
             return
         if reason := why_not_score(model.ensemble):
@@ -37,9 +38,8 @@ class ScoreLabel(QLabel):
             return
         score = self._score.get((model,), model.headline)
         if score is None:
-            side = "Held-out" if model.dataset.heldout else "Training"
-            self.setText(f"{side} {headline_metric(model.ensemble).name} …")
+            self.setText(f"{headline_name(model.ensemble)} …")
             self.setToolTip(tooltip(self._score.note))
         else:
-            self.setText(f"{score.side} {score.metric.name} {score.text}")
-            self.setToolTip(f"On {counted(score.rows, score.side.lower() + ' row')}")
+            self.setText(score.text)
+            self.setToolTip(f"On {counted(score.rows, 'row')}")

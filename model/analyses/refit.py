@@ -8,8 +8,9 @@ import numpy as np
 from sapwood.model.analyses.importance.attribution import attribute
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.scores import headline_metric, score, score_text
+from sapwood.model.analyses.scores import headline_name, score
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
+from sapwood.model.common.numerals import figure
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
@@ -65,8 +66,8 @@ def refit_without(
     )
     before, after = (attribute(each, default_method(each)).importance for each in (whole, without))
     summary = (
-        f"Held-out {headline_metric(whole).name} is {score_text(whole, first)} with "
-        f"{quoted(list(names))} and {score_text(whole, second)} without. "
+        f"Held-out {headline_name(whole)} is {figure(first)} with "
+        f"{quoted(list(names))} and {figure(second)} without. "
         "Both models are trained afresh, without any edits by hand."
     )
     return Refit(without, rows, before, after, (first, second), summary)

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
 from sapwood.model.analyses.calibration import line_calibration, probability_calibration, tail_damping
+from sapwood.model.analyses.ranking import Ranking, mean_auc
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.numerals import counted, figure, percent
+from sapwood.model.common.numerals import counted, figure
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.compute.prediction import apply_link, packed_trees
 from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.attachment import HELD_OUT, TRAINING
 from sapwood.model.tree.ensemble import Ensemble
 
 # From predictions (rows, ..., outputs) and targets (rows, 1..., targets).
@@ -135,44 +136,69 @@ def calibrated_metric(ensemble: Ensemble) -> Metric:
     return next(METRICS[key] for key in metrics_for(ensemble) if METRICS[key].calibrates)
 
 
-def headline_metric(ensemble: Ensemble) -> Metric:
-    if not ensemble.classes:
-        return METRICS["r2"]
-    return METRICS["accuracy" if ensemble.targets == 1 else "brier"]
-
-
 def mean_loss(ensemble: Ensemble, rows: Rows, metric: Metric, progress: Progress = silent) -> float:
     predicted = apply_link(ensemble, packed_trees(ensemble).predict(rows.columns, progress))
     return float(np.average(metric.loss(predicted, rows.target), weights=rows.weight)) * metric.scale(rows)
 
 
+def predictions(ensemble: Ensemble, rows: Rows, progress: Progress = silent) -> Floats:
+    """After the link. A forest's equal shares differ in their last bits, which must not rank them."""
+    predicted = apply_link(ensemble, packed_trees(ensemble).predict(rows.columns, progress))
+    is_averaged = ensemble.classes and not ensemble.boosted and len(ensemble.trees) > 1
+    return np.round(predicted, 13) if is_averaged else predicted
+
+
+def ranked_classes(ensemble: Ensemble) -> list[int]:
+    """The event class, or each of many."""
+    event = ensemble.event_class
+    return list(range(len(ensemble.classes))) if event is None else [event]
+
+
+def class_rankings(ensemble: Ensemble, shares: Floats, rows: Rows) -> dict[str, Ranking]:
+    rankings = {}
+    for position in ranked_classes(ensemble):
+        events = rows.weight * (rows.classes == position)
+        rankings[ensemble.classes[position]] = Ranking.of(shares[:, position], events, rows.weight - events)
+    return rankings
+
+
+def headline_name(ensemble: Ensemble) -> str:
+    """Unlike accuracy, AUC sees whether a rare outcome is told from the rest."""
+    if not ensemble.classes:
+        return "R²"
+    return "AUC" if ensemble.targets == 1 else "Brier score"
+
+
 def score(ensemble: Ensemble, rows: Rows, progress: Progress = silent) -> float:
-    """In the headline metric."""
-    metric = headline_metric(ensemble)
-    loss = mean_loss(ensemble, rows, metric, progress)
-    return loss if metric.key == "brier" else 1 - loss
+    """In the measure of `headline_name`."""
+    if not ensemble.classes:
+        return 1 - mean_loss(ensemble, rows, METRICS["r2"], progress)
+    if ensemble.targets > 1:
+        return mean_loss(ensemble, rows, METRICS["brier"], progress)
+    return mean_auc(list(class_rankings(ensemble, predictions(ensemble, rows, progress), rows).values()))
 
 
-def score_text(ensemble: Ensemble, value: float) -> str:
-    return percent(value) if headline_metric(ensemble).key == "accuracy" else figure(value)
+def side_title(table: str) -> str:
+    """A table's name, to stand before a measure."""
+    return {HELD_OUT: "Held-out", TRAINING: "Training"}.get(table, f"“{table}”")
 
 
 @dataclass(frozen=True)
 class Headline:
     """The one score that stands for a model on some rows."""
 
-    side: Literal["Held-out", "Training"]
-    metric: Metric
+    table: str
+    measure: str
     value: float
-    text: str  # the value as it is shown
     rows: int
 
+    @property
+    def text(self) -> str:
+        return f"{side_title(self.table)} {self.measure} {figure(self.value)}"
+
     def __str__(self) -> str:
-        return f"{self.side} {self.metric.name} {self.text} ({counted(self.rows, 'row')})"
+        return f"{self.text} ({counted(self.rows, 'row')})"
 
 
-def headline(
-    ensemble: Ensemble, rows: Rows, side: Literal["Held-out", "Training"], progress: Progress = silent
-) -> Headline:
-    value = score(ensemble, rows, progress)
-    return Headline(side, headline_metric(ensemble), value, score_text(ensemble, value), len(rows))
+def headline(ensemble: Ensemble, rows: Rows, table: str, progress: Progress = silent) -> Headline:
+    return Headline(table, headline_name(ensemble), score(ensemble, rows, progress), len(rows))

@@ -15,15 +15,13 @@ from sapwood.model.analyses.importance.measures import measure_named
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap, ShapValues
-from sapwood.model.analyses.pruning import PruningPath, pruning_path
 from sapwood.model.analyses.refit import Refit, refit_without
 from sapwood.model.analyses.rules.rules import Rules, rules_of
-from sapwood.model.analyses.scores import Headline, headline
 from sapwood.model.application.rows import RowMethods
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.parallel import runs
-from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.common.progress import Progress, silent
 from sapwood.model.compute.prediction import packed_trees, why_not_predict
 from sapwood.model.formats.graphs import plain_graph
 from sapwood.model.tables.attaching import (
@@ -228,21 +226,6 @@ class AnalysisMethods(RowMethods):
         result = analysis.run(ensemble, dataset.heldout, progress)
         return result.with_notes(*dataset.notes, *notices, *leakage.warnings(ensemble, dataset.heldout))
 
-    def headlines(self, progress: Progress = silent) -> list[Headline]:
-        """Accuracy or R² on the held-out rows and on the training rows, as far as it has them."""
-        dataset = self._own_dataset()
-        if not (dataset.training and dataset.heldout):
-            return [self.headline(progress)]
-        training = headline(self.ensemble, dataset.training, "Training", part(progress, 0, 0.7))
-        return [self.headline(part(progress, 0.7, 1)), training]
-
-    def headline(self, progress: Progress = silent) -> Headline:
-        """Accuracy or R² on the held-out rows, or without any on the training rows."""
-        dataset = self._own_dataset()
-        return headline(
-            self.ensemble, dataset.any_rows, "Held-out" if dataset.heldout else "Training", progress
-        )
-
     def rules(self, tree: int = 0) -> Rules:
         """The rule that leads to each leaf of one tree.
 
@@ -275,17 +258,6 @@ class AnalysisMethods(RowMethods):
             `branch` and `label`. docs/api.md lists the other attributes.
         """
         return plain_graph(self.ensemble, self._tree(tree))
-
-    def pruning_path(self, tree: int = 0) -> PruningPath:
-        """The score of one tree at each size that cost-complexity pruning gives it.
-
-        Returns
-        -------
-        PruningPath
-            `leaves`, `costs`, `training` and `heldout` have a value for each size, the root alone first.
-        """
-        training = self._training_rows()
-        return pruning_path(self.ensemble, self._tree(tree), training, self._own_dataset().heldout)
 
     def explain_row(
         self, row: int | None = None, changes: Mapping[str, str] | None = None, tree: int = 0

@@ -68,6 +68,11 @@ class Dataset:
         return {name: NamedRows(rows, rows) for name, rows in sides.items() if rows} | dict(self.others)
 
     @property
+    def has_target(self) -> bool:
+        """Whether any table can be scored."""
+        return any(each.scored for each in self.named.values())
+
+    @property
     def usual_name(self) -> str:
         """The rows to use where none are named: the held-out ones if there are any."""
         return self.chosen or (HELD_OUT if self.heldout else next(iter(self.named)))

@@ -121,7 +121,8 @@ def with_others_read(
     """With the named tables that its document refers to. One that is lost holds no other back."""
     attachment = ensemble.attachment
     assert attachment
-    others, lost = {}, {}
+    others: dict[str, NamedRows] = {}
+    lost: dict[str, Caution] = {}
     for position, link in enumerate(attachment.others, 1):
         try:
             table = at_hand.get(link.source.digest) or read_linked(link.source, attachment.reading, silent)
@@ -143,7 +144,9 @@ def without_table(ensemble: Ensemble, known: Dataset | None, name: str) -> tuple
     assert attachment
     dataset = None
     if name in (TRAINING, HELD_OUT):
-        attachment = replace(attachment, **{"training" if name == TRAINING else "heldout": None})
+        attachment = (
+            replace(attachment, training=None) if name == TRAINING else replace(attachment, heldout=None)
+        )
         if known and not attachment.share:
             training, heldout = (None, known.heldout) if name == TRAINING else (known.training, None)
             dataset = Dataset(training, heldout, others=known.others, lost=known.lost)

@@ -35,7 +35,7 @@ class Rows:
 
     @property
     def has_target(self) -> bool:
-        return self.target.shape[1] > 0
+        return bool(self.target.shape[1])
 
     @cached_property
     def columns(self) -> Floats:
@@ -92,7 +92,7 @@ class Rows:
         """The tree's splits with these rows' counts or moments in place of its own figures."""
         leaves, size = self.leaves(tree), len(tree)
         weight = self.weight if weight is None else weight
-        splits = ("id", "feature", "threshold", "categories", "missing_left", "multiway", "branches")
+        splits = ("id", "name", "feature", "threshold", "categories", "missing_left", "multiway", "branches")
         columns = {name: getattr(tree, name) for name in splits} | {
             "rows": np.bincount(leaves, minlength=size)
         }

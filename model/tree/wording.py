@@ -31,12 +31,21 @@ def rate_words(ensemble: Ensemble, shares: list[float]) -> tuple[str, str]:
     if position is None:
         position = shares.index(max(shares))
     share = shares[position]
+    rate = percent(share)
+    return ">99.9%" if share < 1 and rate == "100%" else rate, event_title(ensemble, position)
+
+
+def event_title(ensemble: Ensemble, position: int | None = None) -> str:
+    """What a rate is the rate of: by default the event class, or "" where there is none."""
+    if position is None:
+        position = ensemble.event_class
+    if position is None:
+        return ""
     name = ensemble.classes[position]
     targets = ensemble.attachment.targets if ensemble.attachment else ()
-    if len(shares) == 2 and len(targets) == 1 and name.lower() in ("1", "true"):
+    if len(ensemble.classes) == 2 and len(targets) == 1 and name.lower() in ("1", "true"):
         name = targets[0]  # "79% BAD" says more than "79% class 1"
-    rate = percent(share)
-    return ">99.9%" if share < 1 and rate == "100%" else rate, class_title(name)
+    return class_title(name)
 
 
 def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:

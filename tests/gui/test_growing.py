@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QGuiApplication
-from sklearn.metrics import accuracy_score
+from sklearn.metrics import roc_auc_score
 
 import sapwood
 from helpers.driver import LEFT
@@ -24,8 +24,8 @@ def test_a_table_becomes_a_hand_pruned_tree_and_a_chart(app, tmp_path):
     assert len(app.selection.tree) in (7, 9)
 
     held = pd.read_csv(SAMPLES_FOLDER / "customers.csv").iloc[app.document.heldout.index]
-    predicted = [app.document.model.classes[k] for k in app.document.model.predict_raw(held).argmax(axis=1)]
-    assert app.widget("score").text() == f"Held-out accuracy {100 * accuracy_score(held.churn, predicted):g}%"
+    auc = roc_auc_score(held.churn, app.document.model.predict_raw(held)[:, 1])
+    assert app.widget("score").text() == f"Held-out AUC {auc:.4f}"
     assert "contract" in app.export(tmp_path / "chart.svg").read_text("utf-8")
     app.window.inspector.setCurrentIndex(0)
     app.click_node(0)
@@ -77,7 +77,7 @@ def test_the_pruning_slider_shrinks_and_regrows_the_tree(start):
     app.do("example identifier")
     app.open_tab("Prune")
     whole, slider = len(app.selection.tree), app.widget("Size of the pruned tree")
-    app.click("Prune to the best held-out score")
+    app.click("Prune to the size that cross-validation on the training rows finds best")
     assert len(app.selection.tree) < whole / 10
     slider.setFocus()
     app.keys(Qt.Key.Key_Home)
@@ -91,6 +91,8 @@ def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
     app.do("split")
     app.click_node(1)
     app.do("rows")
+    app.selection.select_table("training")
+    app.settle()
     assert app.widget("node_rows").model().rowCount() == app.selection.tree.rows[1]
     app.do("leaves")
     for kind, name, word in (

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QSlider
 from sapwood.gui.panels.export_dialog import export_buttons
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.panels.plot_view import PlotView
+from sapwood.gui.plots.pruning_plots import pruning_curves
+from sapwood.gui.state.live import Live
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.controls import button, column, label, row
+from sapwood.gui.widgets.controls import allow, button, column, label, row
 from sapwood.gui.widgets.drawing.axis import (
     AXIS_HEIGHT,
     AXIS_TITLE_HEIGHT,
@@ -24,38 +26,34 @@ from sapwood.gui.widgets.drawing.axis import (
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, width_of
-from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.gui.widgets.drawing.theme import LIGHT, Theme
 from sapwood.model.analyses.pruning import PruningPath
-from sapwood.model.analyses.scores import headline_metric, score_text
-from sapwood.model.common.numerals import brief, counted, percent
+from sapwood.model.common.numerals import brief, counted, figure
 from sapwood.model.training.growing import why_not_grow
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
 _MOST_POINTS = 400
+_BEST = "Prune to the size that cross-validation on the training rows finds best"
 
 
 def _draw(
     path: PruningPath,
     step: int,
-    as_percent: bool,
-    metric: str,
     surface: Surface,
     width: float,
     height: float,
     theme: Theme,
 ) -> None:
-    curves = [
-        ("training", path.training, theme.muted),
-        *([("held out", path.heldout, theme.accent)] if path.heldout is not None else []),
-    ]
+    curves = [each for each in pruning_curves(path, theme) if np.isfinite(each[1]).all()]
+    if not curves:  # rows of one class have no AUC
+        return
+    metric = path.measure
     scores = np.concatenate([curve for _, curve, _ in curves])
     pad = max(0.01, float(np.ptp(scores)) * 0.06)
     floor = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
     across = Axis(1, float(path.leaves[-1]), 46, width - 12, whole_tick_text)
-    up = Axis(
-        float(scores.min()) - pad, float(scores.max()) + pad, floor, 16, percent if as_percent else tick_text
-    )
+    up = Axis(float(scores.min()) - pad, float(scores.max()) + pad, floor, 16, tick_text)
     up.draw_upright(surface, across.start, across.stop, theme)
     across.label_across(surface, floor, theme, 50)
     draw_axis_title(surface, across, floor + AXIS_HEIGHT, "Leaves", theme)
@@ -73,12 +71,11 @@ def _draw(
 
 
 def pruning_picture(ensemble: Ensemble, path: PruningPath, step: int) -> Picture:
-    metric = headline_metric(ensemble).name
-    caption = f"The {metric} at each size. The upright line is the tree as it stands."
+    caption = f"The {path.measure} at each size. The upright line is the tree as it stands."
     return Picture(
         f"Cost-complexity pruning: {ensemble.title}",
         caption,
-        partial(_draw, path, step, bool(ensemble.classes), metric[0].upper() + metric[1:]),
+        partial(_draw, path, step),
         680,
         320,
         path.table,
@@ -89,7 +86,8 @@ class PruningPanel(LivePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._selection = workspace.selection
-        self._path = self.live("Finding the pruning path", quiet=True)
+        self._path: Live[PruningPath] = self.live("Finding the pruning path", quiet=True)
+        self._validated: Live[PruningPath] = self.live("Cross-validating")
         self._whole: Tree | None = None  # the tree that the slider prunes
         self._steps: WeakKeyDictionary[Tree, int] = WeakKeyDictionary()  # the trees that it has made
         self.plot = PlotView(workspace.view_options, "pruning_curve", "Pruning curve")
@@ -98,7 +96,7 @@ class PruningPanel(LivePanel):
         self.slider.valueChanged.connect(self._prune_to)
         self.slider.sliderPressed.connect(self._document.begin_drag)
         self.slider.sliderReleased.connect(self._document.end_drag)
-        self._best = button("Best", self._choose_best, "Prune to the best held-out score")
+        self._best = button("Best", self._choose_best, _BEST)
         self._words = label("", "muted", wraps=True)
         self.plot.setMinimumHeight(260)
         self.plot.setMaximumHeight(320)
@@ -133,12 +131,17 @@ class PruningPanel(LivePanel):
         if training and whole and self.applies() and len(whole) > 1:
             index = self._selection.tree_index
             unpruned = self._document.model.with_ensemble(ensemble.with_tree(index, whole))
-            path = self._path.get(
-                (whole, ensemble.criterion, training, heldout),
-                lambda _: unpruned.pruning_path(index),
+            inputs = (whole, ensemble.criterion, ensemble.event_class, training, heldout)
+            path = self._path.get(inputs, lambda _: unpruned.pruning_path(index))
+            validated = self._validated.get(
+                inputs, lambda progress: unpruned.pruning_path(index, cross_validate=True, progress=progress)
             )
+            path = path and (validated or path)
+        else:
+            self._validated.drop()
         self.slider.setEnabled(path is not None)
-        self._best.setEnabled(path is not None and heldout is not None)
+        is_validated = path is not None and path.best is not None
+        allow(self._best, "" if is_validated else self._validated.note or "There is nothing to prune.", _BEST)
         if path is None:
             self.plot.show_picture(
                 None,
@@ -154,11 +157,11 @@ class PruningPanel(LivePanel):
         self.slider.setValue(step)
         self.slider.blockSignals(False)
         self.plot.show_picture(pruning_picture(ensemble, path, step))
-        held = "" if path.heldout is None else f" · held out {score_text(ensemble, path.heldout[step])}"
-        self._words.setText(
-            f"{counted(path.leaves[step], 'leaf', 'leaves')} · training "
-            f"{score_text(ensemble, path.training[step])}{held} · α {brief(path.costs[step])}"
-        )
+        scores = ", ".join(f"{figure(curve[step])} {name}" for name, curve, _ in pruning_curves(path, LIGHT))
+        size = f"{counted(path.leaves[step], 'leaf', 'leaves')} · α {brief(path.costs[step])}"
+        if path.best is not None:
+            size += f" · best with {counted(path.leaves[path.best], 'leaf', 'leaves')}"
+        self._words.setText(f"{size}\n{path.measure} {scores}")
 
     def _prune_to(self, step: int) -> None:
         if (path := self._path.result) is not None:
@@ -169,5 +172,5 @@ class PruningPanel(LivePanel):
             )
 
     def _choose_best(self) -> None:
-        if (path := self._path.result) is not None and path.best is not None:
+        if (path := self._validated.result) is not None and path.best is not None:
             self.slider.setValue(path.best)

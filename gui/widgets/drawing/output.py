@@ -72,6 +72,8 @@ def pdf_pages(buffer: QBuffer, page: QPageSize, title: str) -> Iterator[tuple[QP
 
 
 def pdf_bytes(picture: Picture, theme: Theme = LIGHT) -> bytes:
+    if picture.own_pdf:
+        return picture.own_pdf(picture, theme)
     points = min(72 / DPI, _MOST_PDF_POINTS / max(picture.width, picture.height))
     size = QSizeF(math.ceil(picture.width * points), math.ceil(picture.height * points))
     buffer = QBuffer()

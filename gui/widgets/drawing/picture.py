@@ -27,9 +27,10 @@ class Picture:
     body_height: float
     table: Callable[[], Sequence[Sequence[object]]] | None = None
     spell: "Callable[[Picture, bool], str] | None" = None  # as plain text, or with True as LaTeX
+    own_pdf: "Callable[[Picture, Theme], bytes] | None" = None  # where a surface would get only pixels
 
     @cached_property
-    def _lines(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    def lines(self) -> tuple[tuple[str, ...], tuple[str, ...]]:
         # The slack keeps the lines inside the picture under a wider substitute font.
         width = self.body_width * 0.9
         title = wrap(self.title, HEADING, width) if self.title.strip() else ()
@@ -49,11 +50,11 @@ class Picture:
 
     @property
     def height(self) -> float:
-        title, caption = self._lines
+        title, caption = self.lines
         return self.body_height + 2 * MARGIN + _room(title, _TITLE_LINE) + _room(caption, _CAPTION_LINE)
 
     def draw(self, surface: Surface, theme: Theme) -> None:
-        title, caption = self._lines
+        title, caption = self.lines
         surface.box(0, 0, self.width + 1, self.height + 1, theme.panel)
         top = MARGIN + _room(title, _TITLE_LINE)
         for row, line in enumerate(title):

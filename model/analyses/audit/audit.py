@@ -3,8 +3,6 @@
 from dataclasses import asdict, dataclass, fields, replace
 from typing import Any
 
-import numpy as np
-
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.audit.evidence import Estimate, Evidence
@@ -15,10 +13,10 @@ from sapwood.model.analyses.importance.measures import HeldOutMdi, MeanShap, Per
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.permutation import REPEATS
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.analyses.scores import calibrated_metric, headline_metric, metric_named, score, score_text
+from sapwood.model.analyses.scores import calibrated_metric, headline_name, metric_named, score
 from sapwood.model.common.errors import NotHeldOut
 from sapwood.model.common.notices import Caution
-from sapwood.model.common.numerals import rough
+from sapwood.model.common.numerals import figure, rough
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -133,7 +131,7 @@ class FeatureAudit(Analysis[Audit]):
             rows=len(rows),
             seed=self.seed,
             metric=metric.key,
-            score=f"{headline_metric(ensemble).name} {score_text(ensemble, headline)}",
+            score=f"{headline_name(ensemble)} {figure(headline)}",
             notes=tuple(notes),
         )
 
@@ -160,7 +158,7 @@ def _finding(evidence: Evidence, shown: Importance, position: int, others: dict[
 
 def _worse_than_guessing(ensemble: Ensemble, rows: Rows, headline: float) -> str:
     if ensemble.classes and ensemble.targets == 1:
-        guess, floor = "the commonest class", np.bincount(rows.classes, rows.weight).max() / rows.weight.sum()
+        guess, floor = "the commonest class", 0.5  # its AUC
     else:
         guess, floor = "their mean", 0
     return f"The model predicts these rows worse than always guessing {guess}." if headline < floor else ""

@@ -1,0 +1,47 @@
+"""Results as matplotlib plots."""
+
+from typing import TYPE_CHECKING
+
+from sapwood.model.analyses.analysis import Result
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+def plot(result: Result, kind: str | None = None, ax: "Axes | None" = None) -> "Axes":
+    """Draw a result with matplotlib, in your own style. It needs no Qt and no display.
+
+    Parameters
+    ----------
+    result
+        What a method of `Model` returned, such as `model.score()`.
+    kind : str, optional
+        Which of the result's plots, such as "roc" or "lift". docs/api.md lists them.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default, in a new pyplot figure.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
+
+    Raises
+    ------
+    SapwoodError
+        If the result has no such plot. The message lists those that it has.
+    """
+    from matplotlib.colors import to_rgba
+
+    from sapwood.gui.plots.catalogue import plot_of
+    from sapwood.gui.plots.plot import literal
+    from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
+
+    chosen = plot_of(result, kind)
+    if ax is None:
+        from matplotlib import pyplot
+
+        ax = pyplot.figure(layout="constrained").add_subplot()
+    *colour, opacity = to_rgba(ax.get_facecolor())
+    is_dark = opacity > 0 and sum(colour) < 1.2
+    chosen.draw(ax, DARK if is_dark else LIGHT)
+    ax.set_title(literal(chosen.title))
+    return ax

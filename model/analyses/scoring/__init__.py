@@ -1,0 +1,1 @@
+"""How well a model does on its tables: metrics, curves and segments."""
