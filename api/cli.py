@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sapwood.commands import audit, draw, fit, importance, predict, rules, window, worksheet
+from sapwood.commands import audit, draw, fit, importance, predict, rules, score, window, worksheet
 from sapwood.model.common.errors import (
     BrokenRow,
     MixedCurrencies,
@@ -28,6 +28,7 @@ _COMMANDS = {
     "importance": importance,
     "audit": audit,
     "predict": predict,
+    "score": score,
     "rules": rules,
     "draw": draw,
     "fit": fit,

@@ -41,7 +41,9 @@ def load_model(arguments: Namespace) -> Model:
 def with_training(model: Model, arguments: Namespace) -> Model:
     if not getattr(arguments, "training", None):
         return model
-    return model.attach(_read(arguments.training, arguments, model.ensemble), arguments.target, training=True)
+    return model.attach(
+        table_at(arguments.training, arguments, model.ensemble), arguments.target, training=True
+    )
 
 
 def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:
@@ -60,10 +62,10 @@ def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:
 
 
 def table_of(arguments: Namespace, ensemble: Ensemble) -> "Table | None":
-    return None if arguments.data is None else _read(arguments.data, arguments, ensemble)
+    return None if arguments.data is None else table_at(arguments.data, arguments, ensemble)
 
 
-def _read(path: Path, arguments: Namespace, ensemble: Ensemble) -> "Table":
+def table_at(path: Path, arguments: Namespace, ensemble: Ensemble) -> "Table":
     from sapwood.model.tables.files import read_table, reading_for
 
     with progress_line("Reading") as progress:

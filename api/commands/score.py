@@ -1,0 +1,164 @@
+"""Say how well a model predicts, table beside table, and list a tree's segments."""
+
+import json
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from sapwood.commands.arguments import (
+    export_picture,
+    load_model,
+    print_cautions,
+    suffix_of,
+    table_at,
+    table_of,
+)
+from sapwood.commands.options import MODEL_FILE, data_options, picture_options
+from sapwood.model.analyses.scoring.score import METRIC_TITLES, Scores, metric_text
+from sapwood.model.analyses.scoring.segments import Segments, stability_words
+from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.files import protect, write_file
+from sapwood.model.common.numerals import amount, counted, figure, percent
+from sapwood.model.common.spreadsheet import csv_bytes
+from sapwood.model.model import Model
+from sapwood.qt_setup import application
+from sapwood.terminal import printable, progress_line
+
+
+def declare(parser: ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    data_options(parser)
+    parser.add_argument(
+        "--attach",
+        action="append",
+        default=[],
+        metavar="NAME=TABLE",
+        help="a further table to show beside the others, with the target or without; may be repeated",
+    )
+    parser.add_argument("--event", metavar="CLASS", help="the class whose rate matters")
+    parser.add_argument(
+        "--cutoff",
+        type=float,
+        metavar="P",
+        help="predict the event above this probability, in the confusion matrix",
+    )
+    parser.add_argument("--segments", action="store_true", help="list the leaves of a single tree, with PSI")
+    parser.add_argument(
+        "--plot",
+        metavar="KIND",
+        help="roc, gains, lift, calibration, confusion or predicted; of segments, rates or shares",
+    )
+    parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
+    picture_options(parser, "csv|png|svg|pdf", required=False)
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.output and suffix_of(arguments) not in ("csv", "png", "svg", "pdf"):
+        raise SapwoodError("End the name in .csv, .png, .svg or .pdf.")
+    if arguments.plot and not arguments.output:
+        raise SapwoodError("A plot is written to a file. Give its name with -o.")
+    if arguments.cutoff is not None and (arguments.output or arguments.segments):
+        raise SapwoodError("--cutoff is for the printed confusion matrix. Leave out -o and --segments.")
+    model = _with_tables(load_model(arguments), arguments)
+    result: Scores | Segments
+    if arguments.segments:
+        result = model.segments(arguments.event)
+    else:
+        model = model if arguments.event is None else model.with_event(arguments.event)
+        with progress_line("Scoring") as progress:
+            result = model.scores(progress)
+    if arguments.output:
+        _write(result, arguments)
+    if arguments.json:
+        print(json.dumps(_as_json(result, arguments.cutoff)))
+    elif arguments.output:
+        print_cautions(result.notes)
+    else:
+        lines = (
+            _score_lines(result, arguments.cutoff) if isinstance(result, Scores) else _segment_lines(result)
+        )
+        print(printable("\n".join([*lines, *result.notes])))
+
+
+def _with_tables(model: Model, arguments: Namespace) -> Model:
+    weight = arguments.weight or None
+    if (table := table_of(arguments, model.ensemble)) is not None:
+        model = model.attach(table, arguments.target, weight=weight)
+    elif weight or (arguments.target and not arguments.training):
+        raise SapwoodError("--target and --weight name columns of --data. Give that table too.")
+    for each in arguments.attach:
+        name, _, path = each.partition("=")
+        if not (name.strip() and path):
+            raise SapwoodError("--attach takes NAME=TABLE, such as --attach june=june.csv.")
+        if arguments.output:
+            protect(arguments.output, path)
+        model = model.attach(table_at(Path(path), arguments, model.ensemble), name=name)
+    return model.with_attached_rows().prepared()
+
+
+def _write(result: Scores | Segments, arguments: Namespace) -> None:
+    if suffix_of(arguments) == "csv" and not arguments.plot:
+        write_file(arguments.output, csv_bytes(result.table()))
+        return
+    application(needs_display=False)
+    from sapwood.gui.plots.catalogue import plot_of
+    from sapwood.gui.plots.figure_picture import figure_picture
+
+    export_picture(figure_picture(plot_of(result, arguments.plot)), arguments)
+
+
+def _as_json(result: Scores | Segments, cutoff: float | None) -> dict[str, Any]:
+    notes = list(result.notes)
+    if isinstance(result, Scores):
+        return {"tables": [replace(each, notes=()).as_json(cutoff) for each in result.tables], "notes": notes}
+    return {
+        "event": result.event,
+        "segments": result.to_frame().to_dicts(),
+        "psi": result.psi,
+        "notes": notes,
+    }
+
+
+def _aligned(rows: list[list[str]]) -> list[str]:
+    """Names to the left, figures to the right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
+
+
+def _score_lines(scores: Scores, cutoff: float | None) -> list[str]:
+    tables = scores.tables
+    rows = [["", *(each.name for each in tables)], ["Rows", *(f"{each.rows:,}" for each in tables)]]
+    rows += [
+        [METRIC_TITLES[key], *(metric_text(key, each.metrics[key]) for each in tables)]
+        for key in tables[0].metrics
+    ]
+    lines = _aligned(rows)
+    if cutoff is None:
+        return lines
+    for each in tables:
+        matrix = [["actual", *(f"predicted {name}" for name in each.classes)]]
+        matrix += [
+            [name, *map(amount, row)] for name, row in zip(each.classes, each.confusion(cutoff), strict=True)
+        ]
+        lines += ["", f"{each.name}, with the cut-off at {figure(cutoff)}", *_aligned(matrix)]
+    return lines
+
+
+def _segment_lines(segments: Segments) -> list[str]:
+    lines = []
+    for leaf in range(len(segments)):
+        name = f" ({segments.name(leaf)})" if segments.name(leaf) else ""
+        lines.append(f"Leaf {leaf + 1}{name}: {segments.rule(leaf)}")
+        for table, each in segments.tables.items():
+            parts = [f"{counted(int(each.rows[leaf]), 'row')} ({percent(each.share[leaf])})"]
+            if each.rate is not None and each.lift is not None and each.rows[leaf]:
+                if each.events is None:
+                    parts.append(f"mean {figure(each.rate[leaf])}")
+                else:
+                    parts.append(f"{amount(each.events[leaf])} {segments.event} ({percent(each.rate[leaf])})")
+                parts.append(f"lift {figure(round(each.lift[leaf], 2))}")
+            lines.append(f"  {table}: {', '.join(parts)}")
+    return lines + [
+        f"PSI of {name}: {index:.3f}, {stability_words(index)}" for name, index in segments.psi.items()
+    ]
