@@ -1,12 +1,21 @@
 """What the window needs to know of a page before it is built."""
 
 from abc import ABC, abstractmethod
+from typing import Protocol, runtime_checkable
 
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
+from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.model.compute.prediction import why_not_route
+
+
+@runtime_checkable
+class HasChart(Protocol):
+    """A page whose chart the Export menu offers in place of the importance bars."""
+
+    def chart_picture(self) -> Picture | None: ...
 
 
 class PageKind(ABC):

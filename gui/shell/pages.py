@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from sapwood.gui.pages.page import PageKind
+from sapwood.gui.pages.page import HasChart, PageKind
 from sapwood.gui.pages.tree.page import TreePage
 from sapwood.gui.shell.commands.command import Command
 from sapwood.gui.state.selection import Page
@@ -49,7 +49,20 @@ class RowsKind(PageKind):
         return RowsWindow(self._workspace)
 
 
-PAGES: tuple[type[PageKind], ...] = (TreeKind, FeaturesKind, RowsKind)
+class ScoreKind(PageKind):
+    page = Page.SCORE
+    title = "Score"
+
+    def why_not(self) -> str:
+        return "" if self._workspace.document.dataset else "No table is attached. Use Data › Attach a table."
+
+    def build(self) -> QWidget:
+        from sapwood.gui.pages.score.page import ScorePage
+
+        return ScorePage(self._workspace)
+
+
+PAGES: tuple[type[PageKind], ...] = (TreeKind, FeaturesKind, RowsKind, ScoreKind)
 
 
 class Pages(QStackedWidget):
@@ -69,6 +82,11 @@ class Pages(QStackedWidget):
             self._built[page] = self._kinds[page].build()
             self.addWidget(self._built[page])
         return self._built[page]
+
+    def with_chart(self) -> HasChart | None:
+        """The open page, if it has a chart of its own."""
+        widget = self.currentWidget()
+        return widget if isinstance(widget, HasChart) else None
 
     def commands(self) -> list[Command]:
         return [

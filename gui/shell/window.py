@@ -83,7 +83,7 @@ class Window(QMainWindow):
         self.canvas.setFocus()
 
     def _menus(self) -> dict[str, list[Entry]]:
-        viewing = Viewing(self.workspace, self.canvas_panel, self.chart, self.inspector)
+        viewing = Viewing(self.workspace, self.canvas_panel, self.chart, self.inspector, self.pages)
         close = Command("quit", "Quit", self.close, ("Ctrl+Q",))
         return {
             "&File": [

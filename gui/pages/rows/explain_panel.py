@@ -34,6 +34,7 @@ class ExplainPanel(LivePanel):
         self.number = spinner("Row to explain", 1, 1, 1)
         self.number.valueChanged.connect(self._choose_row)
         self._selection.row_changed.connect(self.follow)
+        self._selection.table_changed.connect(self.follow)
         self._which = OneLine()
         self._picker = holder(row(label("Row"), self.number, self._which, stretch=2))
         self.values = QTableWidget(0, 2)
@@ -74,7 +75,9 @@ class ExplainPanel(LivePanel):
     def refresh(self) -> None:
         ensemble = self._document.ensemble
         tree = self._selection.tree_index
-        rows = self._document.dataset.any_rows if self._document.dataset else None
+        dataset = self._document.dataset
+        name = dataset.name_or_usual(self._selection.table) if dataset else ""
+        rows = dataset.rows_named(name) if dataset else None
         self._picker.setVisible(rows is not None)
         self.number.blockSignals(True)
         self.number.setMaximum(len(rows) if rows else 1)
@@ -88,19 +91,19 @@ class ExplainPanel(LivePanel):
             self._typed = {} if source else dict(self._texts)
             self._list_values()
         if rows and source:
-            truth = rows.target[self.number.value() - 1, 0]
             table = rows.inputs.table
             line = f", line {table.lines[source[1]]:,}" if table else ""
-            kind = "held out" if self._document.heldout else "training rows"
-            self._which.setText(
-                f"of {len(rows):,} {kind}{line}. Its target: "
-                f"{ensemble.classes[int(truth)] if ensemble.classes else figure(truth)}"
-            )
+            words = f"of {len(rows):,} in “{name}”{line}."
+            if rows.has_target:
+                truth = rows.target[self.number.value() - 1, 0]
+                words += f" Its target: {ensemble.classes[int(truth)] if ensemble.classes else figure(truth)}"
+            self._which.setText(words)
         typed = dict(self._typed)
         model = self._document.model
         position = self.number.value() - 1 if rows else None
         explanation = self._explanation.get(
-            (model, tree, position, typed), lambda _: model.explain_row(position, typed, tree)
+            (model, name, tree, position, typed),
+            lambda _: (model.using(name) if name else model).explain_row(position, typed, tree),
         )
         self._selection.light_route(explanation.route if explanation else None)
         self._show(explanation)

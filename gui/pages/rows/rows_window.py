@@ -2,7 +2,7 @@
 
 from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.controls import OneLine, Segmented, allow, column, row
+from sapwood.gui.widgets.controls import OneLine, chooser, column, refill, row
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.common.arrays import Ints
 from sapwood.model.common.labels import label_of
@@ -17,8 +17,10 @@ class RowsWindow(LivePanel):
         self._selection = workspace.selection
         self._members = self.live("Finding rows", quiet=True)
         self._words = OneLine("strong")
-        self.side = Segmented("Training", "Held out")
-        self.side.chosen.connect(self.follow)
+        self.side = chooser("Table", [], 14)
+        self.side.activated.connect(lambda position: self._selection.select_table(self._names[position]))
+        self._names: list[str] = []
+        self._selection.table_changed.connect(self.follow)
         self.table = Grid("node_rows", "Rows in the node")
         self.setLayout(
             column(row(self._words, self.side, stretch=0), self.table, margins=(12, 10, 12, 12), stretch=1)
@@ -27,12 +29,12 @@ class RowsWindow(LivePanel):
     def refresh(self) -> None:
         tree = self._selection.tree
         node = self._selection.node or 0
-        sides = (self._document.training, self._document.heldout)
-        for choice, rows in zip(self.side.buttons, sides, strict=True):
-            allow(choice, "" if rows else "No such rows are attached.")
-        if sides[self.side.current] is None:
-            self.side.show_choice(1 - self.side.current)
-        rows = sides[self.side.current]
+        rows = None
+        if dataset := self._document.dataset:
+            name = dataset.name_or_usual(self._selection.table)
+            self._names = list(dataset.named)
+            refill(self.side, self._names, self._names.index(name))
+            rows = dataset.rows_named(name)
         members = self._members.get((rows, tree, node), lambda _: rows.at(tree, node)) if rows else None
         if rows is None or members is None:
             self._words.setText(self._members.note if rows else "No table is attached.")

@@ -11,6 +11,7 @@ from sapwood.gui.pages.tree.side_panel import Inspector
 from sapwood.gui.panels.export_dialog import open_export
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.editing import on_node
+from sapwood.gui.shell.pages import Pages
 from sapwood.gui.state.selection import Page, Selection
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import focus_first
@@ -34,7 +35,12 @@ def on_tree_page(selection: Selection, entries: list[Entry]) -> list[Entry]:
 
 class Viewing:
     def __init__(
-        self, workspace: Workspace, canvas_panel: CanvasPanel, chart: ChartPanel, inspector: Inspector
+        self,
+        workspace: Workspace,
+        canvas_panel: CanvasPanel,
+        chart: ChartPanel,
+        inspector: Inspector,
+        pages: Pages,
     ) -> None:
         self._document = workspace.document
         self._selection = workspace.selection
@@ -42,6 +48,7 @@ class Viewing:
         self._measures = workspace.measures
         self._exports = workspace.exports
         self._chart = chart
+        self._pages = pages
         self._calculation = inspector.calculation
         self._canvas = canvas_panel.canvas
         self._finder = canvas_panel.finder
@@ -56,9 +63,9 @@ class Viewing:
             Command(
                 "export_chart",
                 "Export chart…",
-                partial(export, chart.picture, True),
+                lambda: export(self._chart_picture, self._pages.with_chart() is None),
                 ("Ctrl+E",),
-                chart.why_no_bars,
+                self._why_no_chart,
             ),
             Command(
                 "export_working",
@@ -72,11 +79,18 @@ class Viewing:
             Command(
                 "copy_chart",
                 "Copy chart",
-                lambda: self._exports.copy(chart.picture()),
+                lambda: self._exports.copy(self._chart_picture()),
                 ("Ctrl+Shift+C",),
-                chart.why_no_bars,
+                self._why_no_chart,
             ),
         ]
+
+    def _chart_picture(self, most_bars: int = 25) -> Picture | None:
+        page = self._pages.with_chart()
+        return page.chart_picture() if page else self._chart.picture(most_bars)
+
+    def _why_no_chart(self) -> str:
+        return "" if self._pages.with_chart() else self._chart.why_no_bars()
 
     def view_entries(self) -> list[Entry]:
         canvas = self._canvas

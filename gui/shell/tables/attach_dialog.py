@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from sapwood.gui.shell.tables.table_form import Loaded, TableForm, offer_targets
 from sapwood.gui.state.document import Document
@@ -15,6 +15,7 @@ from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
 from sapwood.model.tables.inputs import name_key
 from sapwood.model.tables.labelling import categories_of
+from sapwood.model.tables.named import free_name, has_own_target
 from sapwood.model.tree.attachment import Reading
 
 if TYPE_CHECKING:
@@ -26,7 +27,9 @@ _ROLES = (
         "The rows that trained the model. Any of them among the held-out rows are left out. "
         "A tree that you re-split then takes all its counts from these rows, in place of its own."
     ),
+    "Further rows, such as next month's. They are shown beside the others, and need no target.",
 )
+_TRAINING, _OTHER = 1, 2
 
 
 class AttachDialog(TableForm):
@@ -35,16 +38,24 @@ class AttachDialog(TableForm):
     ) -> None:
         super().__init__(jobs, parent, path, Reading(), "Attach", "Attach", settings_across=2)
         self._document = document
+        self._is_first_table = True
         self._matched = label("", wraps=True)
         self._matched.setObjectName("columns_found")
-        self.role = Segmented("Held-out rows", "Training rows")
+        self.role = Segmented("Held-out rows", "Training rows", "Other rows")
         self._meaning = label(_ROLES[0], "muted", wraps=True)
-        self.role.chosen.connect(lambda role: self._meaning.setText(_ROLES[role]))
+        self.role.chosen.connect(self._show_role)
+        self.name = QLineEdit(maxLength=80)
+        self.name.setAccessibleName("Name of the rows")
+        self.no_target = QCheckBox("These rows have no target")
+        self.no_target.setAccessibleName(self.no_target.text())
+        self.no_target.toggled.connect(self._show_role)
         self.targets = [
             chooser(f"Target {k + 1}" if k else "Target", [], 14) for k in range(document.ensemble.targets)
         ]
         self.form.addRow("Use as", self.role)
         self.form.addRow(self._meaning)
+        self.form.addRow("Name", self.name)
+        self.form.addRow(self.no_target)
         for target in self.targets:
             self.form.addRow(target.accessibleName(), target)
         self.form.addRow("Weight", self.weight)
@@ -76,6 +87,7 @@ class AttachDialog(TableForm):
         )
         self.resize(640, 300)
         self.take(loaded)
+        self._show_role()
 
     def show_table(self) -> None:
         if not self.loaded:
@@ -97,6 +109,25 @@ class AttachDialog(TableForm):
         known = dict(enumerate(ensemble.attachment.targets if ensemble.attachment else ()))
         for position, target in enumerate(self.targets):
             offer_targets(target, spare or self.summaries, target.currentText() or known.get(position, ""))
+        self.name.setPlaceholderText(free_name(ensemble, self.loaded.table))
+        if self._is_first_table:
+            self._is_first_table = False
+            lacks_target = not has_own_target(ensemble, self.loaded.table) if known else not spare
+            self.no_target.setChecked(lacks_target and len(absent) == 0)
+            if self.no_target.isChecked() or self._document.heldout:
+                self.role.show_choice(_OTHER)
+        self._show_role()
+
+    @property
+    def _has_target(self) -> bool:
+        return not (self.role.current == _OTHER and self.no_target.isChecked())
+
+    def _show_role(self) -> None:
+        self._meaning.setText(_ROLES[self.role.current])
+        for widget in (self.name, self.no_target):
+            self.form.setRowVisible(widget, self.role.current == _OTHER)
+        for box in (*self.targets, self.weight):
+            self.form.setRowVisible(box, self._has_target)
         self.explain(None)
 
     def explain(self, error: Exception | None, place: str = "") -> None:
@@ -105,7 +136,7 @@ class AttachDialog(TableForm):
             self._offer_class_names()
         if isinstance(error, TransformedRowsNeeded):
             self.transformed.show()
-        if any(target.currentIndex() < 0 for target in self.targets):
+        if self._has_target and any(target.currentIndex() < 0 for target in self.targets):
             self.confirm.setEnabled(False)
         self._fit_height()
 
@@ -133,12 +164,18 @@ class AttachDialog(TableForm):
         if self.transformed.isChecked():
             model = model.with_transformed_rows()
         targets = [target.currentText() for target in self.targets]
-        y = targets[0] if len(targets) == 1 else targets
+        y: object = targets[0] if len(targets) == 1 else targets
         weight = self.weight_name
-        training = self.role.current == 1
+        if not self._has_target:
+            y = False
+            weight = ""
+        training = self.role.current == _TRAINING
+        name = None
+        if self.role.current == _OTHER:
+            name = self.name.text().strip() or self.name.placeholderText()
 
         def work(progress: Progress) -> Model:
-            attached = model.attach(table, y, weight=weight, training=training, progress=progress)
+            attached = model.attach(table, y, weight=weight, training=training, name=name, progress=progress)
             return attached.prepared(progress)
 
         def done(attached: Model) -> None:

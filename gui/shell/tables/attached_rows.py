@@ -145,5 +145,5 @@ class AttachedRows(QObject):
         self._banner.drop("data")
         if dataset is None:
             return
-        if notes := [*dataset.cautions, *dataset.notes]:
+        if notes := [*dataset.cautions, *dataset.notes, *dataset.lost.values()]:
             self._banner.tell("data", " ".join(notes))
