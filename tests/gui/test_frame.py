@@ -53,6 +53,8 @@ def test_pages_are_built_on_first_use_and_share_the_selection(grown):
     assert tabs(grown)[:3] == ["Calculation", "Other splits", "Prune"]
     grown.selection.select_node(1)
     grown.click("Rows")
+    grown.selection.select_table("training")
+    grown.settle()
     assert grown.widget("node_rows").model().rowCount() == grown.selection.tree.rows[1]
     assert grown.window.findChild(AuditWindow) is None
     assert not grown.action("prune").isEnabled()
