@@ -76,8 +76,8 @@ def test_the_audit_and_the_chart_explain_the_same_sample_and_say_so():
 def test_rules_hold_numbers_that_are_not_rounded():
     table = pd.DataFrame({"x": [0, 0, 0, 1, 1], "y": ["no", "no", "yes", "yes", "yes"]})
     assert sapwood.fit(table, "y", heldout=0).rules().to_frame().rows() == [
-        (1, "x ≤ 0.5", "no", 3, 2 / 3, 1 / 3, "Leaf 1"),
-        (2, "x > 0.5", "yes", 2, 1, 1, "Leaf 2"),
+        (1, "x ≤ 0", "no", 3, 2 / 3, 1 / 3, "Leaf 1"),
+        (2, "x > 0", "yes", 2, 1, 1, "Leaf 2"),
     ]
 
 

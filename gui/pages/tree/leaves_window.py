@@ -34,8 +34,10 @@ def _figure_column(figure: LeafFigure) -> GridColumn:
 def _columns(rules: Rules) -> list[GridColumn]:
     tree = rules.tree
     leaves = tree.shape.leaves
+    names = [GridColumn("Name", rules.name, 120)] if tree.has_names else []
     return [
         GridColumn("Leaf", lambda leaf: str(leaf + 1), 48, keys=lambda: leaves),
+        *names,
         GridColumn("Rule", rules.rule),
         GridColumn(
             "Prediction", rules.prediction, 110, keys=lambda: tree.predictions[leaves, -1:].sum(axis=1)
