@@ -139,12 +139,15 @@ def label_owners(ensemble: Ensemble, columns: Columns, held: Held) -> list[int]:
 def _owners_by_values(intake: Intake, features: Sequence[Feature], columns: Columns) -> list[int] | None:
     """A column can own a list if its values are those labels at least as often as they are in its range."""
     fits = [[False] * len(features) for _ in intake.label_lists]
+    texts = []
     for position, (feature, span) in enumerate(zip(features, intake.ranges, strict=True)):
         possible = [row for row, labels in enumerate(intake.label_lists) if may_hold_codes(span, labels)]
         if not possible or not _is_untouched(feature):
             continue
         column = columns[feature.input_name]
         is_text = bool(column.doubt("number"))
+        if is_text:
+            texts.append(position)
         in_range = 0
         if span and not is_text:
             in_range = int(((column.numbers() >= span[0]) & (column.numbers() <= span[1])).sum())
@@ -152,4 +155,8 @@ def _owners_by_values(intake: Intake, features: Sequence[Feature], columns: Colu
             found = match_rows(*column.labels(), intake.label_lists[row])
             known = int((found >= 0).sum())
             fits[row][position] = known >= max(1, in_range) or bool((found == MISSING).all())
+    for position in texts:  # text cannot have been numbers, so the one list that fits it is no other's
+        own = [row for row, fitting in enumerate(fits) if fitting[position]]
+        if len(own) == 1:
+            fits[own[0]] = [fit and other in texts for other, fit in enumerate(fits[own[0]])]
     return only_assignment(fits)

@@ -5,6 +5,7 @@ import warnings
 import zipfile
 
 import fastexcel
+import lightgbm
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -174,6 +175,15 @@ def test_only_columns_that_splits_use_are_needed(stump):
     assert stump.predict(pl.DataFrame({"x": [9], "spare": ["no number"]}))["sapwood_leaf"].to_list() == [2]
     with pytest.raises(sapwood.SapwoodError, match=r"lacks the model's column “x”\."):
         stump.predict(pl.DataFrame({"y": [9]}))
+
+
+def test_lightgbms_labels_find_their_column_though_an_unused_one_is_absent(tmp_path):
+    X, y = sample()
+    X = X.assign(plan=pd.Categorical(np.where(y > 0, "pro", "free")), constant=1.0)
+    fitted = lightgbm.LGBMRegressor(n_estimators=2, verbose=-1).fit(X, y)
+    X.drop(columns="constant").to_csv(tmp_path / "new.csv", index=False)
+    scored = sapwood.load(fitted).predict(tmp_path / "new.csv")
+    assert np.allclose(scored["sapwood_prediction"], fitted.predict(X))
 
 
 @pytest.mark.usefixtures("in_small_parts")
