@@ -131,6 +131,15 @@ def _from_parquet(
     return RowSource(titles, count, sample, np.flatnonzero(sampler.is_random), parts, range(len(titles)))
 
 
+def _begins_with_dashes(table: Table) -> bool:
+    """As a rule below the header does, or a row for units that has none."""
+    return len(table.columns) > 2 and all(
+        cell is None or (cell in ("-", "–") and cell in column.missing_words)
+        for column in table.columns.values()
+        for cell in column.cells[:1]
+    )
+
+
 def _from_text(
     data: FileBytes, name: str, reading: Reading, ensemble: Ensemble, progress: Progress
 ) -> RowSource:
@@ -158,6 +167,8 @@ def _from_text(
     sampled = sample.lines - text.header - 1
     sample = replace(sample, lines=sampler.lines[sampled], from_file=True)
     left_out = np.setdiff1d(sampler.lines, sample.lines)
+    if _begins_with_dashes(sample):
+        left_out = np.append(left_out, sample.lines[0])
     kept = kept_columns(titles, sampler.cells.get_columns())
 
     def parts() -> Iterator[Part]:

@@ -161,6 +161,12 @@ def test_rows_that_are_not_data_come_back_without_a_prediction(stump, tmp_path):
     assert RowsNotScored in map(type, result.notes)
 
 
+def test_dashes_below_the_header_get_no_prediction(stump, tmp_path):
+    with pytest.warns(sapwood.SapwoodWarning, match="No prediction for 1 row"):
+        scored = stump.predict(written(tmp_path / "new.csv", "who,x,z\n,-,-\nBo,9,1\n"))
+    assert scored["sapwood_leaf"].to_list() == [None, 2]
+
+
 def test_earlier_predictions_are_kept_under_other_names(stump):
     once = stump.predict(pl.DataFrame({"x": [1, 9]}))
     with pytest.warns(sapwood.SapwoodWarning) as caught:
