@@ -68,7 +68,7 @@ class ScoreDialog(QDialog):
         self._outcome = label("", wraps=True)
         self._outcome.setObjectName("score_outcome")
         self._outcome.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self._score = push_button("Score…", self._start, primary=True)
+        self._score = push_button("Score and save…", self._start, primary=True)
         self._score.setDefault(True)
         buttons = row(self._settings.toggle, None, push_button("Close", self.reject), self._score)
         parts = (heading, form, self._settings, self._problem, self._outcome, Busy(self._jobs), buttons)
