@@ -1,6 +1,9 @@
 """Sapwood: see where a decision tree's feature importance comes from, and whether to trust it."""
 
 from sapwood.model.analyses.audit.audit import Audit
+from sapwood.model.analyses.effects.comparison import Comparison
+from sapwood.model.analyses.effects.dependence import Dependence
+from sapwood.model.analyses.effects.interactions import Interactions, Partners
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap
 from sapwood.model.analyses.rules.rules import Rules
@@ -8,6 +11,7 @@ from sapwood.model.analyses.scoring.score import Score, Scores
 from sapwood.model.analyses.scoring.segments import Segments
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.notices import SapwoodWarning
+from sapwood.model.comparing import compare
 from sapwood.model.loading import fit, load
 from sapwood.model.model import Model
 from sapwood.model.tree.attachment import Reading
@@ -16,8 +20,12 @@ from sapwood.viewer import show
 
 __all__ = [
     "Audit",
+    "Comparison",
+    "Dependence",
     "Importance",
+    "Interactions",
     "Model",
+    "Partners",
     "Reading",
     "Rules",
     "SapwoodError",
@@ -26,6 +34,7 @@ __all__ = [
     "Scores",
     "Segments",
     "Shap",
+    "compare",
     "fit",
     "load",
     "plot",

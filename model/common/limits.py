@@ -16,6 +16,9 @@ ROW_BYTES = 2**25
 SPARSE_SHEET_CELLS = 10_000_000  # the rectangle around the cells of a sheet that is nearly empty
 KEPT_CELLS = 1_000_000  # of a table that a document holds itself
 CLASSES = 1_000
+GRID_POINTS = 1_000
+INTERACTION_FIGURES = 250_000_000  # rows times columns squared times outputs
+PAIRED_COLUMNS = 5_000
 
 
 def require_within(amount: float, limit: float, what: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -12,7 +12,7 @@ from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.importance.attribution import Options, bars_of
 from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.common.errors import refuse_if
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import CORES, in_parallel, runs
@@ -21,6 +21,9 @@ from sapwood.model.compute.prediction import packed_trees
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
+
+if TYPE_CHECKING:
+    from sapwood.model.compute.kernels.pairs import Pairs
 
 _BLOCK_ROWS = 256
 _STACK_FIGURES = 2**21  # levels times points times rows that a block may hold
@@ -78,6 +81,7 @@ class Explainer:
 
         refuse_if(SHAP.why_not(ensemble))
         self._packed = packed = packed_trees(ensemble)
+        self._deepest = int(packed.depths.max())
         self._shares = np.concatenate(list(map(_left_shares, packed.trees)))
         self._points = np.maximum(
             1,
@@ -102,9 +106,7 @@ class Explainer:
 
     def explain(self, columns: Floats, progress: Progress = silent) -> Floats:
         """(rows, features, outputs) for encoded rows."""
-        from sapwood.model.compute.kernels.shapley import add_shap
-
-        packed, count, deepest = self._packed, columns.shape[1], int(self._packed.depths.max())
+        packed, count, deepest = self._packed, columns.shape[1], self._deepest
         blocks = runs(
             count, max(1, min(_BLOCK_ROWS, _STACK_FIGURES // ((deepest + 1) * int(self._points.max()))))
         )
@@ -119,21 +121,10 @@ class Explainer:
         ]
 
         def run(task: tuple[slice, int, _Output]) -> Floats:
-            block, _, (trees, values) = task
+            block, _, own = task
             rows = np.ascontiguousarray(columns[:, block])
             phi = np.zeros(rows.shape)
-            add_shap(
-                packed.nodes,
-                packed.codes,
-                self._shares,
-                values,
-                packed.roots[trees],
-                self._points[trees],
-                self._quadrature,
-                deepest,
-                rows,
-                phi,
-            )
+            self._add(own, rows, phi, None)
             return phi
 
         values = np.zeros((count, len(columns), len(self.base)))
@@ -142,6 +133,42 @@ class Explainer:
         if self._closed:
             values[:, :, -1] = -values[:, :, :-1].sum(axis=2)
         return values
+
+    def explain_pairs(
+        self, columns: Floats, trees: Mask, column_of: Ints, slots: Ints, focus: int, count: int
+    ) -> tuple[Floats, Floats]:
+        """For a block of rows and some trees: (outputs, features, rows) and (outputs, slots, rows)."""
+        from sapwood.model.compute.kernels.pairs import GROUP, Pairs
+
+        rows, points = np.ascontiguousarray(columns), -(-int(self._points.max()) // GROUP) * GROUP
+        phi, booked = (
+            np.zeros((len(self.base), *rows.shape)),
+            np.zeros((len(self.base), count, rows.shape[1])),
+        )
+        room = np.zeros((points + 1, rows.shape[1])), np.zeros((self._deepest + 1, points))
+        for output, own in self._outputs:
+            pairs = Pairs(column_of, slots, focus, booked[output], *room)
+            self._add(own._replace(trees=own.trees[trees[own.trees]]), rows, phi[output], pairs)
+        for values in (phi, booked) if self._closed else ():
+            np.negative(values[:-1].sum(axis=0, out=values[-1]), out=values[-1])
+        return phi, booked
+
+    def _add(self, own: _Output, rows: Floats, phi: Floats, pairs: "Pairs | None") -> None:
+        from sapwood.model.compute.kernels.shapley import add_shap
+
+        add_shap(
+            self._packed.nodes,
+            self._packed.codes,
+            self._shares,
+            own.values,
+            self._packed.roots[own.trees],
+            self._points[own.trees],
+            self._quadrature,
+            self._deepest,
+            rows,
+            phi,
+            pairs,
+        )
 
     def in_chunks(self, rows: Rows, progress: Progress) -> Iterator[tuple[slice, Floats]]:
         figures_a_row = max(1, len(rows.inputs.features) * len(self.base))

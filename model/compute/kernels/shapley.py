@@ -20,6 +20,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
 from sapwood.model.compute.kernels.compiling import inlined, kernel
+from sapwood.model.compute.kernels.pairs import Pairs, book_pairs, note_edge
 from sapwood.model.compute.kernels.routing import mark_left
 
 # `earlier` is the level just below the last split above on the same feature, or 0 if there is none.
@@ -129,7 +130,14 @@ def _leave(trees: _Trees, path: _Path, level: int, points: Floats, weights: Floa
 
 @inlined
 def _walk(
-    trees: _Trees, path: _Path, root: int, points: Floats, weights: Floats, columns: Floats, phi: Floats
+    trees: _Trees,
+    path: _Path,
+    root: int,
+    points: Floats,
+    weights: Floats,
+    columns: Floats,
+    phi: Floats,
+    pairs: Pairs | None,
 ) -> None:
     level = 0 if trees.nodes[root]["feature"] >= 0 else -1
     path.steps[0]["at"], path.steps[0]["children_done"] = root, 0
@@ -138,7 +146,11 @@ def _walk(
         at, side = step["at"], step["children_done"]
         if side == 0:
             _enter(trees, path, level, points, columns)
+            if pairs is not None:
+                note_edge(pairs, level, step["z"], points)
         elif side == 2:
+            if pairs is not None:
+                book_pairs(trees.nodes, path, pairs, level, points, weights)
             _leave(trees, path, level, points, weights, phi)
             level -= 1
             continue
@@ -163,10 +175,12 @@ def add_shap(
     deepest: int,
     columns: Floats,
     phi: Floats,
+    pairs: Pairs | None,
 ) -> None:
     """Add to `phi`, which like `columns` is (features, rows), for one output of the trees given.
 
     `quadrature[n]` holds the points and weights for n points, and `counts` each tree's n.
+    Interactions are booked too if there are `pairs`; without them that code is not even compiled.
     """
     rows, most, levels = columns.shape[1], quadrature.shape[2], deepest + 1
     path = _Path(
@@ -182,4 +196,4 @@ def add_shap(
     path.reach[0], path.follows[0], path.steps[0]["z"] = 1.0, True, 1.0
     for tree in range(len(roots)):
         points, weights = quadrature[counts[tree], 0, : counts[tree]], quadrature[counts[tree], 1]
-        _walk(_Trees(nodes, codes, shares, values), path, roots[tree], points, weights, columns, phi)
+        _walk(_Trees(nodes, codes, shares, values), path, roots[tree], points, weights, columns, phi, pairs)

@@ -1,0 +1,1 @@
+"""How a column moves the prediction, alone and with others."""

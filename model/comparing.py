@@ -1,0 +1,88 @@
+"""Comparing two models."""
+
+from collections.abc import Sequence
+
+from sapwood.model.analyses.effects.comparison import (
+    Comparison,
+    FindSide,
+    Options,
+    comparison_of,
+    other_outputs,
+)
+from sapwood.model.analyses.effects.dependence import POINTS
+from sapwood.model.common.errors import RowsNeeded, SapwoodError, located, refuse_if
+from sapwood.model.common.progress import Progress, silent
+from sapwood.model.loading import load
+from sapwood.model.model import Model
+
+
+def compare(
+    model: object,
+    other: object,
+    X: object = None,
+    y: object = None,
+    *,
+    weight: object = None,
+    titles: Sequence[str] | None = None,
+    points: int = POINTS,
+    surely_held_out: bool = False,
+    quick: bool = False,
+    progress: Progress = silent,
+) -> Comparison:
+    """Two models side by side on the same rows: scores, ranks, verdicts, effects and disagreements.
+
+    Parameters
+    ----------
+    model, other : Model, or whatever `load` takes
+        They must predict the same target, and may take different columns.
+    X, y, weight
+        Rows with the columns of both, which trained neither. Any that are known to have trained one
+        are left out for both. By default, the held-out rows of `model`.
+    titles : pair of str, optional
+        What to call the two. By default, their file names or their kinds.
+    points : int
+        The most points on an effect curve.
+    surely_held_out : bool
+        Vouch for new rows that look like the training rows, on which a model otherwise gets no verdicts.
+    quick : bool
+        Take the effect curves from a sample where all rows would take long, as the window does.
+    progress : callable, optional
+        Receives numbers from 0 to 1.
+
+    Returns
+    -------
+    Comparison
+    """
+    models = [each if isinstance(each, Model) else load(each) for each in (model, other)]
+    names = _titles(models, titles)
+    for each, name in zip(models, names, strict=True):
+        with located(name):
+            refuse_if(FindSide.why_not(each.ensemble))
+    other_outputs(models[0].ensemble, models[1].ensemble)
+    with located(names[0]):
+        first = models[0].run(FindSide(), X, y, weight)
+    attachment = first.ensemble.attachment
+    if y is None and attachment:
+        y = list(attachment.targets)
+        if weight is None:
+            weight = attachment.weight or None
+    if X is None and (X := first.rows.inputs.table) is None:
+        raise RowsNeeded("A comparison needs rows that both models can read.")
+    with located(names[1]):
+        second = models[1].run(FindSide(), X, y, weight)
+    return comparison_of(first, second, Options(names, points, quick, surely_held_out), progress)
+
+
+def _titles(models: Sequence[Model], given: Sequence[str] | None) -> tuple[str, str]:
+    if given is not None:
+        if isinstance(given, str) or len(given) != 2:
+            raise SapwoodError("Give two titles, one for each model.")
+        return str(given[0]), str(given[1])
+    first, second = map(_title, models)
+    return (f"{first} 1", f"{second} 2") if first == second else (first, second)
+
+
+def _title(model: Model) -> str:
+    if path := model.path or model.imported_from:
+        return path.name
+    return model.ensemble.title or "Model"

@@ -1,0 +1,93 @@
+"""Two models on the same rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.metrics import roc_auc_score
+from sklearn.tree import DecisionTreeRegressor
+
+import sapwood
+
+
+@pytest.fixture(scope="module")
+def rows():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(1200, 4)), columns=["age", "spend", "noise", "new"])
+    rows["left"] = np.where(2 * rows.age + 3 * rows.new + random.normal(size=1200) > 0.5, "yes", "no")
+    return rows
+
+
+@pytest.fixture(scope="module")
+def fitted(rows):
+    old = RandomForestClassifier(10, min_samples_leaf=10, random_state=0)
+    new = GradientBoostingClassifier(n_estimators=15, random_state=0)
+    training = rows[:600]
+    return (
+        old.fit(training[["age", "spend", "noise"]], training.left),
+        new.fit(training[["new", "spend", "age"]], training.left),
+    )
+
+
+def test_models_with_different_columns(rows, fitted):
+    fresh = rows[600:]
+    found = sapwood.compare(*fitted, fresh, "left", titles=["old", "new"])
+    shares = [each.predict_proba(fresh[each.feature_names_in_])[:, 1] for each in fitted]
+    assert [score.metrics["auc"] for score in found.scores] == pytest.approx(
+        [roc_auc_score(fresh.left == "yes", each) for each in shares]
+    )
+    columns = {column.name: column for column in found.features}
+    assert (columns["age"].ranks, columns["new"].ranks) == ((1, 2), (None, 1))
+    assert columns["new"].verdicts == (None, "matters") and columns["noise"].verdicts[1] is None
+    first, second = found.effects_of("age")
+    assert first.shape == second.shape == "rises" and (first.grid == second.grid).all()
+    assert found.effects_of("new")[0] is None
+    furthest = np.argsort(-np.abs(shares[0] - shares[1]), kind="stable")[:100]
+    apart = found.disagreements.to_pandas()
+    assert apart.age.tolist() == fresh.age.iloc[furthest].tolist()
+    assert apart.sapwood_other.to_numpy() == pytest.approx(shares[1][furthest])
+    assert apart.sapwood_actual.tolist() == fresh.left.iloc[furthest].tolist()
+    assert found.to_frame()["other_rank"].to_list()[:2] == [2, 1]
+
+
+def test_rows_that_trained_either_model_are_left_out_for_both(rows):
+    first, second = (sapwood.fit(rows, "left", depth=3, seed=seed) for seed in (0, 1))
+    both = set(first.dataset.heldout.index) & set(second.dataset.heldout.index)
+    for found in (sapwood.compare(first, second), sapwood.compare(first, second, rows)):
+        assert [score.rows for score in found.scores] == [len(both)] * 2
+        assert set(found.disagreements.positions) <= both
+
+
+def test_a_model_gets_no_verdicts_on_its_own_training_rows(rows, fitted):
+    found = sapwood.compare(*fitted, rows[:600], "left")
+    assert {column.verdicts[0] for column in found.features} == {None}
+
+
+def test_classes_are_matched_by_name_and_not_by_place(rows):
+    X, fresh = rows[["age", "new"]][:600], rows[600:]
+    spellings = ({"yes": "Yes", "no": "no"}, {"yes": "yes", "no": "no"})  # capitals sort first
+    models = [
+        RandomForestClassifier(3, min_samples_leaf=30, random_state=0).fit(X, rows.left[:600].map(each))
+        for each in spellings
+    ]
+    found = sapwood.compare(*models, fresh, "left")
+    assert found.disagreements.mean_gap < 0.02
+    assert [effect.shape for effect in found.effects_of("new")] == ["rises", "rises"]
+
+
+def test_models_of_different_targets_are_refused(rows, fitted):
+    numbers = DecisionTreeRegressor(max_depth=2).fit(rows[["age"]], rows.spend)
+    with pytest.raises(sapwood.SapwoodError, match="same thing"):
+        sapwood.compare(fitted[0], numbers, rows, "left")
+    others = RandomForestClassifier(2).fit(rows[["age"]], np.where(rows.age > 0, "up", "down"))
+    with pytest.raises(sapwood.SapwoodError, match="“down”, “up”"):
+        sapwood.compare(fitted[0], others, rows, "left")
+
+
+def test_numbers_from_an_array():
+    X = np.random.default_rng(0).normal(size=(400, 2))
+    models = [DecisionTreeRegressor(max_depth=depth).fit(X[:200], X[:200, 0]) for depth in (1, 4)]
+    apart = sapwood.compare(*models, X[200:], X[200:, 0]).disagreements
+    gaps = np.abs(models[0].predict(X[200:]) - models[1].predict(X[200:]))
+    assert apart.mean_gap == pytest.approx(gaps.mean())
+    assert abs(apart.first[0] - apart.second[0]) == pytest.approx(gaps.max())
