@@ -19,12 +19,13 @@ def paste_tennis(app):
 
 def cells(grid):
     table = grid.model()
-    return [[table.index(r, c).data() for c in range(table.columnCount())] for r in range(table.rowCount())]
+    return [[table.index(r, c).data().replace("\xa0", " ") for c in range(table.columnCount())] for r in range(table.rowCount())]
 
 
 def test_the_pasted_tennis_table_grows_the_books_tree(app):
     paste_tennis(app)
     assert cells(app.widget("ranked_splits"))[0][:2] == ["Outlook\n4 (100%) · 5 (60%) · 5 (40%)", "0.2467"]
+    assert cells(app.widget("ranked_splits"))[1][0] == "Humidity is High\n7 (42.9%) · 7 (85.7%)"
     app.click("Grow")
     assert len(app.selection.tree.shape.leaves) == 5
 

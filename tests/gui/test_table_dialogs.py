@@ -33,7 +33,7 @@ def test_the_settings_are_folded_until_asked_for(app, tmp_path):
     choose(app, "Last rows", "Totals")
     assert app.widget("Columns").item(1, 2).text() == "12"
     app.click("Start")
-    assert len(app.document.training) + len(app.document.heldout) == 39
+    assert len(app.document.training) == 39
 
 
 def test_an_assumed_encoding_is_shown_changed_and_saved(app, tmp_path):
@@ -54,7 +54,7 @@ def test_a_table_that_cannot_be_read_still_offers_its_settings(app, tmp_path):
     app.type("Header row", "0")
     app.click("Start")
     assert app.document.ensemble.input_names == ["column 1"]
-    assert len(app.document.training) + len(app.document.heldout) == 40
+    assert len(app.document.training) == 40
 
 
 def test_an_identifier_is_never_the_default_target(app, tmp_path):

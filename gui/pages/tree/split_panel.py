@@ -42,7 +42,7 @@ _MOST_BRANCHES_SHOWN = 4
 def _described(ensemble: Ensemble, candidate: Candidate) -> str:
     """The split, and on a second line its branches."""
     outcomes = outcome_texts(ensemble, candidate.sides, _MOST_BRANCHES_SHOWN)
-    parts = [f"{amount(rows)} ({each})" for rows, each in zip(candidate.sides.rows, outcomes, strict=False)]
+    parts = [f"{amount(rows)}\N{NO-BREAK SPACE}({each})" for rows, each in zip(candidate.sides.rows, outcomes, strict=False)]
     if more := len(candidate.sides) - len(parts):
         parts.append(f"+{more:,}")
     condition = candidate.condition
@@ -51,7 +51,7 @@ def _described(ensemble: Ensemble, candidate: Candidate) -> str:
     elif condition.branch_count > 2:
         asked = subject_of(ensemble, condition.feature)
     else:
-        asked = question_of(ensemble, condition).text()
+        asked = question_of(ensemble, condition).statement(0)
     return f"{asked}\n{' · '.join(parts)}"
 
 
@@ -75,6 +75,7 @@ class SplitPanel(LivePanel):
         self._problem = label("", "problem", wraps=True)
         self._problem.setObjectName("split_problem")
         self.ranking = Grid("ranked_splits", "Best split of each feature", wraps=True)
+        self.ranking.setShowGrid(True)
         self.ranking.chosen.connect(self._choose)
         self.ranking.activated.connect(self._apply_chosen)
         self._use = push_button("Split on this", self._apply_chosen)

@@ -191,7 +191,7 @@ class Attribution:
         return float(low), float(high)
 
     def _label(self) -> str:
-        details = [criterion_named(self.ensemble.criterion).title] if self._is_mdi else []
+        details = [criterion_named(self.ensemble.criterion).impurity_title] if self._is_mdi else []
         if self.options.output is not None:
             details.append(f"class {self.ensemble.output_names[self.options.output]}")
         return METHODS[self.method].name + (f" ({', '.join(details)})" if details else "")
