@@ -92,7 +92,7 @@ class Rows:
         """The tree's splits with these rows' counts or moments in place of its own figures."""
         leaves, size = self.leaves(tree), len(tree)
         weight = self.weight if weight is None else weight
-        splits = ("id", "name", "feature", "threshold", "categories", "missing_left", "multiway", "branches", "name")
+        splits = ("id", "name", "feature", "threshold", "categories", "missing_left", "multiway", "branches")
         columns = {name: getattr(tree, name) for name in splits} | {
             "rows": np.bincount(leaves, minlength=size)
         }
