@@ -129,6 +129,7 @@ def fit(
     leaf_rows: int = 0,
     reading: Reading = Reading(),
     grown: bool = True,
+    prune: bool = False,
     progress: Progress = silent,
     report: Callable[[str], object] | None = None,
 ) -> Model:
@@ -162,6 +163,8 @@ def fit(
         Settles cells that could be read in more than one way.
     grown : bool
         False gives a tree of one leaf, to be split by hand.
+    prune : bool
+        Prune one tree to the size that cross-validation on its training rows finds best.
     report : callable, optional
         Receives each thing to know about the table, and last the scores.
 
@@ -185,6 +188,8 @@ def fit(
         raise SapwoodError("The target and the weight are given by name. Make them columns of the table.")
     recipe = _checked_recipe(kind, trees, depth, leaf_rows, branches)
     _check_criterion(kind, criterion)
+    if prune and (kind != "tree" or not grown):
+        raise SapwoodError("Only a single, grown tree can be pruned to its best size.")
     if not grown and recipe != Recipe(branches=branches):
         raise SapwoodError("A tree that is not grown takes no kind, depth or leaf size.")
     main = _table_to_fit(table, reading)
@@ -208,6 +213,7 @@ def fit(
     identifiers = likely_identifiers(main, [target, weight, *reading.kinds, *left_out, *_names(keep)])
     tables = {each.source.digest: each for each in (main, other) if each}
     prepared_at = 0.1 if grown else 1
+    grown_at = 0.3 if prune else 1
     ensemble, dataset = start_tree(
         tables, attachment, [*left_out, *identifiers], part(progress, 0, prepared_at)
     )
@@ -219,8 +225,12 @@ def fit(
         limits = replace(limits, leaf_rows=min(recipe.leaf_rows or 1, _MOST_SAVED_LEAF_ROWS))
     ensemble = replace(ensemble, criterion=criterion or ensemble.criterion, settings=Settings(growing=limits))
     if grown:
-        ensemble = train(ensemble, dataset.training, recipe, attachment.seed, part(progress, prepared_at, 1))
+        ensemble = train(
+            ensemble, dataset.training, recipe, attachment.seed, part(progress, prepared_at, grown_at)
+        )
     model = Model(ensemble, dataset=dataset)
+    if prune:
+        model = model.pruned(part(progress, grown_at, 1))
     if report:
         if identifiers:
             report(IdentifiersLeftOut(f"Left out as likely identifiers: {quoted(identifiers)}.", identifiers))

@@ -12,6 +12,7 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.files import protect, write_file
 from sapwood.model.common.notices import cautions
 from sapwood.model.model import Model
+from sapwood.model.tables.named import has_target_columns
 from sapwood.model.tree.attachment import Reading
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.terminal import printable, progress_line
@@ -44,6 +45,21 @@ def with_training(model: Model, arguments: Namespace) -> Model:
     return model.attach(
         table_at(arguments.training, arguments, model.ensemble), arguments.target, training=True
     )
+
+
+def with_further_tables(model: Model, arguments: Namespace) -> Model:
+    """With those of --attach. One that lacks the target's column has no target."""
+    targets = [arguments.target] if isinstance(arguments.target, str) else arguments.target
+    for each in arguments.attach:
+        name, _, path = each.partition("=")
+        if not (name.strip() and path):
+            raise SapwoodError("--attach takes NAME=TABLE, such as --attach june=june.csv.")
+        if output := getattr(arguments, "output", None) or getattr(arguments, "screenshot", None):
+            protect(output, path)
+        table = table_at(Path(path), arguments, model.ensemble)
+        has_target = bool(targets) and has_target_columns(table, targets)
+        model = model.attach(table, targets if has_target else None, name=name)
+    return model
 
 
 def reading_of(arguments: Namespace, known: Reading = Reading()) -> Reading:

@@ -5,8 +5,8 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import get_args
 
-from sapwood.commands.arguments import reading_of, suffix_of
-from sapwood.commands.options import reading_options, whole
+from sapwood.commands.arguments import reading_of, suffix_of, with_further_tables
+from sapwood.commands.options import attach_option, reading_options, whole
 from sapwood.model import loading
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.files import protect
@@ -94,6 +94,11 @@ def declare(parser: ArgumentParser) -> None:
         action="store_true",
         help="keep the table, of up to a million cells, in the document",
     )
+    parser.add_argument(
+        "--prune", action="store_true", help="prune a tree to the size that cross-validation finds best"
+    )
+    parser.add_argument("--event", metavar="CLASS", help="of two classes, the one whose rate matters")
+    attach_option(parser)
     reading_options(parser)
     parser.add_argument(
         "-o", "--output", type=Path, required=True, metavar="OUT.sapwood", help="the document to write"
@@ -130,9 +135,13 @@ def run(arguments: Namespace) -> None:
             depth=arguments.depth,
             leaf_rows=arguments.leaf_rows,
             reading=reading_of(arguments, Reading(kinds=kinds)),
+            prune=arguments.prune,
             progress=progress,
             report=notes.append,
         )
+        if arguments.event is not None:
+            model = model.with_event(arguments.event)
+        model = with_further_tables(model, arguments)
         model.save(arguments.output, with_rows=arguments.with_rows)
     for note in notes:
         print(printable(note + _REMEDIES.get(type(note), "")))

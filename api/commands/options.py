@@ -123,3 +123,13 @@ def shuffling_options(parser: ArgumentParser) -> None:
 
 def tree_option(parser: ArgumentParser) -> None:
     parser.add_argument("--tree", type=whole(0), default=1, metavar="K", help="which tree, counting from 1")
+
+
+def attach_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--attach",
+        action="append",
+        default=[],
+        metavar="NAME=TABLE",
+        help="a further table to show beside the others, with the target or without; may be repeated",
+    )

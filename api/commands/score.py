@@ -11,14 +11,14 @@ from sapwood.commands.arguments import (
     load_model,
     print_cautions,
     suffix_of,
-    table_at,
     table_of,
+    with_further_tables,
 )
-from sapwood.commands.options import MODEL_FILE, data_options, picture_options
+from sapwood.commands.options import MODEL_FILE, attach_option, data_options, picture_options
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Scores, metric_text
 from sapwood.model.analyses.scoring.segments import Segments, stability_words
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.files import protect, write_file
+from sapwood.model.common.files import write_file
 from sapwood.model.common.numerals import amount, counted, figure, percent
 from sapwood.model.common.spreadsheet import csv_bytes
 from sapwood.model.model import Model
@@ -29,13 +29,7 @@ from sapwood.terminal import printable, progress_line
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
     data_options(parser)
-    parser.add_argument(
-        "--attach",
-        action="append",
-        default=[],
-        metavar="NAME=TABLE",
-        help="a further table to show beside the others, with the target or without; may be repeated",
-    )
+    attach_option(parser)
     parser.add_argument("--event", metavar="CLASS", help="the class whose rate matters")
     parser.add_argument(
         "--cutoff",
@@ -47,7 +41,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--plot",
         metavar="KIND",
-        help="roc, gains, lift, calibration, confusion or predicted; of segments, rates or shares",
+        help="roc, gains, lift, calibration, confusion, predicted, errors; of segments, rates or shares",
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of a table")
     picture_options(parser, "csv|png|svg|pdf", required=False)
@@ -85,15 +79,9 @@ def _with_tables(model: Model, arguments: Namespace) -> Model:
     weight = arguments.weight or None
     if (table := table_of(arguments, model.ensemble)) is not None:
         model = model.attach(table, arguments.target, weight=weight)
-    elif weight or (arguments.target and not arguments.training):
+    elif weight or (arguments.target and not (arguments.training or arguments.attach)):
         raise SapwoodError("--target and --weight name columns of --data. Give that table too.")
-    for each in arguments.attach:
-        name, _, path = each.partition("=")
-        if not (name.strip() and path):
-            raise SapwoodError("--attach takes NAME=TABLE, such as --attach june=june.csv.")
-        if arguments.output:
-            protect(arguments.output, path)
-        model = model.attach(table_at(Path(path), arguments, model.ensemble), name=name)
+    model = with_further_tables(model, arguments)
     return model.with_attached_rows().prepared()
 
 

@@ -3,13 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sapwood.commands.arguments import load_model, reading_of, table_of, with_training
+from sapwood.commands.arguments import load_model, reading_of, table_of, with_further_tables, with_training
 from sapwood.commands.options import (
     MODEL_FILE,
+    attach_option,
     data_options,
 )
 from sapwood.model import loading
-from sapwood.model.common.errors import NotAModel, SapwoodError
+from sapwood.model.common.errors import NotAModel
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
@@ -23,6 +24,7 @@ def declare(parser: ArgumentParser) -> None:
         "file", nargs="?", type=Path, metavar="FILE", help=f"{MODEL_FILE}; or a table to grow from"
     )
     data_options(parser)
+    attach_option(parser)
     parser.add_argument(
         "--screenshot", type=Path, metavar="OUT.png", help="save a picture of the window and exit"
     )
@@ -44,17 +46,12 @@ def run(arguments: Namespace) -> None:
             opened = opened.with_transformed_rows()
         if model is None:  # it was too large to load before the window showed
             opened = with_training(opened, arguments)
-        if not arguments.data:
-            return opened
-        ensemble = opened.ensemble
-        table = table_of(arguments, ensemble)
-        targets = arguments.target or (ensemble.attachment.targets if ensemble.attachment else ())
-        if table is None or not targets:
-            raise SapwoodError("--data needs --target COLUMN, which names the true values.")
-        return opened.attach(table, list(targets), weight=arguments.weight, progress=progress)
+        if (table := table_of(arguments, opened.ensemble)) is not None:
+            opened = opened.attach(table, arguments.target, weight=arguments.weight, progress=progress)
+        return with_further_tables(opened, arguments)
 
     def attach() -> None:
-        if arguments.data or (arguments.training and model is None):
+        if arguments.data or arguments.attach or (arguments.training and model is None):
             shown.attached_rows.attach_in_background(match)
 
     if model:

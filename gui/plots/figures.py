@@ -78,6 +78,7 @@ def figure_bytes(
             ]
             for y, line, pixels, colour in lines:
                 text = figure.text(_MARGIN / width, y / height, literal(line, len(line)), va="center")
+                text.set_fontweight("bold" if colour == theme.text else "normal")
                 text.set(color=colour, fontsize=pixels * _POINTS, fontfamily=_families())
         figure.set_layout_engine("constrained", rect=room)
         plot.draw(figure.add_subplot(), theme)

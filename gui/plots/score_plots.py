@@ -200,13 +200,13 @@ def _draw_predicted(result: Scored, ax: "Axes", theme: Theme) -> None:
     ax.legend(frameon=False, loc="upper left")
 
 
-def _predicted_caption(result: Scored) -> str:
+def _predicted_caption(words: str, result: Scored) -> str:
     score = _main(result)
     errors = (
         f"MAE {metric_text('mae', score.metrics['mae'])}, RMSE {metric_text('rmse', score.metrics['rmse'])}"
     )
-    sample = f" The dots are a sample of {len(score.actual):,}." if len(score.actual) < score.rows else ""
-    return f"A dot on the dashed line is predicted exactly. {errors}. {_rows_words([score])}{sample}"
+    sample = f" The plot shows a sample of {len(score.actual):,}." if len(score.actual) < score.rows else ""
+    return f"{words} {errors}. {_rows_words([score])}{sample}"
 
 
 def _predicted_table(result: Scored) -> Table:
@@ -215,6 +215,16 @@ def _predicted_table(result: Scored) -> Table:
         ["predicted", "actual"],
         *np.column_stack([score.predicted.ravel(), score.actual.ravel()]).tolist(),
     ]
+
+
+def _draw_errors(result: Scored, ax: "Axes", theme: Theme) -> None:
+    score = _main(result)
+    errors = (score.predicted - score.actual).ravel()
+    ax.hist(errors, bins=30, weights=np.full(len(errors), 1 / len(errors)), color=theme.bar, rwidth=0.92)
+    ax.axvline(0, color=theme.muted, linewidth=0.8, linestyle=(0, (4, 4)))
+    ax.set(xlabel="Predicted minus actual", ylabel="Share of rows")
+    ax.grid(True, axis="y", alpha=0.4)
+    as_percent(ax, across=False)
 
 
 def _rows_words(tables: list[Score]) -> str:
@@ -295,7 +305,16 @@ KINDS: tuple[PlotKind[Scored], ...] = (
         (Score, Scores),
         _draw_predicted,
         partial(_title, "Predicted against actual"),
-        _predicted_caption,
+        partial(_predicted_caption, "A dot on the dashed line is predicted exactly."),
+        lambda result: not _main(result).classes,
+        _predicted_table,
+    ),
+    PlotKind(
+        "errors",
+        (Score, Scores),
+        _draw_errors,
+        partial(_title, "Errors"),
+        partial(_predicted_caption, "Each row counts once, whatever its weight."),
         lambda result: not _main(result).classes,
         _predicted_table,
     ),

@@ -4,12 +4,12 @@ import numpy as np
 
 from sapwood.model.analyses.pruning import PruningPath, pruning_steps, step_scores
 from sapwood.model.common.arrays import Floats, Ints
-from sapwood.model.common.errors import Cancelled, SapwoodError
+from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.tables.copies import times_present
 from sapwood.model.tables.row_keys import content_of, describing_names, mixed, occurrences
 from sapwood.model.tables.rows import Rows
-from sapwood.model.training.growing import grow, recounted
+from sapwood.model.training.growing import NoSplitHelps, grow, recounted
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.ensemble import Ensemble
 
@@ -36,13 +36,16 @@ def _fold_count(ensemble: Ensemble, rows: Rows) -> int:
     return count
 
 
-def _grown_alike(ensemble: Ensemble, path: PruningPath, rows: Rows, progress: Progress) -> Ensemble:
-    """A tree from these rows, with the criterion, depth, smallest leaf and branching of the whole one."""
+def _grown_alike(
+    ensemble: Ensemble, path: PruningPath, rows: Rows, share: float, progress: Progress
+) -> Ensemble:
+    """A tree from a share of the rows, with the criterion, limits and branching of the whole one."""
     tree = path.tree
     recipe = ensemble.attachment.recipe if ensemble.attachment else None
-    leaf_rows = int(np.fmax(1, tree.rows.min()))
-    if recipe and recipe.leaf_rows:
-        leaf_rows = min(leaf_rows, recipe.leaf_rows)
+    smallest = float(np.fmax(1, tree.rows.min()))
+    # A leaf's size only bounds the limit that it grew under, and a limit near it would forbid its split here.
+    limit = (recipe.leaf_rows or ensemble.settings.growing.leaf_rows) if recipe else smallest / 2
+    leaf_rows = max(1, int(min(limit, smallest) * share))
     is_many = not tree.shape.is_binary or (recipe is not None and recipe.branches == "many")
     root = recounted(ensemble.with_trees((path.at(0),)), 0, rows)
     depth = int(tree.shape.depth.max())
@@ -50,9 +53,7 @@ def _grown_alike(ensemble: Ensemble, path: PruningPath, rows: Rows, progress: Pr
         return grow(
             root, Place(0, 0), rows, depth, leaf_rows, progress, branches="many" if is_many else "two"
         )
-    except Cancelled:
-        raise
-    except SapwoodError:  # no split helps these rows
+    except NoSplitHelps:
         return root
 
 
@@ -67,7 +68,9 @@ def fold_scores(ensemble: Ensemble, path: PruningPath, rows: Rows, progress: Pro
         tested, rest = (rows.take(np.flatnonzero(side)) for side in (folds == fold, folds != fold))
         if not (len(tested) and len(rest)):
             continue
-        grown = _grown_alike(ensemble, path, rest, part(progress, fold / count, (fold + 1) / count))
+        grown = _grown_alike(
+            ensemble, path, rest, len(rest) / len(rows), part(progress, fold / count, (fold + 1) / count)
+        )
         step_of, own_costs = pruning_steps(grown, grown.trees[0])
         own = step_scores(grown, grown.trees[0], step_of, tested)
         if np.isfinite(own).all():

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Self
 
+from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.cross_validation import fold_scores
 from sapwood.model.analyses.pruning import PruningPath, pruning_path
 from sapwood.model.analyses.scores import Headline, headline
@@ -11,7 +12,7 @@ from sapwood.model.analyses.scoring.segments import Segments, segments_of, why_n
 from sapwood.model.application.analysing import AnalysisMethods
 from sapwood.model.common.errors import RowsNeeded, SapwoodError, quoted, refuse_if
 from sapwood.model.common.labels import label_key, label_of
-from sapwood.model.common.notices import Caution, cautions
+from sapwood.model.common.notices import Caution, Notice, cautions
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
@@ -66,7 +67,12 @@ class ScoreMethods(AnalysisMethods):
             for k, (name, rows) in enumerate(tables.items())
         ]
         own = [Caution(f"{each.name}: {note}") for each in found for note in each.notes]
-        return Scores(tuple(found), (*_cautions_of(dataset), *own))
+        for name, rows in tables.items():
+            leaks = () if name == TRAINING else leakage.warnings(model.ensemble, rows)
+            own += [leak if name == HELD_OUT else Caution(f"{name}: {leak}") for leak in leaks]
+        bare = [name for name, each in dataset.named.items() if not each.rows.has_target]
+        unscored = [Notice(f"Not scored, for want of a target: {quoted(bare)}.")] if bare else []
+        return Scores(tuple(found), tuple(dict.fromkeys((*_cautions_of(dataset), *own, *unscored))))
 
     def segments(self, event: object = None) -> Segments:
         """The leaves of a single tree, with their figures on every attached table.

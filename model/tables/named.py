@@ -1,6 +1,6 @@
 """Further tables, attached by name beside the training and held-out rows, with a target or without."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -23,10 +23,12 @@ if TYPE_CHECKING:
 
 
 def has_own_target(ensemble: Ensemble, table: "Table | Array") -> bool:
-    """Whether the table has the model's target columns, with something in them."""
     targets = ensemble.attachment.targets if ensemble.attachment else ()
-    if not targets or isinstance(table, np.ndarray):
-        return False
+    return bool(targets) and not isinstance(table, np.ndarray) and has_target_columns(table, targets)
+
+
+def has_target_columns(table: "Table", targets: Sequence[str]) -> bool:
+    """Whether the table has them, with something in each."""
     found = match_names(targets, table.columns)
     return len(found) == len(targets) and all(
         (table.columns[name].labels()[0] >= 0).any() for name in found.values()

@@ -36,3 +36,13 @@ def test_a_plot_is_written_but_never_over_a_table(document, qapp):
     assert main(["score", document, "--plot", "lift", "-o", "lift.csv"]) == 0
     assert pd.read_csv("lift.csv").lift[9] == pytest.approx(3.75)
     assert main(["score", document, "--attach", "june=june.csv", "-o", "june.csv"]) == 2
+
+
+def test_fit_prunes_and_saves_further_tables(document):
+    options = ["--prune", "--event", "0", "--attach", "june=june.csv", "--held-out", "0"]
+    pd.read_csv("t.csv").assign(noise=[k * 7 % 11 for k in range(100)]).to_csv("t.csv", index=False)
+    pd.read_csv("june.csv").assign(noise=1).to_csv("june.csv", index=False)
+    assert main(["fit", "t.csv", "--target", "y", *options, "-o", "p.sapwood"]) == 0
+    segments = sapwood.load("p.sapwood").segments()
+    assert segments.tables["training"].rate == pytest.approx([76 / 80, 8 / 20])
+    assert segments.tables["june"].rows.tolist() == [30, 30]

@@ -33,6 +33,7 @@ from sapwood.gui.widgets.grid import Grid
 from sapwood.model.analyses.scores import side_title
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Score, Scores, metric_text
 from sapwood.model.analyses.scoring.segments import Segments, why_no_segments
+from sapwood.model.common.notices import cautions
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.spreadsheet import csv_bytes
 from sapwood.model.model import Model
@@ -79,16 +80,17 @@ class ScorePage(LivePanel):
         self.tables = Grid("scores", "Scores of each table")
         self.tables.chosen.connect(self._choose_table)
         self.cutoff = CutoffView(workspace.view_options)
-        self.matrix = FigureView(workspace, "confusion", "Confusion matrix")
+        self.matrix = FigureView(workspace, "errors", "Chart of the errors")
+        self._matrix_title = label("", "strong")
         self._matrices = QStackedWidget()
         self._matrices.addWidget(self.cutoff)
         self._matrices.addWidget(self.matrix)
         matrix_buttons = export_buttons(
-            self._exports, self, lambda _: self._matrix_picture(), "the confusion matrix"
+            self._exports, self, lambda _: self._matrix_picture(), "the chart of the errors"
         )
         self._matrix_part = holder(
             column(
-                row(label("Confusion matrix", "strong"), None, *matrix_buttons),
+                row(self._matrix_title, None, *matrix_buttons),
                 self._matrices,
                 spacing=0,
                 stretch=1,
@@ -190,16 +192,19 @@ class ScorePage(LivePanel):
         self.tables.setFixedHeight(header + _LINE * min(len(names), _MOST_LINES) + 4)
         told = (*dataset.cautions, *dataset.notes)  # the banner has these
         found = scores or segments
-        say(self._notes, " ".join(note for note in found.notes if note not in told) if found else "")
+        say(
+            self._notes, " ".join(note for note in cautions(found.notes) if note not in told) if found else ""
+        )
 
     def _show_matrix(self, table: str, score: Score | None, scores: Scores | None) -> None:
         ensemble = self._document.ensemble
         has_two = ensemble.event_class is not None
-        self._matrix_part.setVisible(bool(ensemble.classes) and ensemble.targets == 1)
+        self._matrix_title.setText("Confusion matrix" if ensemble.classes else "Errors")
+        self._matrix_part.setVisible(not ensemble.classes or ensemble.targets == 1)
         self._matrices.setCurrentWidget(self.cutoff if has_two else self.matrix)
         notice = f"“{table}” has no rows with a target to score." if scores else self._scores.note
         self.cutoff.show_score(score if has_two else None, notice)
-        kind = None if has_two else kinds_of(score).get("confusion")
+        kind = None if has_two else kinds_of(score).get("confusion" if ensemble.classes else "errors")
         self.matrix.show_plot(Plot(kind, score) if kind and score else None, notice)
 
     def _show_chart(self, scores: Scores | None, score: Score | None, segments: Segments | None) -> None:

@@ -130,7 +130,8 @@ class PruningPanel(LivePanel):
         path = None
         if training and whole and self.applies() and len(whole) > 1:
             index = self._selection.tree_index
-            unpruned = self._document.model.with_ensemble(ensemble.with_tree(index, whole))
+            model = self._document.snapshot.whole  # with the limits of growing
+            unpruned = model.with_ensemble(model.ensemble.with_tree(index, whole))
             inputs = (whole, ensemble.criterion, ensemble.event_class, training, heldout)
             path = self._path.get(inputs, lambda _: unpruned.pruning_path(index))
             validated = self._validated.get(

@@ -116,6 +116,7 @@ class AttachDialog(TableForm):
             self.no_target.setChecked(lacks_target and len(absent) == 0)
             if self.no_target.isChecked() or self._document.heldout:
                 self.role.show_choice(_OTHER)
+                self.name.setFocus()
         self._show_role()
 
     @property

@@ -123,3 +123,9 @@ def test_a_path_with_many_branches_counts_their_leaves():
     assert path.leaves.tolist() == [1, 4, 6, 8, 10, 12]
     assert [len(path.at(step).shape.leaves) for step in range(6)] == [1, 4, 6, 8, 10, 12]
     assert path.best == 1
+
+
+@pytest.mark.parametrize("leaf_rows", [0, 15])
+def test_the_folds_can_make_the_split_of_the_smallest_leaf(leaf_rows):
+    table = pd.DataFrame({"x": [0] * 80 + [1] * 20, "y": [1] * 4 + [0] * 76 + [1] * 12 + [0] * 8})
+    assert len(sapwood.fit(table, "y", heldout=0, leaf_rows=leaf_rows, prune=True).segments()) == 2
