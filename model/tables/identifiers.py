@@ -48,5 +48,6 @@ def looks_like_identifier(column: "Column") -> bool:
         return False
     numbers = column.numbers()
     is_counter = column.distinct == present and np.nanmax(numbers) - np.nanmin(numbers) < 1.5 * present
-    is_counter &= not _TIME_NAME.search(column.name)
-    return bool(is_counter or (_ID_NAME.search(column.name) and column.distinct > max(20, present / 3)))
+    if is_counter and not _TIME_NAME.search(column.name):
+        return True
+    return bool(_ID_NAME.search(column.name) and column.distinct > max(20, present / 3))

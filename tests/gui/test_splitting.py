@@ -19,7 +19,10 @@ def paste_tennis(app):
 
 def cells(grid):
     table = grid.model()
-    return [[table.index(r, c).data().replace("\xa0", " ") for c in range(table.columnCount())] for r in range(table.rowCount())]
+    return [
+        [table.index(r, c).data().replace("\xa0", " ") for c in range(table.columnCount())]
+        for r in range(table.rowCount())
+    ]
 
 
 def test_the_pasted_tennis_table_grows_the_books_tree(app):

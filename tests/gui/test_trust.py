@@ -14,6 +14,7 @@ import sapwood
 from helpers.tables import mixed
 from helpers.trees import CORPUS
 from sapwood.model.analyses.importance import measures
+from sapwood.model.analyses.refit import refit_without
 from sapwood.resources import SAMPLES_FOLDER, example_path
 
 
@@ -143,11 +144,12 @@ def test_the_audit_asks_when_it_cannot_check_the_rows(start):
 
 def test_refitting_hands_a_twins_work_over_and_can_be_undone(twin):
     before = twin.raw
+    afresh = refit_without(twin.document.ensemble, twin.document.dataset, ["age"]).before
     twin.click_bar("area_m2")
     twin.do("refit")
     assert "with “area_m2”" in twin.widget("refit_summary").text()
     twin.click("Replace the open model")
-    assert twin.raw["area_sqft"] == pytest.approx(before["area_m2"])
+    assert twin.raw["area_sqft"] == pytest.approx(afresh.values[afresh.names.index("area_m2")])
     twin.do("undo")
     assert twin.raw == before
     assert twin.document.heldout.columns.shape == (5, 300)

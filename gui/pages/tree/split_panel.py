@@ -42,7 +42,10 @@ _MOST_BRANCHES_SHOWN = 4
 def _described(ensemble: Ensemble, candidate: Candidate) -> str:
     """The split, and on a second line its branches."""
     outcomes = outcome_texts(ensemble, candidate.sides, _MOST_BRANCHES_SHOWN)
-    parts = [f"{amount(rows)}\N{NO-BREAK SPACE}({each})" for rows, each in zip(candidate.sides.rows, outcomes, strict=False)]
+    parts = [
+        f"{amount(rows)}\N{NO-BREAK SPACE}({each})"
+        for rows, each in zip(candidate.sides.rows, outcomes, strict=False)
+    ]
     if more := len(candidate.sides) - len(parts):
         parts.append(f"+{more:,}")
     condition = candidate.condition

@@ -1,11 +1,13 @@
 import itertools
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import sapwood
+from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.drift import drift
 from sapwood.model.analyses.importance.heldout import heldout_scores
 from sapwood.model.analyses.refit import refit_without
@@ -147,3 +149,17 @@ def test_a_faulty_condition_is_refused(written, fault, tmp_path):
     (tmp_path / "a.sapwood").write_text(f'{{"sapwood": 2, "trees": [{{"nodes": [{nodes}]}}]}}')
     with pytest.raises(SapwoodError, match=fault):
         sapwood.load(tmp_path / "a.sapwood")
+
+
+def test_permutation_equals_that_of_the_same_routes_with_two_branches(grown):
+    _, model = grown
+    chained = model.ensemble.trees[0].two_way.tree
+    plain = replace(chained, id=np.arange(len(chained)))
+    twin = model.with_ensemble(model.ensemble.with_tree(0, plain))
+    assert plain.shape.is_binary
+    assert model.importance("permutation").values == pytest.approx(twin.importance("permutation").values)
+
+
+def test_its_training_rows_are_recognised(grown):
+    _, model = grown
+    assert leakage.warnings(model.ensemble, model.dataset.training) == (leakage.TRAINING_ROWS,)
