@@ -5,12 +5,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtGui import QGuiApplication, QPixmap
+from PySide6.QtGui import QGuiApplication, QImage, QPixmap
 from PySide6.QtWidgets import QDialog, QFormLayout, QLabel, QLineEdit, QToolButton, QWidget
 
 from sapwood.gui.state.exports import Exports
 from sapwood.gui.widgets.controls import Segmented, allow, button, column, label, push_button, row, spinner
-from sapwood.gui.widgets.drawing.output import default_png_width, image_of, largest_png_width, picture_bytes
+from sapwood.gui.widgets.drawing.output import default_png_width, largest_png_width, picture_bytes
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.theme import DARK, LIGHT, Theme
 from sapwood.gui.widgets.file_dialogs import ask_save_path
@@ -105,6 +105,7 @@ class ExportDialog(QDialog):
             allow(self.format.buttons[0], "The picture is too large to read as a PNG. Fold more branches.")
         self.pixels.valueChanged.connect(self._refresh_size)
         self.format.chosen.connect(self._refresh_size)
+        self.finished.connect(self._stop)
         self.look.chosen.connect(self._refresh)
         self.bars.valueChanged.connect(self._change_bars)
         self._refresh()
@@ -139,15 +140,23 @@ class ExportDialog(QDialog):
                 field.setCursorPosition(0)
         self.pixels.setMaximum(largest_png_width(picture))
         if max(picture.width, picture.height) > _LARGEST_PREVIEWED:
+            self._exports.stop_preview()
             self._preview.setText("Too large to preview.")
         else:
             scale = (
                 min(_PREVIEW[0] / picture.width, _PREVIEW[1] / picture.height, 1) * self.devicePixelRatioF()
             )
-            pixmap = QPixmap.fromImage(image_of(picture, self._theme, max(1, round(picture.width * scale))))
-            pixmap.setDevicePixelRatio(self.devicePixelRatioF())
-            self._preview.setPixmap(pixmap)
+            self._exports.preview(picture, self._theme, max(1, round(picture.width * scale)), self._show)
         self._refresh_size()
+
+    def _show(self, preview: QImage) -> None:
+        pixmap = QPixmap.fromImage(preview)
+        pixmap.setDevicePixelRatio(self.devicePixelRatioF())
+        self._preview.setPixmap(pixmap)
+
+    def _stop(self) -> None:
+        self._typing.stop()
+        self._exports.stop_preview()
 
     def _refresh_size(self) -> None:
         is_png = self.format.current == 0

@@ -39,6 +39,19 @@ class Exports:
             "copy", "Copying", lambda _: image_of(picture, theme, width), copied, patience=_PATIENCE
         )
 
+    def preview(self, picture: Picture, theme: Theme, width: int, done: Callable[[QImage], object]) -> None:
+        self._jobs.start(
+            "preview",
+            "",
+            lambda _: image_of(picture, theme, width),
+            done,
+            patience=_PATIENCE,
+            behind_dialogs=True,
+        )
+
+    def stop_preview(self) -> None:
+        self._jobs.cancel("preview")
+
     def write(self, path: Path, make: Callable[[Progress], bytes]) -> None:
         model = self._document.model
 
