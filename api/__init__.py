@@ -15,8 +15,12 @@ from sapwood.model.comparing import compare
 from sapwood.model.loading import fit, load
 from sapwood.model.model import Model
 from sapwood.model.tree.attachment import Reading
+from sapwood.notebook import tree_svg as _tree_svg
 from sapwood.plotting import plot
 from sapwood.viewer import show
+
+# Given here, because the model cannot import the drawing, which sits above it.
+Model._repr_svg_ = _tree_svg  # type: ignore[attr-defined]
 
 __all__ = [
     "Audit",

@@ -14,7 +14,7 @@ from sapwood.gui.canvas.typist import Typist
 from sapwood.gui.canvas.view import Canvas
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import why_not_add_branch

@@ -10,7 +10,7 @@ from sapwood.gui.canvas.export import LEGEND_LINE, draw_legend, legend_places
 from sapwood.gui.canvas.parts import Box
 from sapwood.gui.canvas.view import Canvas
 from sapwood.gui.state.view_options import ViewOptions
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import SMALL, width_of
 from sapwood.gui.widgets.drawing.theme import class_colour
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from sapwood.gui.canvas.painting import SMALL_CARDS, Viewport, draw_tree, fitted
 from sapwood.gui.canvas.view import Canvas
 from sapwood.gui.state.view_options import ViewOptions
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 
 
 class Overview(QWidget):

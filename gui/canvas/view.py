@@ -30,7 +30,7 @@ from sapwood.gui.canvas.painting import (
 )
 from sapwood.gui.canvas.scene import Scene
 from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 
 _MOST_ZOOM = 3.0

@@ -10,7 +10,7 @@ from sapwood.gui.plots.bar_layout import LEAST_ROW, BarLayout, Emphasis, Pose
 from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import draw_notice
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.questions import question

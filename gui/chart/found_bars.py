@@ -8,7 +8,7 @@ from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from sapwood.gui.state.view_options import ViewOptions
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, elide, width_of
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.numerals import percent

@@ -12,7 +12,7 @@ from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.live import Live
 from sapwood.gui.state.selection import Selection
 from sapwood.gui.state.view_options import ViewOptions
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide
 from sapwood.model.analyses.importance.heldout import heldout_scores
 from sapwood.model.analyses.importance.methods import why_not_method

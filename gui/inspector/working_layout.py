@@ -6,7 +6,8 @@ from functools import partial
 from itertools import accumulate
 
 from sapwood.gui.inspector.formulas import Formula
-from sapwood.gui.widgets.drawing.surface import QtSurface, Surface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
+from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.svg import SvgSurface
 from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, Style, width_of, wrap
 from sapwood.gui.widgets.drawing.theme import Theme

@@ -12,7 +12,7 @@ from sapwood.gui.inspector.working_layout import StepLayout, lay_out_steps
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.view_options import ViewOptions
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.model.teaching.working.steps import Step
 
 _SLICE = 0.008  # seconds of typesetting at a stretch

@@ -10,7 +10,7 @@ from sapwood.gui.state.live import Live
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import draw_notice
 from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 
 _RESIZE_PAUSE = 80  # ms

@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import draw_notice
 from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import QtSurface, Surface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
+from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.gui.widgets.drawing.theme import Theme
 

@@ -8,7 +8,8 @@ from PySide6.QtGui import QImage, QPainter
 from sapwood.gui.plots.figures import figure_bytes
 from sapwood.gui.plots.plot import Plot
 from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import QtSurface, Surface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
+from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.svg import SvgSurface
 from sapwood.gui.widgets.drawing.theme import Theme
 

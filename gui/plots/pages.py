@@ -9,7 +9,7 @@ from PySide6.QtGui import QPagedPaintDevice, QPageSize, QPainter
 
 from sapwood.gui.widgets.drawing.output import DPI, pdf_pages
 from sapwood.gui.widgets.drawing.picture import MARGIN, Picture
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import BODY, SMALL, Style, wrap
 from sapwood.gui.widgets.drawing.theme import LIGHT
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from sapwood.gui.plots.pages import Pages, pdf_of
-from sapwood.gui.widgets.drawing.output import svg_text
 from sapwood.gui.widgets.drawing.picture import Picture
+from sapwood.gui.widgets.drawing.svg import svg_text
 from sapwood.gui.widgets.drawing.text import BODY, HEADING, STRONG, Style
 from sapwood.gui.widgets.drawing.theme import LIGHT
 from sapwood.model.common.errors import SapwoodError

@@ -157,7 +157,7 @@ def plot_tree_launch():
 def sapwood_svg():
     from sapwood.gui.canvas.export import tree_picture
     from sapwood.gui.canvas.layout import Folding
-    from sapwood.gui.widgets.drawing.output import svg_text
+    from sapwood.gui.widgets.drawing.svg import svg_text
     from sapwood.qt_setup import application
 
     application(needs_display=False)

@@ -16,7 +16,7 @@ from sapwood.gui.panels.export_dialog import ExportDialog
 from sapwood.gui.plots.bar_picture import importance_picture
 from sapwood.gui.plots.bars import Bars
 from sapwood.gui.state.selection import Page
-from sapwood.gui.widgets.drawing.output import svg_text
+from sapwood.gui.widgets.drawing.svg import svg_text
 from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
 from sapwood.resources import SAMPLES_FOLDER, example_path
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from sapwood.gui.pages.practice.math_line import MathLine, Typesetting
 from sapwood.gui.widgets.controls import button, column, label, restyle, row, say
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import SMALL_BOLD
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.compute.expressions import Number

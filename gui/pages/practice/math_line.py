@@ -10,7 +10,7 @@ from sapwood.gui.inspector.formulas import Formula, keep_typeset, ready_formula,
 from sapwood.gui.inspector.working_layout import Typeset
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.view_options import ViewOptions
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import BODY, width_of
 from sapwood.model.teaching.working.steps import Math
 

@@ -9,7 +9,7 @@ from sapwood.gui.inspector.working_layout import Typeset
 from sapwood.gui.pages.practice.math_line import MathLayout
 from sapwood.gui.pages.practice.solution import tree_pictures
 from sapwood.gui.plots.pages import Pages
-from sapwood.gui.widgets.drawing.surface import QtSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import BODY, SMALL, STRONG, Style, wrap
 from sapwood.gui.widgets.drawing.theme import LIGHT, mix
 from sapwood.model.analyses.importance.attribution import attribute

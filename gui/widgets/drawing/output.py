@@ -8,8 +8,8 @@ from PySide6.QtCore import QBuffer, QIODevice, QMarginsF, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPainter, QPdfWriter
 
 from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import QtSurface
-from sapwood.gui.widgets.drawing.svg import SvgSurface
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
+from sapwood.gui.widgets.drawing.svg import svg_text
 from sapwood.gui.widgets.drawing.theme import LIGHT, Theme
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.spreadsheet import csv_bytes
@@ -49,12 +49,6 @@ def png_bytes(image: QImage) -> bytes:
     buffer = QBuffer()
     image.save(buffer, "PNG")  # type: ignore[call-overload]
     return bytes(buffer.data().data())
-
-
-def svg_text(picture: Picture, theme: Theme = LIGHT) -> str:
-    surface = SvgSurface()
-    picture.draw(surface, theme)
-    return surface.document(picture.width, picture.height, picture.title)
 
 
 @contextmanager

@@ -9,8 +9,10 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import BASELINE, Align, Curve
 from sapwood.gui.widgets.drawing.text import Style, family
+from sapwood.gui.widgets.drawing.theme import LIGHT, Theme
 from sapwood.model.common.arrays import Floats
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -81,3 +83,9 @@ class SvgSurface:
         self._parts.append(f'<g transform="translate({x:.1f} {y:.1f}) scale({scale:.6g})">')
         yield
         self._parts.append("</g>")
+
+
+def svg_text(picture: Picture, theme: Theme = LIGHT) -> str:
+    surface = SvgSurface()
+    picture.draw(surface, theme)
+    return surface.document(picture.width, picture.height, picture.title)

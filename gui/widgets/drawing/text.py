@@ -2,11 +2,12 @@
 
 import html
 import re
+import sys
 from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
-from typing import NamedTuple
-
-from PySide6.QtGui import QFont, QFontDatabase, QFontMetricsF
+from typing import NamedTuple, Protocol
 
 
 class Style(NamedTuple):
@@ -18,30 +19,49 @@ SMALL, BODY = Style(12), Style(13)
 SMALL_BOLD, STRONG, HEADING = Style(12, True), Style(13, True), Style(17, True)
 
 
+class _Fonts(Protocol):
+    def family(self) -> str: ...
+
+    def advance(self, text: str, style: Style) -> float: ...
+
+
+def _qt_runs() -> bool:
+    qt = sys.modules.get("PySide6.QtGui")
+    return qt is not None and isinstance(qt.QGuiApplication.instance(), qt.QGuiApplication)
+
+
 @cache
+def _fonts() -> _Fonts:
+    if _qt_runs():
+        from sapwood.gui.widgets.drawing import qt_text
+
+        return qt_text
+    from sapwood.gui.widgets.drawing import file_text
+
+    return file_text
+
+
+@contextmanager
+def passing_widths() -> Iterator[None]:
+    """For drawing where Qt may not run. A window that opens later must measure its own fonts."""
+    try:
+        yield
+    finally:
+        if not _qt_runs():
+            for remembered in (_fonts, _advances, width_of, elide, wrap):
+                remembered.cache_clear()
+
+
 def family() -> str:
-    return "Inter" if QFontDatabase.hasFamily("Inter") else QFont().family()
-
-
-@cache
-def font(style: Style) -> QFont:
-    chosen = QFont(family())
-    chosen.setPixelSize(style.size)
-    chosen.setWeight(QFont.Weight.DemiBold if style.bold else QFont.Weight.Normal)
-    # Without hinting and kerning, a text's width is the sum of its letters' at every zoom.
-    chosen.setHintingPreference(QFont.HintingPreference.PreferVerticalHinting)
-    chosen.setKerning(False)
-    # Inter would turn "->" into an arrow, and use brackets that cannot be copied from a PDF.
-    chosen.setFeature(QFont.Tag("calt"), 0)
-    return chosen
+    return _fonts().family()
 
 
 class _Advances(dict[str, float]):
     def __init__(self, style: Style) -> None:
-        self.metrics = QFontMetricsF(font(style))
+        self.style = style
 
     def __missing__(self, letter: str) -> float:
-        self[letter] = self.metrics.horizontalAdvance(letter)
+        self[letter] = _fonts().advance(letter, self.style)
         return self[letter]
 
 
@@ -53,7 +73,7 @@ _SHAPED = re.compile("[\u0300-\u1fff\u2c00-\U0010ffff]")
 def width_of(text: str, style: Style) -> float:
     if text.isascii() or not _SHAPED.search(text):
         return sum(map(_advances(style).__getitem__, text))
-    return _advances(style).metrics.horizontalAdvance(text)
+    return _fonts().advance(text, style)
 
 
 def _fitting(text: str, style: Style, width: float) -> int:
