@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -57,6 +58,78 @@ def xgboost_shap(model, count):
 def lightgbm_shap(model, count):
     booster = model.load().booster_
     return _warmed(lambda X: booster.predict(X, pred_contrib=True)[:, :-1], count)
+
+
+def sapwood_interactions(model, count):
+    ours = sapwood.load(model.load())
+    return _warmed(lambda X: ours.interactions(X).values[..., -1], count)
+
+
+def xgboost_interactions(model, count):
+    import xgboost
+
+    booster = model.load().get_booster()
+    return _warmed(lambda X: booster.predict(xgboost.DMatrix(X), pred_interactions=True)[:, :-1, :-1], count)
+
+
+def shapiq_interactions(model, count):
+    import shapiq
+
+    explainer = shapiq.TreeExplainer(model.load(), max_order=2, min_order=1, index="SII", class_index=1)
+
+    def square(found):
+        """It gives a pair's whole value, and a feature's SHAP value in place of what is left of it."""
+        pairs = found.get_n_order_values(2) / 2
+        return pairs + np.diag(found.get_n_order_values(1) - pairs.sum(axis=1))
+
+    X = workloads.rows(count, seed=1)[0]
+    explainer.explain_X(X[:2])
+    result = measured(lambda: explainer.explain_X(X))
+    return result | {"answer": np.array([square(each) for each in result["answer"]])}
+
+
+def _grids(model):
+    """The rows, and the 50 points of each column that every contender is asked about."""
+    X = workloads.rows(2000, seed=1)[0]
+    return X, np.column_stack(list(sapwood.load(model.load()).dependence(X).grid.values()))
+
+
+def sapwood_dependence(model):
+    """Timed on probabilities, which take longer than the margins that a booster's peer gives."""
+    ours, X = sapwood.load(model.load()), workloads.rows(2000, seed=1)[0]
+    ours.dependence(X[:2])
+    result = measured(lambda: ours.dependence(X).values)
+    margins = ours.with_ensemble(replace(ours.ensemble, link="identity", classes=())).dependence(X).values
+    return result | {"answer": _centred([curve[:, -1] for curve in margins.values()])}
+
+
+def _centred(curves):
+    return np.array(curves) - np.mean(curves, axis=1, keepdims=True)
+
+
+def woodelf_dependence(model):
+    import pandas as pd
+    from woodelf.pdp import woodelf_fast_pdp
+
+    fitted, (X, grids) = model.load(), map(pd.DataFrame, _grids(model))
+    results = []
+    for use_woodelfhd in (True, False):
+        run = partial(woodelf_fast_pdp, fitted, grids, use_woodelfhd=use_woodelfhd, verbose=False)
+        run(X[:2])
+        results.append(measured(partial(run, X), 1))
+    result = min(results, key=lambda each: each["seconds"])
+    return result | {"answer": _centred([result["answer"][name] for name in X])}
+
+
+def sklearn_dependence(model):
+    from sklearn.inspection import partial_dependence
+
+    fitted, (X, grids) = model.load(), _grids(model)
+
+    def curve(column):
+        return partial_dependence(fitted, X, [column], custom_values={column: grids[:, column]}).average[0]
+
+    return measured(lambda: _centred([curve(column) for column in range(X.shape[1])]), 1)
 
 
 def sapwood_permutation(model):
@@ -236,7 +309,11 @@ def scene_frame():
 
 
 def _shap_job(model, count, **peers):
-    return {name: partial(run, model, count) for name, run in {"Sapwood": sapwood_shap, **peers}.items()}
+    return _job({"Sapwood": sapwood_shap, **peers}, model, count)
+
+
+def _job(contenders, *arguments):
+    return {name: partial(run, *arguments) for name, run in contenders.items()}
 
 
 def _permutation_job(model):
@@ -263,6 +340,26 @@ JOBS = {
         _shap_job(workloads.lightgbm, 2000, LightGBM=lightgbm_shap, Woodelf=woodelf_shap, shapiq=shapiq_shap),
         15,
         1e-4,
+    ),
+    "Interactions, XGBoost, 2,000 rows": (
+        _job({"Sapwood": sapwood_interactions, "XGBoost": xgboost_interactions}, workloads.xgboost, 2000),
+        20,
+        1e-4,
+    ),
+    "Interactions, forest, 128 rows": (
+        _job({"Sapwood": sapwood_interactions, "shapiq": shapiq_interactions}, workloads.forest, 128),
+        15,
+        1e-6,
+    ),
+    "Partial dependence, XGBoost, 2,000 rows": (
+        _job({"Sapwood": sapwood_dependence, "Woodelf": woodelf_dependence}, workloads.xgboost),
+        30,
+        1e-4,
+    ),
+    "Partial dependence, forest, 2,000 rows": (
+        _job({"Sapwood": sapwood_dependence, "scikit-learn": sklearn_dependence}, workloads.forest),
+        200,
+        1e-9,
     ),
     "Permutation, forest, 5,000 rows": (_permutation_job(workloads.forest), 12, 0.015),
     "Permutation, XGBoost, 5,000 rows": (_permutation_job(workloads.xgboost), 5, 0.015),
