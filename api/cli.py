@@ -7,7 +7,19 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any, NoReturn
 
-from sapwood.commands import audit, draw, fit, importance, predict, rules, score, window, worksheet
+from sapwood.commands import (
+    audit,
+    compare,
+    draw,
+    effects,
+    fit,
+    importance,
+    predict,
+    rules,
+    score,
+    window,
+    worksheet,
+)
 from sapwood.model.common.errors import (
     BrokenRow,
     MixedCurrencies,
@@ -27,6 +39,8 @@ from sapwood.terminal import printable
 _COMMANDS = {
     "importance": importance,
     "audit": audit,
+    "effects": effects,
+    "compare": compare,
     "predict": predict,
     "score": score,
     "rules": rules,

@@ -14,6 +14,7 @@ from sapwood.model.common.errors import RowsNeeded, SapwoodError, located, refus
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.loading import load
 from sapwood.model.model import Model
+from sapwood.model.tables.rows import target_names
 
 
 def compare(
@@ -70,7 +71,8 @@ def compare(
         raise RowsNeeded("A comparison needs rows that both models can read.")
     with located(names[1]):
         second = models[1].run(FindSide(), X, y, weight)
-    return comparison_of(first, second, Options(names, points, quick, surely_held_out), progress)
+    targets = target_names(first.ensemble, range(first.rows.inputs.count), y)
+    return comparison_of(first, second, Options(names, points, quick, surely_held_out, targets), progress)
 
 
 def _titles(models: Sequence[Model], given: Sequence[str] | None) -> tuple[str, str]:

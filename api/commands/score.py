@@ -7,22 +7,18 @@ from pathlib import Path
 from typing import Any
 
 from sapwood.commands.arguments import (
-    export_picture,
     load_model,
     print_cautions,
-    suffix_of,
     table_of,
     with_further_tables,
 )
 from sapwood.commands.options import MODEL_FILE, attach_option, data_options, picture_options
+from sapwood.commands.results import aligned, check_output, write_result
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Scores, metric_text
 from sapwood.model.analyses.scoring.segments import Segments, stability_words
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.files import write_file
 from sapwood.model.common.numerals import amount, counted, figure, percent
-from sapwood.model.common.spreadsheet import csv_bytes
 from sapwood.model.model import Model
-from sapwood.qt_setup import application
 from sapwood.terminal import printable, progress_line
 
 
@@ -48,10 +44,7 @@ def declare(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    if arguments.output and suffix_of(arguments) not in ("csv", "png", "svg", "pdf"):
-        raise SapwoodError("End the name in .csv, .png, .svg or .pdf.")
-    if arguments.plot and not arguments.output:
-        raise SapwoodError("A plot is written to a file. Give its name with -o.")
+    check_output(arguments)
     if arguments.cutoff is not None and (arguments.output or arguments.segments):
         raise SapwoodError("--cutoff is for the printed confusion matrix. Leave out -o and --segments.")
     model = _with_tables(load_model(arguments), arguments)
@@ -63,7 +56,7 @@ def run(arguments: Namespace) -> None:
         with progress_line("Scoring") as progress:
             result = model.scores(progress)
     if arguments.output:
-        _write(result, arguments)
+        write_result(result, arguments)
     if arguments.json:
         print(json.dumps(_as_json(result, arguments.cutoff)))
     elif arguments.output:
@@ -85,17 +78,6 @@ def _with_tables(model: Model, arguments: Namespace) -> Model:
     return model.with_attached_rows().prepared()
 
 
-def _write(result: Scores | Segments, arguments: Namespace) -> None:
-    if suffix_of(arguments) == "csv" and not arguments.plot:
-        write_file(arguments.output, csv_bytes(result.table()))
-        return
-    application(needs_display=False)
-    from sapwood.gui.plots.catalogue import plot_of
-    from sapwood.gui.plots.figure_picture import figure_picture
-
-    export_picture(figure_picture(plot_of(result, arguments.plot)), arguments)
-
-
 def _as_json(result: Scores | Segments, cutoff: float | None) -> dict[str, Any]:
     notes = list(result.notes)
     if isinstance(result, Scores):
@@ -108,12 +90,6 @@ def _as_json(result: Scores | Segments, cutoff: float | None) -> dict[str, Any]:
     }
 
 
-def _aligned(rows: list[list[str]]) -> list[str]:
-    """Names to the left, figures to the right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) for row in rows]
-
-
 def _score_lines(scores: Scores, cutoff: float | None) -> list[str]:
     tables = scores.tables
     rows = [["", *(each.name for each in tables)], ["Rows", *(f"{each.rows:,}" for each in tables)]]
@@ -121,7 +97,7 @@ def _score_lines(scores: Scores, cutoff: float | None) -> list[str]:
         [METRIC_TITLES[key], *(metric_text(key, each.metrics[key]) for each in tables)]
         for key in tables[0].metrics
     ]
-    lines = _aligned(rows)
+    lines = aligned(rows)
     if cutoff is None:
         return lines
     for each in tables:
@@ -129,7 +105,7 @@ def _score_lines(scores: Scores, cutoff: float | None) -> list[str]:
         matrix += [
             [name, *map(amount, row)] for name, row in zip(each.classes, each.confusion(cutoff), strict=True)
         ]
-        lines += ["", f"{each.name}, with the cut-off at {figure(cutoff)}", *_aligned(matrix)]
+        lines += ["", f"{each.name}, with the cut-off at {figure(cutoff)}", *aligned(matrix)]
     return lines
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sapwood.gui.plots import pruning_plots, score_plots, segment_plots
+from sapwood.gui.plots import effect_plots, pruning_plots, score_plots, segment_plots
 from sapwood.gui.plots.plot import Plot, PlotKind
 from sapwood.model.analyses.analysis import Result
 from sapwood.model.common.errors import SapwoodError, quoted
@@ -11,6 +11,7 @@ KINDS: tuple[PlotKind[Any], ...] = (
     *score_plots.KINDS,
     *segment_plots.KINDS,
     *pruning_plots.KINDS,
+    *effect_plots.KINDS,
 )
 
 

@@ -11,9 +11,10 @@ from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
 from sapwood.model.analyses.effects.dependence import Dependence, PartialDependence, quick_dependence_rows
 from sapwood.model.analyses.effects.disagreements import Disagreements, disagreements_of
 from sapwood.model.analyses.effects.effect import Effect
+from sapwood.model.analyses.effects.naming import one_of
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Score, Scoring, metric_text
 from sapwood.model.common.arrays import Ints
-from sapwood.model.common.errors import SapwoodError, quoted
+from sapwood.model.common.errors import SapwoodError, UnknownClasses, quoted
 from sapwood.model.common.labels import match_labels
 from sapwood.model.common.notices import Caution, cautions
 from sapwood.model.common.progress import Progress, part
@@ -104,6 +105,10 @@ class Comparison(Result):
             return first, replace(second, output=output, subject=first.subject)
         return first, second
 
+    def only(self, name: str) -> "Comparison":
+        """The comparison with one of its columns, whose two curves `sapwood.plot` draws as "effect"."""
+        return replace(self, features=(self.features[self.names.index(one_of(name, self.names))],))
+
     def columns(self) -> Columns:
         """One row for each column."""
         columns: Columns = {"feature": self.names}
@@ -132,6 +137,7 @@ class Options(NamedTuple):
     points: int
     quick: bool
     surely_held_out: bool
+    targets: tuple[str, ...]
 
 
 def other_outputs(first: Ensemble, second: Ensemble) -> Ints:
@@ -143,7 +149,7 @@ def other_outputs(first: Ensemble, second: Ensemble) -> Ints:
     ours, theirs = ((each.origin and each.origin.class_labels) or each.classes for each in (first, second))
     places = match_labels(ours, theirs, any_case=True)
     if sorted(places.tolist()) != list(range(len(theirs))):
-        raise SapwoodError(
+        raise UnknownClasses(
             f"One model's classes are {quoted(ours)} and the other's {quoted(theirs)}. "
             "If they mean the same, give the classes their names."
         )
@@ -175,7 +181,9 @@ def comparison_of(first: Side, second: Side, options: Options, progress: Progres
     for position, (side, title) in enumerate(zip(sides, options.titles, strict=True)):
         ensemble, rows, stage = side.ensemble, side.rows, part(progress, position / 2, (position + 1) / 2)
         dependences.append(
-            PartialDependence(None, options.points).run(ensemble, rows.sample(most), part(stage, 0, 0.2))
+            PartialDependence(points=options.points, targets=options.targets).run(
+                ensemble, rows.sample(most), part(stage, 0, 0.2)
+            )
         )
         scores.append(Scoring(title).run(ensemble, rows, part(stage, 0.2, 0.25)))
         audits.append(FeatureAudit(surely_held_out=True).run(ensemble, rows, part(stage, 0.25, 1)))

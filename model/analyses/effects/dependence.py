@@ -1,7 +1,7 @@
 """Partial dependence: the mean prediction as one column takes each of its values."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from numbers import Integral
 from typing import Any
@@ -12,7 +12,7 @@ from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.effects.curves import Curves
 from sapwood.model.analyses.effects.effect import MISSING_POINT, Effect
 from sapwood.model.analyses.effects.grids import Grid, features_by_column, grid_of
-from sapwood.model.analyses.effects.naming import columns_named, predicted_names, subjects_of
+from sapwood.model.analyses.effects.naming import columns_named, one_of, predicted_names, subjects_of
 from sapwood.model.analyses.predictions.outcomes import predicted
 from sapwood.model.common import limits
 from sapwood.model.common.arrays import Array, Floats
@@ -90,6 +90,11 @@ class Dependence(Result):
         """The column that moves the prediction furthest first."""
         return sorted(self.effects.values(), key=lambda effect: -effect.size)
 
+    def only(self, name: str) -> "Dependence":
+        """The result for one of its columns, which `sapwood.plot` draws as a curve."""
+        name = one_of(name, self.names)
+        return replace(self, effects={name: self.effects[name]})
+
     def columns(self) -> Columns:
         """One row for each point of each column. `number` is empty for categories and missing values."""
         names: list[str] = []
@@ -137,6 +142,7 @@ class PartialDependence(Analysis[Dependence]):
     features: Sequence[str] | None = None
     points: int = POINTS
     quick: bool = False
+    targets: Sequence[str] = ()  # their names, for a model that does not know them
 
     @classmethod
     def why_not(cls, ensemble: Ensemble) -> str:
@@ -159,7 +165,8 @@ class PartialDependence(Analysis[Dependence]):
         means = curves.mean(sample, part(progress, 0.1, 0.95))
         singles = sample.sample(max(3, min(_SINGLE_ROWS, _SINGLE_FIGURES // figures_a_row)))
         each = curves.each(singles, part(progress, 0.95, 1))
-        effects = _effects(ensemble, grids, curves.starts.tolist(), means, each, sample)
+        subjects = subjects_of(ensemble, self.targets)
+        effects = _effects(ensemble, grids, curves.starts.tolist(), means, each, sample, subjects)
         notes = [
             Notice(f"“{grid.name}” has {grid.left_out:,} rarer categories that are not shown.", [grid.name])
             for grid in grids
@@ -182,14 +189,20 @@ def quick_dependence_rows(ensemble: Ensemble, points: int) -> int:
 
 
 def _effects(
-    ensemble: Ensemble, grids: Sequence[Grid], starts: Sequence[int], means: Floats, each: Floats, rows: Rows
+    ensemble: Ensemble,
+    grids: Sequence[Grid],
+    starts: Sequence[int],
+    means: Floats,
+    each: Floats,
+    rows: Rows,
+    subjects: Sequence[str],
 ) -> dict[str, Effect]:
     is_probability = len(ensemble.classes) == means.shape[1]
     if is_probability:  # a running sum can end a last bit outside
         np.clip(means, 0, 1, out=means)
         np.clip(each, 0, 1, out=each)
     spreads = predicted(ensemble, packed_trees(ensemble).predict(rows.sample(300).columns)).std(axis=0)
-    subjects, effects = subjects_of(ensemble), {}
+    effects = {}
     for grid, start in zip(grids, starts, strict=False):
         own = slice(start, start + len(grid.values))
         output = ensemble.event_class

@@ -127,6 +127,13 @@ class Effect:
     def _at(self, point: int) -> str:
         return f"{self.text(self.curve[point])} at {self.label(point)}"
 
+    def _equal_to(self, curve: Floats, point: int) -> str:
+        """Categories that the trees never tell apart tie, and none of them is the highest alone."""
+        first, *others = (f"“{self.label(each)}”" for each in np.flatnonzero(curve == curve[point]).tolist())
+        if len(others) > 1:
+            return f"{first} or one of {len(others):,} others"
+        return " or ".join([first, *others])
+
     def _direction(self) -> str:
         subject, name, curve = self.subject, self.name, self.curve
         if self.shape == "untested":
@@ -146,8 +153,8 @@ class Effect:
                 )
             case "categories":
                 return (
-                    f"{among}{subject} is highest where {name} is “{self.label(high)}” ({highest}), "
-                    f"and lowest where it is “{self.label(low)}” ({lowest})"
+                    f"{among}{subject} is highest where {name} is {self._equal_to(rounded, high)} "
+                    f"({highest}), and lowest where it is {self._equal_to(rounded, low)} ({lowest})"
                 )
             case "rises" | "falls":
                 is_steady = _setback(curve if self.shape == "rises" else -curve) <= _STEADY * self.size

@@ -25,16 +25,23 @@ def columns_named(ensemble: Ensemble, names: Sequence[str] | None) -> list[str]:
     return list(dict.fromkeys(found[name] for name in wanted))
 
 
+def one_of(name: str, known: Sequence[str]) -> str:
+    if not (found := match_names([name], known)):
+        raise SapwoodError(f"This result has no column “{name}”. It has {quoted(known, 12)}.")
+    return found[name]
+
+
 def predicted_names(ensemble: Ensemble) -> tuple[str, ...]:
     """The outputs after the link, where a booster's one margin has become two probabilities."""
     is_binary = len(ensemble.classes) == 2 and ensemble.outputs == 1 and ensemble.link != "identity"
     return ensemble.classes if is_binary else tuple(ensemble.output_names)
 
 
-def subjects_of(ensemble: Ensemble) -> list[str]:
+def subjects_of(ensemble: Ensemble, targets: Sequence[str] = ()) -> list[str]:
     """Each of those outputs, as it stands in the middle of a sentence."""
     names = predicted_names(ensemble)
-    targets = ensemble.attachment.targets if ensemble.attachment else ()
+    if ensemble.attachment and not targets:
+        targets = ensemble.attachment.targets
     if names == ensemble.classes:
         affirming = ("1", "true", "yes") if len(names) == 2 and len(targets) == 1 else ()
         events = [targets[0] if name.lower() in affirming else class_title(name) for name in names]

@@ -149,6 +149,11 @@ def effect(values, grid=None, missing=None, probability=True):
         (effect([0.1, 0.5, 0.1, 0.4]), "Churn goes up and down with x, between 10% at 1 and 50% at 2."),
         (effect([0.3, 0.3]), "Churn stays at 30% on average, whatever x is."),
         (effect([0.3, 0.302]), "Churn hardly changes with x on average: it stays between 30% and 30.2%."),
+        (
+            effect([0.4, 0.1, 0.4, 0.1, 0.1], list("abcde")),
+            "Churn is highest where x is “a” or “c” (40%), "
+            "and lowest where it is “b” or one of 2 others (10%).",
+        ),
         (effect([0.3]), "These rows have only one value of x, so they show no direction."),
         (
             effect([0.1, 0.4], ["a", "b"]),
