@@ -1,146 +1,108 @@
-"""Trees by features: each cell is a feature's share of one tree."""
+"""Trees by features, where a click opens the tree."""
 
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QEvent, QPointF, QRectF
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtWidgets import QToolTip
 
-from sapwood.gui.panels.plot_view import PlotView
-from sapwood.gui.state.workspace import Workspace
-from sapwood.gui.widgets.drawing.axis import (
-    AXIS_HEIGHT,
-    AXIS_TITLE_HEIGHT,
-    Axis,
-    draw_axis_title,
-    whole_tick_text,
-)
+from sapwood.gui.panels.figure_view import FigureView
+from sapwood.gui.plots.importance_plots import BY_TREE, TreeShares
+from sapwood.gui.plots.figure_picture import figure_picture
 from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import SMALL, elide, width_of
-from sapwood.gui.widgets.drawing.theme import Theme, mix
-from sapwood.model.analyses.importance.attribution import Attribution
-from sapwood.model.common.arrays import Floats, Ints
+from sapwood.gui.plots.plot import Plot
+from sapwood.gui.state.workspace import Workspace
+from sapwood.gui.widgets.drawing.qt_surface import QtSurface
+from sapwood.gui.widgets.drawing.text import tooltip
+from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.numerals import percent
 
-_ROW, _MOST_ROWS, _MOST_COLUMNS, _SHADES = 15, 20, 150, 24
-_FOOT = AXIS_HEIGHT + AXIS_TITLE_HEIGHT
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-@dataclass(frozen=True, eq=False)
-class HeatMap:
-    attribution: Attribution
+class _Grid:
+    """Where matplotlib last put the cells, as shares of the figure. It is told on the drawing thread."""
 
-    @cached_property
-    def bars(self) -> Ints:
-        return self.attribution.importance.ranking[:_MOST_ROWS]
+    def __init__(self) -> None:
+        self.box = QRectF()
+        self.lines = 0
 
-    @cached_property
-    def shares(self) -> Floats:
-        return np.array([self.attribution.tree_shares(bar) for bar in self.bars]).reshape(
-            len(self.bars), -1 if len(self.bars) else 0
-        )
+    def draw(self, result: Importance, ax: "Axes", theme: Theme) -> None:
+        def note(_: object) -> None:
+            box = ax.get_position()
+            self.lines = len(ax.get_yticks())
+            self.box = QRectF(box.x0, 1 - box.y1, box.width, box.height)
 
-    @property
-    def trees(self) -> int:
-        return len(self.attribution.scores)
-
-    def _frame(self, width: float, height: float) -> tuple[Axis, int, float]:
-        """The axis of tree numbers, and how many rows fit at what height."""
-        rows = min(len(self.bars), max(1, int((height - _FOOT) // _ROW)))
-        widest = max(
-            (width_of(self.attribution.importance.titles[bar][:80], SMALL) for bar in self.bars[:rows]),
-            default=0,
-        )
-        axis = Axis(
-            0.5,
-            self.trees + 0.5,
-            round(min(widest * 1.1, width * 0.35)) + 10,
-            width - 12,
-            whole_tick_text,
-        )
-        return axis, rows, min(34, (height - _FOOT) / max(1, rows))
-
-    def cell_at(self, point: QPointF, width: float, height: float) -> tuple[int, int] | None:
-        """The row and the tree."""
-        axis, rows, row_height = self._frame(width, height)
-        row = int(point.y() // row_height)
-        tree = round(axis.value_at(point.x())) - 1
-        return (row, tree) if 0 <= row < rows and 0 <= tree < self.trees else None
-
-    def draw(
-        self, surface: Surface, width: float, height: float, theme: Theme, open_tree: int | None = None
-    ) -> None:
-        axis, rows, row_height = self._frame(width, height)
-        if not rows:
-            return
-        # With more trees than columns, a column is the mean of its neighbours.
-        starts = np.unique(np.linspace(0, self.trees, _MOST_COLUMNS, endpoint=False).astype(int))
-        means = np.add.reduceat(self.shares[:rows], starts, axis=1) / np.diff(starts, append=self.trees)
-        shades = np.round(means.clip(0) / (self.shares.max() or 1) * _SHADES) / _SHADES
-        edges = np.round(axis(np.append(starts, self.trees) + 0.5)).tolist()
-        for row, cells in enumerate(shades.tolist()):
-            top = round(row * row_height)
-            name = elide(self.attribution.importance.titles[self.bars[row]], SMALL, axis.start - 9)
-            surface.text(axis.start - 8, top + row_height / 2, name, SMALL, theme.text, "end")
-            for left, right, shade in zip(edges, edges[1:], cells, strict=False):
-                surface.box(
-                    left,
-                    top,
-                    right - left,
-                    round(row_height) - 1,
-                    mix(theme.ground, theme.accent, min(1, shade)),
-                )
-        axis.label_across(surface, rows * row_height, theme, 50)
-        draw_axis_title(surface, axis, rows * row_height + AXIS_HEIGHT, "Tree", theme)
-        if open_tree is not None:
-            left, right = axis(open_tree + 0.5), axis(open_tree + 1.5)
-            surface.box(left - 0.5, 0.5, right - left + 1, rows * row_height - 1, "", 0, theme.text)
-
-    def picture(self) -> Picture:
-        importance = self.attribution.importance
-
-        def table() -> list[list[object]]:
-            header: list[object] = ["tree", *(importance.titles[bar] for bar in self.bars)]
-            return [header, *([number, *shares] for number, shares in enumerate(self.shares.T.tolist(), 1))]
-
-        caption = (
-            "Columns are trees, and rows the leading features. "
-            f"The strongest shade is {percent(self.shares.max(initial=0))} of a tree's total."
-        )
-        subject = self.attribution.ensemble.title
-        title = ": ".join(filter(None, (f"{importance.label} by tree", subject)))
-        return Picture(title, caption, self.draw, 860, len(self.bars) * 22 + _FOOT, table)
+        BY_TREE.draw(result, ax, theme)
+        ax.figure.canvas.mpl_connect("draw_event", note)
 
 
-class HeatMapView(PlotView):
+class HeatMapView(FigureView):
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(workspace.view_options, "heat_map", "Importance by tree")
+        super().__init__(workspace, "heat_map", "Importance by tree")
+        self.setMinimumSize(160, 80)
         self._selection = workspace.selection
         self._measures = workspace.measures
-        self._map = HeatMap(self._measures.attribution)
-        workspace.on_change(self.update)
+        self._shares: TreeShares | None = None
+        self._grid = _Grid()
+        workspace.on_change(self._follow)
+
+    def _follow(self) -> None:
+        attribution = self._measures.attribution
+        if self.isVisible() and (self._shares is None or self._shares.attribution is not attribution):
+            self._shares = TreeShares(attribution)
+            self._grid = _Grid()
+            plot = Plot(replace(BY_TREE, draw=self._grid.draw), attribution.importance)
+            self.show_plot(plot if attribution.names else None)
+        self.update()
+
+    def picture(self) -> Picture | None:
+        """Of a plot of its own, so that an export does not move the cells that are clicked."""
+        importance = self._measures.attribution.importance
+        return figure_picture(Plot(BY_TREE, importance)) if importance.names else None
 
     @property
-    def heat_map(self) -> HeatMap:
-        if self._map.attribution is not self._measures.attribution:
-            self._map = HeatMap(self._measures.attribution)
-        return self._map
+    def cells(self) -> QRectF:
+        box, width, height = self._grid.box, self.width(), self.height()
+        return QRectF(box.x() * width, box.y() * height, box.width() * width, box.height() * height)
 
-    def picture(self) -> Picture:
-        return self.heat_map.picture()
+    def _cell_at(self, point: QPointF) -> tuple[str, int, float] | None:
+        """The feature, the tree and the share."""
+        cells, found = self.cells, self._shares
+        if found is None or self.image is None or not cells.contains(point):
+            return None
+        down, across = (point.y() - cells.y()) / cells.height(), (point.x() - cells.x()) / cells.width()
+        line = min(int(down * self._grid.lines), self._grid.lines - 1)
+        column = min(int(across * len(found.trees)), len(found.trees) - 1)
+        name = found.attribution.names[found.bars[line]]
+        return name, int(found.trees[column]), float(found.shares[line, column])
 
-    def draw(self, surface: Surface, theme: Theme) -> None:
-        self.heat_map.draw(surface, self.width(), self.height(), theme, self._selection.tree_index)
+    def showEvent(self, event: QShowEvent) -> None:
+        self._follow()
+        super().showEvent(event)
 
-    def words_at(self, point: QPointF) -> str:
-        if not (cell := self.heat_map.cell_at(point, self.width(), self.height())):
-            return ""
-        name = self._measures.attribution.names[self.heat_map.bars[cell[0]]]
-        return f"Tree {cell[1] + 1}: {name} has {percent(self.heat_map.shares[cell])}"
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if cell := self._cell_at(event.position()):
+            self._selection.select_node(None, cell[1], cell[0])
 
-    def pressed(self, point: QPointF) -> None:
-        if cell := self.heat_map.cell_at(point, self.width(), self.height()):
-            self._selection.select_node(
-                None, cell[1], self._measures.attribution.names[self.heat_map.bars[cell[0]]]
-            )
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (cell := self._cell_at(QPointF(event.pos()))):
+            name, tree, share = cell
+            QToolTip.showText(event.globalPos(), tooltip(f"Tree {tree + 1}: {name} has {percent(share)}"), self)
+            return True
+        return super().event(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._shares is None or self.image is None:
+            return
+        cells, trees = self.cells, self._shares.trees
+        step = cells.width() / len(trees)
+        with QPainter(self) as painter:
+            for column in np.flatnonzero(trees == self._selection.tree_index).tolist():
+                left, outline = cells.x() + column * step, self._view_options.theme.text
+                QtSurface(painter).box(left, cells.y(), step, cells.height(), "", 0, outline)

@@ -74,3 +74,16 @@ def as_percent(ax: "Axes", across: bool = True, up: bool = True) -> None:
         ax.xaxis.set_major_formatter(PercentFormatter(1))
     if up:
         ax.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def lines_that_fit(ax: "Axes", most: int, points: float = 13) -> int:
+    """How many names the axes have room for, one above the other."""
+    return max(1, min(most, int(ax.bbox.height / ax.figure.dpi * 72 / points)))
+
+
+def name_lines(ax: "Axes", names: Sequence[str], among: int) -> None:
+    """Names from the top down, which says so if they are only the first of more."""
+    ax.set_yticks(range(len(names)), [literal(name, 34) for name in names])
+    ax.set_ylim(max(1, len(names)) - 0.5, -0.5)
+    if len(names) < among:
+        ax.set_ylabel(f"The leading {len(names)} of {among:,}")

@@ -1,214 +1,192 @@
-"""The beeswarm and the dependence plot."""
+"""SHAP values by the user's columns: the beeswarm, one column row by row, and their mean sizes."""
 
-from dataclasses import dataclass
-from functools import cached_property, partial
-from itertools import product
+from functools import partial
+from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sapwood.gui.widgets.drawing.axis import (
-    AXIS_HEIGHT,
-    AXIS_TITLE_HEIGHT,
-    TICKS,
-    Axis,
-    draw_axis_title,
-    tick_text,
-)
-from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import BODY, SMALL, elide, width_of
-from sapwood.gui.widgets.drawing.theme import Theme, mix
-from sapwood.model.analyses.importance.shap import shap_units
+from sapwood.gui.plots.cell_axes import cell_words, colour_by, place_across, shade_bar, shades_of
+from sapwood.gui.plots.plot import PlotKind, Table, lines_that_fit, literal, name_lines
+from sapwood.gui.widgets.drawing.theme import Theme
+from sapwood.model.analyses.effects.cells import Cells, cells_of, strongest_partner
+from sapwood.model.analyses.importance.shap import Shap, shap_units
 from sapwood.model.common.arrays import Floats, Ints, ratio
-from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Arithmetic
-from sapwood.model.tree.questions import tick_words
+from sapwood.model.common.labels import short_names
+from sapwood.model.common.notices import Sampled
+from sapwood.model.common.numerals import counted
 
-_MOST_FEATURES, _MOST_DOTS, _SHADES, _MOST_CATEGORIES = 15, 2000, 8, 12
-_LAYERS = 6
-_LOW, _HIGH = "#1f78d1", "#e8336d"  # purple midway, which stays apart from the grey of missing values
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-
-@dataclass(frozen=True, eq=False)
-class ShapPlots:
-    ensemble: Ensemble
-    values: Floats  # (rows, features), for one output
-    columns: Floats  # (features, rows), encoded
-    output: int
-    note: str
-
-    @cached_property
-    def names(self) -> tuple[str, ...]:
-        return self.ensemble.feature_titles
-
-    @cached_property
-    def ranking(self) -> Ints:
-        return np.argsort(-np.abs(self.values).mean(axis=0), kind="stable")
-
-    @cached_property
-    def _drawn(self) -> slice:
-        return slice(None, None, -(-len(self.values) // _MOST_DOTS))
-
-    @property
-    def _value_title(self) -> str:
-        return f"SHAP value, in {shap_units(self.ensemble)}"
-
-    def _caption(self, words: str) -> str:
-        subject = "SHAP values"
-        if self.ensemble.classes or self.ensemble.outputs > 1:
-            subject += f" for {self.ensemble.output_titles[self.output]}"
-        caption = f"{subject}, in {shap_units(self.ensemble)}. {words} {self.note}"
-        if self._drawn.step > 1:
-            caption += f" {len(self.values[self._drawn]):,} of them are drawn."
-        return caption
-
-    def beeswarm(self) -> Picture:
-        def table() -> list[list[object]]:
-            return [list(self.names), *self.values.tolist()]
-
-        caption = self._caption(
-            "Each dot is a row, coloured by the value that the trees see; grey is a category or missing."
-        )
-        return Picture(
-            f"SHAP values: {self.ensemble.title}",
-            caption,
-            self._draw_beeswarm,
-            820,
-            min(_MOST_FEATURES, len(self.names)) * 34 + 46 + AXIS_TITLE_HEIGHT,
-            table,
-        )
-
-    def _draw_beeswarm(self, surface: Surface, width: float, height: float, theme: Theme) -> None:
-        top = 22
-        floor = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
-        shown = self.ranking[: min(_MOST_FEATURES, max(1, int((floor - top) // 24)))].tolist()
-        values = self.values[self._drawn][:, shown]
-        step = (floor - top) / len(shown)
-        left = round(min(width * 0.35, max(width_of(self.names[f][:80], BODY) for f in shown) * 1.1)) + 18
-        axis = Axis(min(0, float(values.min())), max(0, float(values.max())), left, width - 24)
-        axis.draw_across(surface, top, floor, theme)
-        draw_axis_title(surface, axis, floor + AXIS_HEIGHT, self._value_title, theme)
-        surface.box(axis(0.0) - 0.5, top, 1, floor - top, theme.muted)
-        for shade in range(_SHADES):
-            surface.box(width - 150 + 12 * shade, 5, 12, 8, mix(_LOW, _HIGH, shade / (_SHADES - 1)))
-        surface.text(width - 155, 9, "low value", TICKS, theme.muted, "end")
-        surface.text(width - 49, 9, "high", TICKS, theme.muted)
-        for row, feature in enumerate(shown):
-            y = top + (row + 0.5) * step
-            x = axis(values[:, row])
-            surface.text(left - 14, y, elide(self.names[feature], BODY, left - 16), BODY, theme.text, "end")
-            ys = y + _swarm(x) * step * 0.42
-            shades = self._shades(feature)
-            # In layers, so that no colour is always on top.
-            for layer, shade in product(range(_LAYERS), np.unique(shades).tolist()):
-                colour = theme.muted if shade < 0 else mix(_LOW, _HIGH, shade / (_SHADES - 1))
-                own = np.flatnonzero(shades == shade)[layer::_LAYERS]
-                surface.dots(x[own], ys[own], 2, colour)
-
-    def _shades(self, feature: int) -> Ints:
-        column = self.columns[feature, self._drawn]
-        known = np.isfinite(column) & (self.ensemble.features[feature].labels is None)
-        low, high = np.quantile(column[known], [0.05, 0.95]) if known.any() else (0, 0)
-        low, high = (column[known].min(), column[known].max()) if low == high and known.any() else (low, high)
-        return np.where(
-            known,
-            np.round(ratio(np.where(known, column, low) - low, high - low).clip(0, 1) * (_SHADES - 1)),
-            -1,
-        ).astype(int)
-
-    def dependence(self, feature: int) -> Picture:
-        def table() -> list[list[object]]:
-            labels = self.ensemble.features[feature].labels
-            column = self._user_values(feature, slice(None)).tolist()
-            cells = [_cell(value, labels) for value in column]
-            return [
-                [self.names[feature], "shap"],
-                *map(list, zip(cells, self.values[:, feature].tolist(), strict=True)),
-            ]
-
-        caption = self._caption(
-            "Each dot is a row: the feature's value across, and what it adds to the prediction upwards."
-        )
-        return Picture(
-            f"Dependence on {self.names[feature]}",
-            caption,
-            partial(self._draw_dependence, feature),
-            720,
-            380,
-            table,
-        )
-
-    def _user_values(self, feature: int, rows: slice) -> Floats:
-        column = self.columns[feature, rows]
-        for step in reversed(self.ensemble.features[feature].transforms):
-            column = step.undo(column) if isinstance(step, Arithmetic) else column
-        return column
-
-    def _draw_dependence(
-        self, feature: int, surface: Surface, width: float, height: float, theme: Theme
-    ) -> None:
-        column = self._user_values(feature, self._drawn)
-        values = self.values[self._drawn, feature]
-        floor = height - AXIS_HEIGHT - AXIS_TITLE_HEIGHT
-        spec = self.ensemble.features[feature]
-        known = np.isfinite(column)
-        up = Axis(min(0, float(values.min())), max(0, float(values.max())), floor - 6, 30)
-        left, right = 74, width - (24 if known.all() else 84)
-        up.draw_upright(surface, left - 10, width - 10, theme)
-        surface.text(4, 9, self._value_title, SMALL, theme.text)
-        draw_axis_title(surface, Axis(0, 1, left, right), floor + AXIS_HEIGHT, self.names[feature], theme)
-        surface.box(left - 10, up(0.0) - 0.5, width - left, 1, theme.muted)
-        jitter = (np.arange(len(column)) * 0.618 % 1) - 0.5
-        if spec.labels is None:
-            ends = (float(column[known].min()), float(column[known].max())) if known.any() else (0.0, 1.0)
-            axis = Axis(
-                *ends,
-                left,
-                right,
-                tick_text if spec.notation == "number" else partial(tick_words, notation=spec.notation),
-            )
-            axis.label_across(surface, floor, theme, 110 if spec.date else 80)
-            x = axis(np.where(known, column, 0))
-        else:
-            codes, places, counts = np.unique(
-                np.where(known, column, -1), return_inverse=True, return_counts=True
-            )
-            leaders = [k for k in np.argsort(-counts, kind="stable").tolist() if codes[k] >= 0][
-                :_MOST_CATEGORIES
-            ]
-            names = [spec.labels[int(codes[k])] for k in leaders]
-            if len(leaders) < (codes >= 0).sum():
-                names.append("other")
-            slots = np.full(len(codes), len(leaders))
-            step = (right - left) / max(1, len(names))
-            slots[leaders] = np.arange(len(leaders))
-            x = left + (slots[places] + 0.5 + 0.6 * jitter) * step
-            for slot, name in enumerate(names):
-                surface.text(
-                    left + (slot + 0.5) * step,
-                    floor + AXIS_HEIGHT / 2,
-                    elide(name, TICKS, step - 4),
-                    TICKS,
-                    theme.muted,
-                    "middle",
-                )
-        surface.dots(x[known], up(values[known]), 2.2, theme.accent)
-        if not known.all():
-            surface.dots(width - 36 + 30 * jitter[~known], up(values[~known]), 2.2, theme.muted)
-            surface.text(width - 36, floor + AXIS_HEIGHT / 2, "missing", TICKS, theme.muted, "middle")
+_MOST_LINES, _MOST_DOTS, _BINS = 15, 2000, 150
+_partners: WeakKeyDictionary[Shap, str | None] = WeakKeyDictionary()  # a resize draws again
 
 
-def _cell(value: float, labels: tuple[str, ...] | None) -> object:
-    if np.isnan(value):
-        return ""
-    return labels[int(value)] if labels else value
+def _drawn(shap: Shap) -> Ints:
+    """Some rows, shuffled so that no colour is always on top."""
+    return np.random.default_rng(0).permutation(len(shap.rows))[:_MOST_DOTS]
 
 
-def _swarm(x: Floats) -> Floats:
-    """Offsets from −1 to 1 that stack the dots of each few pixels outwards from the middle."""
-    bins = np.round(x / 3).astype(int)
+def _cells(shap: Shap, name: str) -> Cells:
+    return cells_of(shap.ensemble, shap.rows.take(_drawn(shap)), name)
+
+
+def _value_title(shap: Shap, measure: str = "SHAP value") -> str:
+    subject = f" for {literal(shap.subject, 24)}" if shap.subject else ""
+    return f"{measure}{subject}, in {shap_units(shap.ensemble)}"
+
+
+def _swarm(x: Floats, span: float) -> Floats:
+    """Offsets from −1 to 1 that stack the dots of each narrow band outwards from the middle."""
+    bins = np.round(ratio(x, span) * _BINS).astype(int)
     order = np.argsort(bins, kind="stable")
     place = np.empty(len(x))
     place[order] = np.arange(len(x)) - np.searchsorted(bins[order], bins[order])
     offsets: Floats = np.ceil(place / 2) * np.where(place % 2, 1, -1) / max(5, np.ceil(place.max() / 2))
     return offsets
+
+
+def _extremes(cells: Cells, values: Floats) -> tuple[float, float] | None:
+    """The categories that push down and up the most on average, of those that are not rare."""
+    known = ~np.isnan(cells.numbers)
+    if cells.labels is None or not known.any():
+        return None
+    codes = cells.numbers[known].astype(int)
+    counts = np.bincount(codes)
+    common = np.flatnonzero(counts >= max(1, 0.02 * len(codes)))
+    means = np.bincount(codes, values[known])[common] / counts[common]
+    if not len(common) or means.min() == means.max():
+        return None
+    return float(common[means.argmin()]), float(common[means.argmax()])
+
+
+def _draw_beeswarm(result: Shap, ax: "Axes", theme: Theme) -> None:
+    from matplotlib.colors import to_rgba
+
+    shap = result.by_column
+    shown = shap.ranking[: lines_that_fit(ax, _MOST_LINES, 18)].tolist()
+    values = shap.values[:, :, shap.output][np.ix_(_drawn(shap), shown)]
+    span, titles = float(np.ptp(values)) if shown else 0, short_names(shap.names)
+    has_amounts = has_labels = False
+    ax.axvline(0, color=theme.muted, linewidth=0.8)
+    for line, (position, x) in enumerate(zip(shown, values.T, strict=True)):
+        cells = _cells(shap, shap.names[position])
+        colours = shades_of(cells, theme)
+        has_amounts |= cells.labels is None
+        if extremes := _extremes(cells, x):
+            has_labels = True
+            ends = zip(extremes, (x.min(), x.max()), (-1, 1), (theme.accent, "#d98200"), strict=True)
+            for code, end, side, colour in ends:
+                colours[cells.numbers == code] = to_rgba(colour)
+                ax.annotate(
+                    literal(cell_words(cells, code), 18),
+                    (end, line),
+                    (5 * side, 0),
+                    textcoords="offset points",
+                    ha="left" if side > 0 else "right",
+                    va="center",
+                    color=colour,
+                    fontsize=8,
+                )
+        ax.scatter(x, line + 0.38 * _swarm(x, span), s=7, c=colours, linewidths=0, rasterized=True)
+    ax.margins(x=0.24 if has_labels else 0.04)
+    name_lines(ax, [titles[position] for position in shown], len(titles))
+    ax.set_xlabel(_value_title(shap))
+    if has_amounts:
+        shade_bar(ax, "The column's value", ("low", "high"))
+
+
+def _draw_bars(result: Shap, ax: "Axes", theme: Theme) -> None:
+    shap = result.by_column
+    shown, titles = shap.ranking[: lines_that_fit(ax, 25)], short_names(shap.names)
+    ax.barh(range(len(shown)), shap.sizes[shown], 0.7, color=theme.bar)
+    name_lines(ax, [titles[position] for position in shown], len(titles))
+    ax.set_xlabel(_value_title(shap, "Mean |SHAP|"))
+    ax.grid(True, axis="x", alpha=0.4)
+    ax.set_axisbelow(True)
+
+
+def _column(result: Shap) -> str:
+    shap = result.by_column
+    return shap.names[shap.ranking[0]] if shap.column is None else shap.column
+
+
+def _draw_rows(result: Shap, ax: "Axes", theme: Theme) -> None:
+    shap, name = result.by_column, _column(result)
+    if result not in _partners:
+        _partners[result] = strongest_partner(shap, name)
+    partner = _partners[result]
+    x = place_across(_cells(shap, name), ax, theme)
+    y = shap.values[_drawn(shap), shap.names.index(name), shap.output]
+    colours = theme.accent if partner is None else colour_by(_cells(shap, partner), ax, theme)
+    ax.axhline(0, color=theme.muted, linewidth=0.8)
+    ax.scatter(x, y, s=11, c=colours, linewidths=0, alpha=0.85, rasterized=True)
+    ax.set_ylabel(_value_title(shap).replace(", in ", ",\nin "))
+    ax.grid(True, axis="y", alpha=0.4)
+    ax.set_axisbelow(True)
+
+
+def _rows_table(result: Shap) -> Table:
+    shap, name = result.by_column, _column(result)
+    cells = cells_of(shap.ensemble, shap.rows, name)
+    is_plain = cells.labels is None and cells.notation == "number"
+
+    def cell(number: float) -> object:
+        if np.isnan(number):
+            return ""
+        return number if is_plain else cell_words(cells, number)
+
+    values = shap.values[:, shap.names.index(name), shap.output].tolist()
+    return [[name, "shap"], *zip(map(cell, cells.numbers.tolist()), values, strict=True)]
+
+
+def _bars_table(shap: Shap) -> Table:
+    columns = shap.shown_columns()
+    return [list(columns), *zip(*columns.values(), strict=True)]
+
+
+def _caption(words: str, shap: Shap, has_dots: bool = True) -> str:
+    samples = [note for note in shap.notes if isinstance(note, Sampled)]
+    rows = samples[0] if samples else f"On {counted(len(shap.rows), 'row')}."
+    drawn = f" {_MOST_DOTS:,} of them are drawn." if has_dots and len(shap.rows) > _MOST_DOTS else ""
+    return f"{words} {rows}{drawn}"
+
+
+KINDS: tuple[PlotKind[Shap], ...] = (
+    PlotKind(
+        "beeswarm",
+        (Shap,),
+        _draw_beeswarm,
+        lambda _: "SHAP values",
+        partial(
+            _caption,
+            "Each dot is a row. Of categories, the two that push furthest each way are named. "
+            "Other categories and missing values are grey.",
+        ),
+        lambda shap: shap.column is None,
+        lambda shap: shap.by_column.table(),
+    ),
+    PlotKind(
+        "rows",
+        (Shap,),
+        _draw_rows,
+        lambda shap: f"SHAP by row: {_column(shap)}",
+        partial(
+            _caption,
+            "Each dot is a row: its value across, and what that adds to its prediction upwards. "
+            "Any colour is the column that this one acts with most.",
+        ),
+        lambda shap: bool(shap.names),
+        _rows_table,
+    ),
+    PlotKind(
+        "bars",
+        (Shap,),
+        _draw_bars,
+        lambda _: "Mean |SHAP|",
+        partial(_caption, "How far each column moves a row's prediction on average.", has_dots=False),
+        lambda shap: shap.column is None,
+        _bars_table,
+    ),
+)

@@ -7,9 +7,11 @@ from dataclasses import dataclass, fields
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Self, TypeVar
 
+from sapwood.model.analyses import display
 from sapwood.model.common.arrays import Array
 from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.forking import require_table_threads
+from sapwood.model.common.labels import label_key
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -21,13 +23,38 @@ Columns = dict[str, Sequence[Any] | Array]
 
 
 class Result(ABC):
-    """What an analysis found. `notes` holds what a reader should know about it."""
+    """What an analysis found. `notes` holds what a reader should know about it.
+
+    Every result also has `names`: the columns, leaves or figures that it speaks of.
+    """
 
     notes: tuple[str, ...]
 
     @abstractmethod
     def columns(self) -> Columns:
         """The result as a table, in numbers that are not rounded."""
+
+    def __init_subclass__(cls) -> None:
+        if "__repr__" not in vars(cls):  # or `dataclass` would write one that prints every array
+            cls.__repr__ = Result.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        return f"<sapwood.{type(self).__name__}: {' '.join(self.headline().split())}>"
+
+    def _repr_html_(self) -> str:
+        return display.as_html(type(self).__name__, self.headline(), self.shown_columns(), self.notes)
+
+    def headline(self) -> str:
+        """The result in one line."""
+        return ", ".join(self.columns())
+
+    def shown_columns(self) -> Columns:
+        """The table that a notebook shows."""
+        return self.columns()
+
+    def focused(self, column: str | None = None, output: int | str | None = None) -> "Result":
+        """The result for a plot of one column, or of one class or target."""
+        raise SapwoodError(f"A plot of this {type(self).__name__} takes no column and no output.")
 
     def with_notes(self, *notes: str) -> Self:
         result = copy(self)
@@ -52,6 +79,17 @@ class Result(ABC):
         columns = self.columns()
         cells = [each if isinstance(each, Sequence) else each.tolist() for each in columns.values()]
         return [list(columns), *zip(*cells, strict=True)]
+
+
+def output_named(outputs: Sequence[str], output: int | str) -> int:
+    """The position of an output that is given by its position or by its name."""
+    if isinstance(output, str):
+        keys = list(map(label_key, outputs))
+        if label_key(output) in keys:
+            return keys.index(label_key(output))
+    elif output in range(len(outputs)):
+        return int(output)
+    raise SapwoodError(f"There is no output “{output}”. The outputs are {quoted(outputs, 12)}.")
 
 
 Found = TypeVar("Found", bound=Result, covariant=True)

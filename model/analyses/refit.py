@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.importance.attribution import attribute
 from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.importance.result import Importance
@@ -23,13 +24,41 @@ from sapwood.model.tree.statistics import Statistics
 
 
 @dataclass(frozen=True, eq=False)
-class Refit:
+class Refit(Result):
+    """A model that was trained twice, with some columns and without.
+
+    Attributes
+    ----------
+    before, after : Importance
+    scores : pair of float
+        On the held-out rows, with the columns and without.
+    summary : str
+    """
+
     ensemble: Ensemble
     dataset: Dataset
     before: Importance
     after: Importance
     scores: tuple[float, float]  # held out, with the columns and without
     summary: str
+    notes: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self.before.names
+
+    def headline(self) -> str:
+        return self.summary
+
+    def columns(self) -> Columns:
+        """Each feature's share of the importance. Those that were left out have none after."""
+        names = [self.names[bar] for bar in self.before.ranking]
+        after = dict(zip(self.after.names, self.after.share_values.tolist(), strict=True))
+        return {
+            "feature": names,
+            "before": self.before.share_values[self.before.ranking],
+            "after": np.array([after.get(name, np.nan) for name in names]),
+        }
 
 
 def why_not_refit(ensemble: Ensemble, dataset: Dataset | None) -> str:
@@ -70,7 +99,7 @@ def refit_without(
         f"{quoted(list(names))} and {figure(second)} without. "
         "Both models are trained afresh, without any edits by hand."
     )
-    return Refit(without, rows, before, after, (first, second), summary)
+    return Refit(without, rows, before, after, (first, second), summary, tuple(dataset.notes))
 
 
 def _trained(

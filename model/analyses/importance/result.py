@@ -10,7 +10,9 @@ import numpy as np
 from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.importance.methods import METHODS
 from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.errors import quoted
 from sapwood.model.common.labels import short_names
+from sapwood.model.common.numerals import counted
 
 if TYPE_CHECKING:
     from sapwood.model.analyses.importance.attribution import Attribution
@@ -73,6 +75,11 @@ class Importance(Result):
     @cached_property
     def ranking(self) -> Ints:
         return np.argsort(-self.values, kind="stable")
+
+    def headline(self) -> str:
+        leaders = [self.titles[bar] for bar in self.ranking[:3] if self.values[bar] > 0]
+        led = f", led by {quoted(leaders)}" if leaders else ""
+        return f"{self.label} of {counted(len(self.names), 'feature')}{led}"
 
     def columns(self) -> Columns:
         """One row for each feature, largest first."""

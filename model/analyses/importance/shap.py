@@ -1,19 +1,22 @@
 """Exact SHAP values. The arithmetic is in `kernels.shapley`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.importance.attribution import Options, bars_of
 from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
-from sapwood.model.common.errors import refuse_if
+from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
+from sapwood.model.common.labels import class_title
+from sapwood.model.tables.inputs import match_names
+from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import CORES, in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
@@ -41,6 +44,8 @@ class Shap(Result):
     base : ndarray of shape (outputs,)
     names, outputs : tuple of str
         Along the second and third axis.
+    by_column : Shap
+        The same by the user's own columns: the features that are made from one column are summed.
     """
 
     values: Floats
@@ -48,7 +53,64 @@ class Shap(Result):
     names: tuple[str, ...]
     outputs: tuple[str, ...]
     rows: Rows = field(repr=False)  # those explained
+    ensemble: Ensemble = field(repr=False)
     notes: tuple[str, ...] = ()
+    column: str | None = None  # the one that a plot is about
+    chosen_output: int | None = None
+
+    @cached_property
+    def by_column(self) -> "Shap":
+        names, bar_of_feature = one_hot_bars(self.ensemble)
+        if names == self.names:
+            return self
+        return replace(self, values=merged(self.values, bar_of_feature, len(names)), names=names)
+
+    @property
+    def output(self) -> int:
+        """The one that is plotted: unless another is chosen, the event class or the first."""
+        if self.chosen_output is not None:
+            return self.chosen_output
+        return (self.ensemble.event_class or 0) if len(self.outputs) > 1 else 0
+
+    @cached_property
+    def sizes(self) -> Floats:
+        """Each name's mean absolute value for that output."""
+        sizes: Floats = np.abs(self.values[:, :, self.output]).mean(axis=0)
+        return sizes
+
+    @property
+    def ranking(self) -> Ints:
+        return np.argsort(-self.sizes, kind="stable")
+
+    @property
+    def subject(self) -> str:
+        """The class or target that the plotted values push, or ""."""
+        has_several = self.ensemble.classes or len(self.outputs) > 1
+        return class_title(self.outputs[self.output]) if has_several else ""
+
+    def focused(self, column: str | None = None, output: int | str | None = None) -> "Shap":
+        """By the user's columns, for a plot of one of them or of one output."""
+        shap = self.by_column
+        if column is not None:
+            if not (found := match_names([column], shap.names)):
+                raise SapwoodError(f"The trees get no column “{column}”. They get {quoted(shap.names, 12)}.")
+            shap = replace(shap, column=found[column])
+        return shap if output is None else replace(shap, chosen_output=output_named(self.outputs, output))
+
+    def headline(self) -> str:
+        sizes = f"{counted(len(self.names), 'feature')} on {counted(len(self.rows), 'row')}"
+        return f"{sizes}, in {shap_units(self.ensemble)}"
+
+    def shown_columns(self) -> Columns:
+        shap = self.by_column
+        values = shap.values[:, shap.ranking, shap.output]
+        subject = f" for {self.subject}" if self.subject else ""
+        return {
+            "column": [shap.names[each] for each in shap.ranking],
+            f"mean |SHAP|{subject}": shap.sizes[shap.ranking],
+            "lowest": values.min(axis=0),
+            "highest": values.max(axis=0),
+        }
 
     def columns(self) -> Columns:
         """One column for each feature, and with several outputs for each feature and output."""
@@ -219,7 +281,7 @@ class ShapValues(Analysis[Shap]):
         notes: tuple[str, ...] = sample.notes_as_sample_of(rows)
         if ensemble.origin and not ensemble.origin.start_is_known:
             notes += ("The base leaves out the model's start value, which is unknown for its objective.",)
-        return Shap(values, explainer.base.copy(), names, outputs, sample, notes)
+        return Shap(values, explainer.base.copy(), names, outputs, sample, ensemble, notes)
 
 
 def merged(values: Floats, bar_of_feature: Ints, bars: int) -> Floats:
