@@ -11,7 +11,14 @@ if TYPE_CHECKING:
 _SIZE = (8, 5)  # inches, with room for names beside the axes
 
 
-def plot(result: Result, kind: str | None = None, ax: "Axes | None" = None, *, column: str | None = None, output: int | str | None = None) -> "Axes":
+def plot(
+    result: Result,
+    kind: str | None = None,
+    ax: "Axes | None" = None,
+    *,
+    column: str | None = None,
+    output: int | str | None = None,
+) -> "Axes":
     """Draw a result with matplotlib, in your own style. It needs no Qt and no display.
 
     Parameters
@@ -44,7 +51,9 @@ def plot(result: Result, kind: str | None = None, ax: "Axes | None" = None, *, c
     from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
 
     if not isinstance(result, Result):
-        raise SapwoodError(f"There is no plot of this {type(result).__name__}. Give a result, such as model.importance().")
+        raise SapwoodError(
+            f"There is no plot of this {type(result).__name__}. Give a result, such as model.importance()."
+        )
     if column is not None or output is not None:
         result = result.focused(column, output)
     chosen = plot_of(result, kind)

@@ -9,11 +9,11 @@ from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QPaintEvent, QShowE
 from PySide6.QtWidgets import QToolTip
 
 from sapwood.gui.panels.figure_view import FigureView
-from sapwood.gui.plots.importance_plots import BY_TREE, TreeShares
 from sapwood.gui.plots.figure_picture import figure_picture
-from sapwood.gui.widgets.drawing.picture import Picture
+from sapwood.gui.plots.importance_plots import BY_TREE, TreeShares
 from sapwood.gui.plots.plot import Plot
 from sapwood.gui.state.workspace import Workspace
+from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 from sapwood.gui.widgets.drawing.theme import Theme
@@ -92,7 +92,9 @@ class HeatMapView(FigureView):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (cell := self._cell_at(QPointF(event.pos()))):
             name, tree, share = cell
-            QToolTip.showText(event.globalPos(), tooltip(f"Tree {tree + 1}: {name} has {percent(share)}"), self)
+            QToolTip.showText(
+                event.globalPos(), tooltip(f"Tree {tree + 1}: {name} has {percent(share)}"), self
+            )
             return True
         return super().event(event)
 

@@ -2,12 +2,23 @@
 
 from typing import Any
 
-from sapwood.gui.plots import effect_plots, pruning_plots, score_plots, segment_plots
+from sapwood.gui.plots import (
+    effect_plots,
+    importance_plots,
+    pruning_plots,
+    rule_plots,
+    score_plots,
+    segment_plots,
+    shap_plots,
+)
 from sapwood.gui.plots.plot import Plot, PlotKind
 from sapwood.model.analyses.analysis import Result
 from sapwood.model.common.errors import SapwoodError, quoted
 
 KINDS: tuple[PlotKind[Any], ...] = (
+    *importance_plots.KINDS,
+    *shap_plots.KINDS,
+    *rule_plots.KINDS,
     *score_plots.KINDS,
     *segment_plots.KINDS,
     *pruning_plots.KINDS,

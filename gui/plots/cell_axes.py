@@ -44,7 +44,9 @@ def _slots(cells: Cells, most: int) -> tuple[Array, list[str]]:
     """Each row's place among the commonest values, the rest and the missing ones, and those places' names."""
     known = ~np.isnan(cells.numbers)
     distinct, counts = np.unique(cells.numbers[known], return_counts=True)
-    kept = distinct[np.sort(np.argsort(-counts, kind="stable")[: most if len(distinct) <= most else most - 1])]
+    kept = distinct[
+        np.sort(np.argsort(-counts, kind="stable")[: most if len(distinct) <= most else most - 1])
+    ]
     names = [cell_words(cells, number) for number in kept.tolist()]
     slots = np.where(np.isin(cells.numbers, kept), np.searchsorted(kept, cells.numbers), len(kept))
     if len(kept) < len(distinct):
@@ -80,7 +82,7 @@ def shade_bar(ax: "Axes", title: str, ends: tuple[str, str]) -> "Colorbar":
     bar = ax.figure.colorbar(ScalarMappable(cmap=_shades()), ax=ax, aspect=40, pad=0.02)
     bar.set_ticks([0, 1], labels=list(map(literal, ends)))
     bar.set_label(literal(title, 40), labelpad=-6)
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
     return bar
 
 
@@ -142,7 +144,7 @@ def _ticks(cells: Cells, low: float, high: float) -> list[float]:
     from matplotlib.ticker import MaxNLocator
 
     if cells.notation == "date" and high - low > 5:  # matplotlib too counts days from 1970
-        days = AutoDateLocator(minticks=2, maxticks=6).tick_values(num2date(low), num2date(high))
+        days = AutoDateLocator(minticks=2, maxticks=6).tick_values(num2date(low), num2date(high))  # type: ignore[no-untyped-call]
         return [float(day) for day in days]
     unit = 3600 if cells.notation == "time" else 1
     is_whole = cells.notation != "number" or bool((_distinct(cells) % 1 == 0).all())

@@ -33,7 +33,9 @@ def _draw_bars(result: Importance, ax: "Axes", theme: Theme) -> None:
         ends, title = np.fmax(values, result.high[shown]), f"{title}, with 95% intervals"
     for line, (value, end) in enumerate(zip(values.tolist(), ends.clip(0).tolist(), strict=True)):
         words = brief(value) if result.signed else percent(value)
-        ax.annotate(words, (end, line), (4, 0), textcoords="offset points", va="center", color=theme.muted, fontsize=8)
+        ax.annotate(
+            words, (end, line), (4, 0), textcoords="offset points", va="center", color=theme.muted, fontsize=8
+        )
     ax.axvline(0, color=theme.muted, linewidth=0.8)
     ax.margins(x=0.12)
     name_lines(ax, [result.titles[bar] for bar in shown], len(result.names))
@@ -89,12 +91,14 @@ def _draw_trees(result: Importance, ax: "Axes", theme: Theme) -> None:
         rasterized=True,
     )
     name_lines(ax, [result.titles[bar] for bar in found.bars[:lines]], len(result.names))
-    ticks = [int(tick) - 1 for tick in MaxNLocator(5, integer=True).tick_values(1, count) if 1 <= tick <= count]
+    ticks = [
+        int(tick) - 1 for tick in MaxNLocator(5, integer=True).tick_values(1, count) if 1 <= tick <= count
+    ]
     ax.set_xticks(ticks, [f"{found.trees[tick] + 1:,}" for tick in ticks])
     ax.set_xlabel("Tree")
     bar = ax.figure.colorbar(mesh, ax=ax, aspect=30, pad=0.02, format=PercentFormatter(1, 0))
     bar.set_label("Share of the tree")
-    bar.outline.set_visible(False)  # type: ignore[operator]
+    bar.outline.set_visible(False)
 
 
 def _trees_title(result: Importance) -> str:
@@ -120,12 +124,22 @@ BY_TREE: PlotKind[Importance] = PlotKind(
     (Importance,),
     _draw_trees,
     _trees_title,
-    lambda _: "Columns are trees, and rows the leading features. A stronger shade is more of the tree's total.",
+    lambda _: (
+        "Columns are trees, and rows the leading features. A stronger shade is more of the tree's total."
+    ),
     lambda result: result.attribution is not None and bool(result.names),
     lambda result: _shares_of(result).table(),
 )
 KINDS: tuple[PlotKind[Importance] | PlotKind[Refit], ...] = (
-    PlotKind("bars", (Importance,), _draw_bars, lambda _: "Feature importance", lambda result: " ".join(result.notes)),
+    PlotKind(
+        "bars",
+        (Importance,),
+        _draw_bars,
+        lambda _: "Feature importance",
+        lambda result: " ".join(result.notes),
+    ),
     BY_TREE,
-    PlotKind("shares", (Refit,), _draw_refit, lambda _: "Importance after a refit", lambda refit: refit.summary),
+    PlotKind(
+        "shares", (Refit,), _draw_refit, lambda _: "Importance after a refit", lambda refit: refit.summary
+    ),
 )

@@ -22,7 +22,10 @@ def _draw(rules: Rules, ax: "Axes", theme: Theme) -> None:
     predictions = [literal(rules.prediction(leaf), 24) for leaf in shown]
     ax.bar_label(bars, predictions, padding=4, color=theme.muted, fontsize=8)
     name_lines(ax, [""] * len(shown), len(rules))
-    words = [wrap(f"{leaf + 1}: {rules.name(leaf) or rules.rule(leaf)}", _LETTERS, max_lines=3, placeholder=" …") for leaf in shown]
+    words = [
+        wrap(f"{leaf + 1}: {rules.name(leaf) or rules.rule(leaf)}", _LETTERS, max_lines=3, placeholder=" …")
+        for leaf in shown
+    ]
     ax.set_yticks(range(len(shown)), ["\n".join(map(literal, lines)) for lines in words], fontsize=8)
     ax.margins(x=0.2)
     ax.set_xlabel(size.title)

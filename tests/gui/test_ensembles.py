@@ -38,7 +38,8 @@ def test_the_heat_map_opens_a_tree_and_exports(start, tmp_path):
     app.open_tab("Trees")
     app.open_tab("By tree")
     heat_map = app.widget("heat_map")
-    app.qtbot.mouseClick(heat_map, LEFT, pos=QPoint(heat_map.width() - 20, 5))
+    app.qtbot.waitUntil(lambda: heat_map.image is not None, timeout=30_000)
+    app.qtbot.mouseClick(heat_map, LEFT, pos=heat_map.cells.topRight().toPoint() + QPoint(-3, 3))
     assert app.selection.tree_index == 5
     app.click("Export this chart")
     assert len(app.save_export(tmp_path / "map.csv").read_text("utf-8").splitlines()) == 7

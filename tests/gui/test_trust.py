@@ -103,7 +103,7 @@ def test_shap_plots_export(twin, tmp_path, feature):
         twin.click("Dependence")
         twin.selection.select_bar(feature)
     twin.click("Export SHAP plot")
-    assert (f"Dependence on {feature}" if feature else "low value") in twin.save_export(
+    assert (f"SHAP by row: {feature}" if feature else "SHAP values") in twin.save_export(
         tmp_path / "plot.svg"
     ).read_text("utf-8")
 

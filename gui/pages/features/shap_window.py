@@ -1,15 +1,14 @@
 """The window with the SHAP beeswarm and dependence plot."""
 
 from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.panels.figure_view import FigureView
 from sapwood.gui.panels.live_panel import LivePanel
-from sapwood.gui.panels.plot_view import PlotView
-from sapwood.gui.plots.shap_plots import ShapPlots
+from sapwood.gui.plots.catalogue import plot_of
 from sapwood.gui.state.live import Live
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import Segmented, button, chooser, column, label, refill, row
 from sapwood.model.analyses.importance.shap import Shap
 from sapwood.model.common.notices import Sampled
-from sapwood.model.common.numerals import counted
 
 
 class ShapWindow(LivePanel):
@@ -19,7 +18,7 @@ class ShapWindow(LivePanel):
         self._measures = workspace.measures
         self._exports = workspace.exports
         self._values: Live[Shap] = self.live("Computing SHAP values")
-        self._plots: ShapPlots | None = None
+        self._plots: Shap | None = None
         self._plots_of: object = None
         self._uses_all = False
         self._feature: str | None = None
@@ -27,7 +26,7 @@ class ShapWindow(LivePanel):
         self.feature = chooser("Feature", least_letters=16)
         self.output = chooser("Class")
         self._all_rows = button("Use all rows", self._use_all)
-        self.plot = PlotView(workspace.view_options, "shap_plot", "SHAP plot")
+        self.plot = FigureView(workspace, "shap_plot", "SHAP plot")
         self._caption = label("", "muted", wraps=True)
         self.kind.chosen.connect(self.follow)
         self.output.activated.connect(self.follow)
@@ -44,7 +43,7 @@ class ShapWindow(LivePanel):
 
     def _choose(self, rank: int) -> None:
         if self._plots:
-            self._selection.select_bar(self._plots.ensemble.features[self._plots.ranking[rank]].name)
+            self._selection.select_bar(self._plots.names[self._plots.ranking[rank]])
 
     def _use_all(self) -> None:
         self._uses_all = True
@@ -62,7 +61,7 @@ class ShapWindow(LivePanel):
         )
         self._caption.setText("")
         if self._document.dataset is None or self._measures.why_not_method("shap"):
-            self.plot.show_picture(None, self._measures.why_not_method("shap"))
+            self.plot.show_plot(None, self._measures.why_not_method("shap"))
             return
         model = self._document.model
         quick = not self._uses_all
@@ -70,21 +69,14 @@ class ShapWindow(LivePanel):
         samples = [note for note in shap.notes if isinstance(note, Sampled)] if shap else []
         self._all_rows.setVisible(bool(samples))
         if shap is None:
-            self.plot.show_picture(None, self._values.note)
+            self.plot.show_plot(None, self._values.note)
             return
-        output = self.output.currentIndex()
-        if self._plots is None or self._plots_of != (shap, output):
-            note = samples[0] if samples else f"On {counted(len(shap.rows), 'row')}."
-            self._plots = ShapPlots(ensemble, shap.values[:, :, output], shap.rows.columns, output, note)
-            self._plots_of = (shap, output)
-        names = [ensemble.features[feature].name for feature in self._plots.ranking]
+        self._plots = shap = shap.by_column
+        names = [shap.names[each] for each in shap.ranking]
         self._feature = self._selection.bar if self._selection.bar in names else self._feature
-        titles = [self._plots.names[feature] for feature in self._plots.ranking]
-        refill(self.feature, titles, names.index(self._feature) if self._feature in names else 0)
-        picture = (
-            self._plots.dependence(int(self._plots.ranking[self.feature.currentIndex()]))
-            if self.kind.current
-            else self._plots.beeswarm()
-        )
-        self.plot.show_picture(picture)
-        self._caption.setText(picture.caption)
+        refill(self.feature, names, names.index(self._feature) if self._feature in names else 0)
+        asked = (shap, self.feature.currentText() if self.kind.current else None, self.output.currentIndex())
+        if self.plot.plot is None or asked != self._plots_of:
+            self._plots_of = asked
+            self.plot.show_plot(plot_of(shap.focused(*asked[1:])))
+        self._caption.setText(self.plot.accessibleDescription())

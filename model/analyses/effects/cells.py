@@ -46,14 +46,18 @@ def cells_of(ensemble: Ensemble, rows: Rows, name: str) -> Cells:
         return Cells(name, np.where(np.isfinite(numbers), numbers, np.nan), None, grid.notation)
     codes, labels = column.labels()
     places = {label: place for place, label in enumerate(grid.values.tolist())}
-    return Cells(name, np.array([*(places.get(each, np.nan) for each in labels), np.nan])[codes], tuple(places))
+    return Cells(
+        name, np.array([*(places.get(each, np.nan) for each in labels), np.nan])[codes], tuple(places)
+    )
 
 
 def strongest_partner(shap: Shap, name: str) -> str | None:
     """The column with which this one has the largest SHAP interactions, on a sample of the rows."""
     ensemble, rows = shap.ensemble, shap.rows.sample(_PARTNER_ROWS)
     names, bar_of_feature = one_hot_bars(ensemble)
-    owners = {each.input_name: names[bar] for each, bar in zip(ensemble.features, bar_of_feature, strict=True)}
+    owners = {
+        each.input_name: names[bar] for each, bar in zip(ensemble.features, bar_of_feature, strict=True)
+    }
     members = [each for each, owner in owners.items() if owner == name]
     if len(members) > _PARTNER_FLAGS:
         members.sort(key=lambda each: -np.nansum(rows.inputs.column(each, rows.index).numbers()))

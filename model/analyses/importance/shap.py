@@ -11,16 +11,16 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.importance.attribution import Options, bars_of
 from sapwood.model.analyses.importance.methods import SHAP
+from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.common.labels import class_title
-from sapwood.model.tables.inputs import match_names
-from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import CORES, in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.compute.prediction import packed_trees
+from sapwood.model.tables.inputs import match_names
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
