@@ -15,7 +15,7 @@ from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 
 _POINTS_A_WALK = 62  # bits of a signed mask, with one to spare for the last step down
-_BLOCK_FIGURES = 2**17
+_BLOCK_FIGURES = 50_000  # few enough to stay in the cache through the walk and the link
 _STEPS_A_BLOCK = 40_000  # rows times trees
 
 
@@ -58,7 +58,7 @@ class Curves:
     def mean(self, rows: Rows, progress: Progress) -> Floats:
         """(places, outputs). The link applies to each row before the mean is taken."""
         total, size = np.zeros(1), self._block_rows(self._is_linear)
-        for run in runs(len(rows), 16 * size):
+        for run in runs(len(rows), 64 * size):
             stage = part(progress, run.start / len(rows), run.stop / len(rows))
             total = total + sum(self._in_blocks(rows.take(run), self._sum, size, stage))
         return total / len(rows)
@@ -77,26 +77,24 @@ class Curves:
     def _sum(self, columns: Floats) -> Floats:
         if not self._is_linear:
             return np.asarray(self._of_rows(columns).sum(axis=0))
-        raw, changes = self._changes(columns, 1)
-        return np.asarray(changes[0] + raw.sum(axis=0))
+        return np.asarray(self._raw(columns, summed=True)[0])
 
     def _of_rows(self, columns: Floats) -> Floats:
         if self._packed.takes_median:
             return predicted(self._ensemble, self._predicted_afresh(columns))
-        raw, changes = self._changes(columns, columns.shape[1])
-        changes += raw[:, None]
-        return predicted(self._ensemble, changes)
+        return predicted(self._ensemble, self._raw(columns, summed=False))
 
-    def _changes(self, columns: Floats, count: int) -> tuple[Floats, Floats]:
-        from sapwood.model.compute.kernels.dependence import add_steps
+    def _raw(self, columns: Floats, summed: bool) -> Floats:
+        from sapwood.model.compute.kernels.dependence import add_steps, run_up
 
         packed, rows = self._packed, np.ascontiguousarray(columns.T)
         trees = (packed.nodes, packed.codes, packed.roots, packed.first_outputs, packed.values)
-        steps = np.zeros((count, len(packed.start), self.places))
+        steps = np.zeros((1 if summed else len(rows), len(packed.start), self.places))
         for starts, going_left, masks in self._walks:
             raw = np.tile(packed.start, (len(rows), 1))
             add_steps(*trees, starts, going_left, masks, self._deepest, rows, raw, steps)
-        return raw, np.cumsum(steps, axis=2, out=steps).transpose(0, 2, 1)
+        run_up(steps, raw.sum(axis=0, keepdims=True) if summed else raw)
+        return steps.transpose(0, 2, 1)
 
     def _predicted_afresh(self, columns: Floats) -> Floats:
         """A median of trees is no sum of their changes."""

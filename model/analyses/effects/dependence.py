@@ -185,7 +185,7 @@ def quick_dependence_rows(ensemble: Ensemble, points: int) -> int:
     depth = 1 + float(packed.depths.mean())
     walks = places if packed.takes_median else depth / 2
     by_steps = int(_QUICK_STEPS / (len(packed.trees) * depth * walks))
-    return max(100, min(_QUICK_ROWS, by_steps, _QUICK_FIGURES // (places * ensemble.outputs)))
+    return max(200, min(_QUICK_ROWS, by_steps, _QUICK_FIGURES // (places * ensemble.outputs)))
 
 
 def _effects(

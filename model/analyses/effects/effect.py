@@ -7,6 +7,7 @@ from typing import Literal
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats
+from sapwood.model.common.labels import label_of
 from sapwood.model.common.numerals import brief, percent
 from sapwood.model.tree.features import Notation
 from sapwood.model.tree.questions import value_text
@@ -14,8 +15,7 @@ from sapwood.model.tree.questions import value_text
 Shape = Literal["flat", "rises", "falls", "peak", "dip", "irregular", "categories", "untested"]
 MISSING_POINT = "(missing)"
 _ROUNDING = 1e-11  # of the largest value: what summing in another order can change
-_SLIGHT_PROBABILITY = 0.01  # a range below this is slight, unless the event is rare
-_SLIGHT_SHARE = 0.02  # of the spread of the predictions
+_SLIGHT_SHARE = 0.02  # of the spread of the predictions: a range below this is flat
 _WIGGLE = 0.25  # of the range: how far a curve may go back and still have a direction
 _STEADY = 0.05  # the same, for a direction that needs no "mostly"
 
@@ -54,19 +54,18 @@ class Effect:
     def is_categorical(self) -> bool:
         return self.grid.dtype == object
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
-        return [self.label(point) for point in range(len(self.grid))]
-
-    def label(self, point: int) -> str:
-        value = self.grid[point]
+        values = self.grid.tolist()
         if self.is_categorical:
-            return str(value)
-        if self.notation == "number" and abs(value) < 1000 and not float(value).is_integer():
-            others = np.delete(self.grid, point)
-            if float(text := f"{value:.4g}") not in [float(f"{other:.4g}") for other in others]:
-                return text.replace("-", "−")
-        return value_text(value, self.notation)
+            return values
+        if self.notation == "number" and max(map(abs, values), default=0) < 1000:
+            short = [f"{value + 0.0:.4g}".replace("-", "−") for value in values]
+            if len(set(short)) == len(short):
+                return short
+        texts = [value_text(value, self.notation) for value in values]
+        is_ambiguous = self.notation == "number" and len(set(texts)) < len(texts)
+        return list(map(label_of, values)) if is_ambiguous else texts
 
     @property
     def curve(self) -> Floats:
@@ -80,8 +79,7 @@ class Effect:
 
     @property
     def _slight(self) -> float:
-        by_spread = _SLIGHT_SHARE * self.spread
-        return min(_SLIGHT_PROBABILITY, by_spread) if self.is_probability else by_spread
+        return _SLIGHT_SHARE * self.spread
 
     @property
     def _is_constant(self) -> bool:
@@ -125,11 +123,11 @@ class Effect:
         return f"{round(value, places) + 0.0:,.{places}f}".replace("-", "−")
 
     def _at(self, point: int) -> str:
-        return f"{self.text(self.curve[point])} at {self.label(point)}"
+        return f"{self.text(self.curve[point])} at {self.labels[point]}"
 
     def _equal_to(self, curve: Floats, point: int) -> str:
         """Categories that the trees never tell apart tie, and none of them is the highest alone."""
-        first, *others = (f"“{self.label(each)}”" for each in np.flatnonzero(curve == curve[point]).tolist())
+        first, *others = (f"“{self.labels[each]}”" for each in np.flatnonzero(curve == curve[point]).tolist())
         if len(others) > 1:
             return f"{first} or one of {len(others):,} others"
         return " or ".join([first, *others])
@@ -164,7 +162,7 @@ class Effect:
             case "peak" | "dip":
                 turn, word = (high, "highest") if self.shape == "peak" else (low, "lowest")
                 return (
-                    f"{subject} is {word} where {name} is {self.label(turn)} ({self.text(curve[turn])}), "
+                    f"{subject} is {word} where {name} is {self.labels[turn]} ({self.text(curve[turn])}), "
                     f"against {self._at(0)} and {self._at(last)}"
                 )
         return f"{subject} goes up and down with {name}, between {self._at(low)} and {self._at(high)}"

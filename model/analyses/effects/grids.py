@@ -1,7 +1,7 @@
 """The values at which a column's effect is measured. Each is some row's own cell, and is encoded as that."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from sapwood.model.common.arrays import Array, Floats, Ints
 from sapwood.model.common.labels import MISSING, match_labels
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Feature, Notation, Values, first_lookups
+from sapwood.model.tree.features import Feature, Notation, Swap, Values, first_lookups
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def grid_of(name: str, positions: Sequence[int], rows: Rows, points: int) -> Gri
     if _holds_labels(name, features, rows):
         values, chosen, missing, left_out = _label_points(column, _known_labels(name, features), points)
     else:
-        values, chosen, missing = _number_points(column.numbers(), points)
+        values, chosen, missing = _number_points(_unmarked(column, features), points)
     cells = rows.inputs.column(name, rows.index[np.concatenate([chosen, missing[:1]])])
     encoded = np.array([feature.encode(cells) for feature in features])
     return Grid(name, values, features[0].notation, left_out, len(missing) > 0, np.array(positions), encoded)
@@ -63,6 +63,14 @@ def _label_points(column: Values, known: Sequence[str], most: int) -> tuple[Arra
     kept = np.sort(np.argsort(-counts, kind="stable")[:most])
     values = np.array([labels[code] for code in distinct[kept].tolist()], object)
     return values, present[firsts[kept]], np.flatnonzero(is_missing), len(distinct) - len(kept)
+
+
+def _unmarked(column: Values, features: Sequence[Feature]) -> Floats:
+    """The numbers, with NaN for any that the model reads as missing, such as -999."""
+    numbers = column.numbers()
+    for step in {step for feature in features for step in feature.transforms[:1] if isinstance(step, Swap)}:
+        numbers = np.where(np.isnan(replace(step, becomes=None).apply(column)), np.nan, numbers)
+    return numbers
 
 
 def _number_points(numbers: Floats, most: int) -> tuple[Array, Ints, Ints]:

@@ -132,6 +132,14 @@ def test_a_column_that_is_nearly_all_zero_keeps_its_points():
     assert len(set(grid)) == 10 and grid[0] == 0 and grid[-1] > 15
 
 
+def test_a_marker_for_missing_values_is_no_point_on_the_curve():
+    x = np.tile([-999.0, 1, 2, 3], 20)[:, None]
+    fitted = xgboost.XGBRegressor(missing=-999, **BOOSTER).fit(x, np.abs(x[:, 0]))
+    found = sapwood.load(fitted).dependence(x).ranked[0]
+    assert found.grid.tolist() == [1, 2, 3]
+    assert found.missing == pytest.approx(fitted.predict(x[:1]))
+
+
 def effect(values, grid=None, missing=None, probability=True):
     values = np.array(values, float)[:, None]
     grid = np.arange(1.0, len(values) + 1) if grid is None else np.array(grid, object)
