@@ -52,7 +52,7 @@ def run(arguments: Namespace) -> None:
             progress=progress,
         )
     if arguments.feature is not None:
-        result = result.only(arguments.feature)
+        result = result.focused(arguments.feature)
     if arguments.output:
         write_result(result, arguments)
     if arguments.json:

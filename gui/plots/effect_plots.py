@@ -243,7 +243,7 @@ KINDS: tuple[PlotKind[Any], ...] = (
         lambda found, ax, theme: draw_effect(found.ranked[0], ax, theme),
         lambda found: f"The effect of {found.ranked[0].name}",
         lambda found: found.ranked[0].sentence,
-        table=lambda found: found.only(found.ranked[0].name).table(),
+        table=lambda found: found.focused(found.ranked[0].name).table(),
     ),
     PlotKind(
         "pairs",
@@ -258,6 +258,7 @@ KINDS: tuple[PlotKind[Any], ...] = (
         _draw_importances,
         lambda _: "What each model relies on",
         lambda found: f"Permutation importance on the same {counted(found.rows, 'row')}. {found.sentence}",
+        applies=lambda found: len(found.names) > 1,
     ),
     PlotKind(
         "effect",

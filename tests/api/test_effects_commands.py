@@ -115,13 +115,13 @@ def test_every_plot_shows_its_result(fresh):
         return [label.get_text() for label in ax.get_yticklabels()]
 
     assert names(drawn(dependence)) == ["plan", "age", "noise"]
-    assert names(drawn(dependence.only("plan")))[0] == "b"
-    assert drawn(dependence.only("age")).lines[-1].get_ydata()[-1] == pytest.approx(
+    assert names(drawn(dependence.focused("plan")))[0] == "b"
+    assert drawn(dependence.focused("age")).lines[-1].get_ydata()[-1] == pytest.approx(
         (fresh.plan == "b").mean()
     )
     assert names(drawn(model.interactions(fresh))) == ["age × plan"]
     assert names(drawn(other.partners(fresh))) == ["no columns act together"]
     assert set(names(drawn(comparison))) == {"age", "plan", "noise"}
-    assert len(drawn(comparison.only("age"), "effect").lines) == 2
-    assert len(drawn(comparison.only("plan"), "effect").lines) == 1
+    assert len(drawn(comparison.focused("age"), "effect").lines) == 2
+    assert len(drawn(comparison.focused("plan"), "effect").lines) == 1
     assert len(names(drawn(comparison.disagreements))) == 15

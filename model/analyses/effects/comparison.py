@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
 from sapwood.model.analyses.effects.dependence import Dependence, PartialDependence, quick_dependence_rows
@@ -17,6 +17,7 @@ from sapwood.model.common.arrays import Ints
 from sapwood.model.common.errors import SapwoodError, UnknownClasses, quoted
 from sapwood.model.common.labels import match_labels
 from sapwood.model.common.notices import Caution, cautions
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.tables.inputs import match_names
 from sapwood.model.tables.rows import Rows
@@ -83,8 +84,8 @@ class Comparison(Result):
     disagreements: Disagreements
     notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        return f"<sapwood.Comparison on {self.rows:,} rows. {self.sentence}>"
+    def headline(self) -> str:
+        return f"Two models on {counted(self.rows, 'row')}. {self.sentence.removesuffix('.')}"
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -102,12 +103,20 @@ class Comparison(Result):
         first, second = found
         if first and second:
             output = int(self.disagreements.other_outputs[first.output])
-            return first, replace(second, output=output, subject=first.subject)
+            return first, replace(second, output=output, subjects=[first.subject] * len(second.subjects))
         return first, second
 
-    def only(self, name: str) -> "Comparison":
-        """The comparison with one of its columns, whose two curves `sapwood.plot` draws as "effect"."""
-        return replace(self, features=(self.features[self.names.index(one_of(name, self.names))],))
+    def focused(self, column: str | None = None, output: int | str | None = None) -> "Comparison":
+        """The comparison of one of its columns, or with effects that speak of one class or target."""
+        features = self.features
+        if column is not None:
+            features = (features[self.names.index(one_of(column, self.names))],)
+        first, second = self.dependences
+        if output is not None:
+            position = output_named(first.outputs, output)
+            first = first.focused(output=position)
+            second = second.focused(output=int(self.disagreements.other_outputs[position]))
+        return replace(self, features=features, dependences=(first, second))
 
     def columns(self) -> Columns:
         """One row for each column."""

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.effects.curves import Curves
 from sapwood.model.analyses.effects.effect import MISSING_POINT, Effect
 from sapwood.model.analyses.effects.grids import Grid, features_by_column, grid_of
@@ -18,6 +18,7 @@ from sapwood.model.common import limits
 from sapwood.model.common.arrays import Array, Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.notices import Notice
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, part, tracked
 from sapwood.model.compute.prediction import packed_trees, why_not_predict, why_not_score
 from sapwood.model.tables.rows import Rows
@@ -59,11 +60,14 @@ class Dependence(Result):
     curve_rows: Array = field(repr=False)
     notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        lines = [effect.sentence for effect in self.ranked[:20]]
-        return "\n  ".join(
-            [f"<sapwood.Dependence of {len(self.names):,} columns on {self.rows:,} rows>", *lines]
-        )
+    def headline(self) -> str:
+        return f"Partial dependence of {counted(len(self.names), 'column')}, on {counted(self.rows, 'row')}"
+
+    def shown_columns(self) -> Columns:
+        return {
+            "feature": [each.name for each in self.ranked],
+            "effect": [each.sentence for each in self.ranked],
+        }
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -90,10 +94,14 @@ class Dependence(Result):
         """The column that moves the prediction furthest first."""
         return sorted(self.effects.values(), key=lambda effect: -effect.size)
 
-    def only(self, name: str) -> "Dependence":
-        """The result for one of its columns, which `sapwood.plot` draws as a curve."""
-        name = one_of(name, self.names)
-        return replace(self, effects={name: self.effects[name]})
+    def focused(self, column: str | None = None, output: int | str | None = None) -> "Dependence":
+        """The result for one of its columns, or speaking of one class or target."""
+        names = self.names if column is None else [one_of(column, self.names)]
+        effects = {name: self.effects[name] for name in names}
+        if output is not None:
+            position = output_named(self.outputs, output)
+            effects = {name: replace(effect, output=position) for name, effect in effects.items()}
+        return replace(self, effects=effects)
 
     def columns(self) -> Columns:
         """One row for each point of each column. `number` is empty for categories and missing values."""
@@ -216,9 +224,9 @@ def _effects(
             missing=means[own.stop] if grid.has_missing else None,
             notation=grid.notation,
             output=output,
-            subject=subjects[output],
+            subjects=subjects,
             is_probability=is_probability,
-            spread=float(spreads[output]),
+            spreads=spreads,
             left_out=grid.left_out,
         )
     return effects

@@ -10,6 +10,7 @@ from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.effects.naming import predicted_names
 from sapwood.model.analyses.predictions.outcomes import predicted
 from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import runs
 from sapwood.model.compute.prediction import packed_trees
 from sapwood.model.tables.rows import Rows
@@ -49,8 +50,13 @@ class Disagreements(Result):
     other_outputs: Ints = field(repr=False)  # where the first model's outputs stand among the second's
     notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        return f"<sapwood.Disagreements: {len(self.positions):,} rows>"
+    def headline(self) -> str:
+        return f"The {counted(len(self.positions), 'row')} on which {' and '.join(self.titles)} disagree most"
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The columns of the rows."""
+        return tuple(self.cells)
 
     def _figures(self) -> Columns:
         return {

@@ -1,5 +1,6 @@
 """One column's effect on the prediction, and its direction in words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
@@ -45,10 +46,18 @@ class Effect:
     missing: Floats | None
     notation: Notation
     output: int
-    subject: str  # what that output is called, in the middle of a sentence
+    subjects: Sequence[str] = field(repr=False)  # what each output is called, in the middle of a sentence
     is_probability: bool
-    spread: float  # the standard deviation of that output over the rows
+    spreads: Floats = field(repr=False)  # the standard deviation of each output over the rows
     left_out: int = 0  # categories beyond the commonest
+
+    @property
+    def subject(self) -> str:
+        return self.subjects[self.output]
+
+    @property
+    def spread(self) -> float:
+        return float(self.spreads[self.output])
 
     @property
     def is_categorical(self) -> bool:
@@ -58,7 +67,7 @@ class Effect:
     def labels(self) -> list[str]:
         values = self.grid.tolist()
         if self.is_categorical:
-            return values
+            return list(values)
         if self.notation == "number" and max(map(abs, values), default=0) < 1000:
             short = [f"{value + 0.0:.4g}".replace("-", "−") for value in values]
             if len(set(short)) == len(short):

@@ -1,19 +1,20 @@
 """Exact SHAP interactions between input columns. The arithmetic is in `kernels.pairs`."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
-from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
+from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.effects.grids import features_by_column
-from sapwood.model.analyses.effects.naming import columns_named
+from sapwood.model.analyses.effects.naming import columns_named, one_of
 from sapwood.model.analyses.importance.shap import ShapValues, explainer_of, quick_shap_rows, shap_units
 from sapwood.model.common import limits
 from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import CORES, in_parallel, runs
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.compute.prediction import packed_trees
@@ -48,19 +49,24 @@ class Partners(Result):
     rows: int
     notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        return f"<sapwood.Partners: {len(self.strength):,} pairs on {self.rows:,} rows>"
+    def headline(self) -> str:
+        return f"Mean |SHAP interaction| on {counted(self.rows, 'row')}, in {self.units}"
+
+    def focused(self, column: str | None = None, output: int | str | None = None) -> "Partners":
+        """The pairs with one column."""
+        if output is not None:
+            raise SapwoodError("These are means over all outputs. For one of them, ask for interactions.")
+        if column is None:
+            return self
+        position = self.names.index(one_of(column, self.names))
+        own = (self.first == position) | (self.second == position)
+        others = self.first[own] + self.second[own] - position
+        return replace(self, first=np.full(len(others), position), second=others, strength=self.strength[own])
 
     def of(self, name: str) -> dict[str, float]:
         """The columns that act together with this one, strongest first."""
-        if name not in self.names:
-            return {}
-        position = self.names.index(name)
-        own = np.flatnonzero((self.first == position) | (self.second == position))
-        others = self.first[own] + self.second[own] - position
-        return {
-            self.names[other]: float(value) for other, value in zip(others, self.strength[own], strict=True)
-        }
+        own = self.focused(name)
+        return dict(zip([self.names[other] for other in own.second], own.strength.tolist(), strict=True))
 
     def columns(self) -> Columns:
         names = np.array(self.names, object)
@@ -101,8 +107,17 @@ class Interactions(Result):
     rows: Rows = field(repr=False)
     notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
-        return f"<sapwood.Interactions of {len(self.names):,} columns on {len(self.rows):,} rows>"
+    def headline(self) -> str:
+        return (
+            f"SHAP interactions of {counted(len(self.names), 'column')}, on {counted(len(self.rows), 'row')}"
+        )
+
+    def focused(self, column: str | None = None, output: int | str | None = None) -> Partners:
+        """The pairs with one column, or for one class or target."""
+        if output is None:
+            return self.partners.focused(column)
+        position = output_named(self.outputs, output)
+        return replace(self, values=self.values[..., position : position + 1]).partners.focused(column)
 
     @cached_property
     def partners(self) -> Partners:

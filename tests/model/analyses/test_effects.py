@@ -111,6 +111,21 @@ def test_one_column_alone_gets_the_same_curve():
     assert alone.to_frame().columns == ["feature", "value", "number", *(f"probability_{k}" for k in range(3))]
 
 
+def test_a_result_can_speak_of_one_class():
+    X, y = table()
+    fitted = MODELS["softmax"](X, y)
+    model = sapwood.load(fitted)
+    found = model.dependence(X)
+    expected = at_each(fitted, X, "age", found.grid["age"]).mean(axis=0)
+    for output in ("0", 2):
+        assert found.focused("age", output).ranked[0].curve == pytest.approx(expected[:, int(output)])
+    assert "class 2" in found.focused("age", 2).sentences["age"]
+    pairs = model.interactions(X)
+    assert pairs.focused("age", 2).of("age")["visits"] == pytest.approx(
+        np.abs(pairs.values[:, 0, 2, 2]).mean()
+    )
+
+
 def test_dates_and_a_table_of_ones_own():
     days = pd.date_range("2024-01-01", periods=10).repeat(20)
     rows = pd.DataFrame({"joined": days, "Churn": np.where(days >= "2024-01-05", "Yes", "No")})
@@ -144,7 +159,9 @@ def effect(values, grid=None, missing=None, probability=True):
     values = np.array(values, float)[:, None]
     grid = np.arange(1.0, len(values) + 1) if grid is None else np.array(grid, object)
     missing = None if missing is None else np.array([missing])
-    return Effect("x", grid, values, values[None], missing, "number", 0, "churn", probability, 0.3)
+    return Effect(
+        "x", grid, values, values[None], missing, "number", 0, ["churn"], probability, np.array([0.3])
+    )
 
 
 @pytest.mark.parametrize(
