@@ -3,9 +3,14 @@
 from sapwood.model.analyses.audit.audit import Audit
 from sapwood.model.analyses.effects.comparison import Comparison
 from sapwood.model.analyses.effects.dependence import Dependence
+from sapwood.model.analyses.effects.disagreements import Disagreements
 from sapwood.model.analyses.effects.interactions import Interactions, Partners
+from sapwood.model.analyses.explanation import Explanation
+from sapwood.model.analyses.importance.groups import Associations
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap
+from sapwood.model.analyses.pruning import PruningPath
+from sapwood.model.analyses.refit import Refit
 from sapwood.model.analyses.rules.rules import Rules
 from sapwood.model.analyses.scoring.score import Score, Scores
 from sapwood.model.analyses.scoring.segments import Segments
@@ -23,14 +28,19 @@ from sapwood.viewer import show
 Model._repr_svg_ = _tree_svg  # type: ignore[attr-defined]
 
 __all__ = [
+    "Associations",
     "Audit",
     "Comparison",
     "Dependence",
+    "Disagreements",
+    "Explanation",
     "Importance",
     "Interactions",
     "Model",
     "Partners",
+    "PruningPath",
     "Reading",
+    "Refit",
     "Rules",
     "SapwoodError",
     "SapwoodWarning",

@@ -1,5 +1,6 @@
 """A column of the user's values along an axis, or as colours."""
 
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -93,7 +94,9 @@ def colour_by(cells: Cells, ax: "Axes", theme: Theme) -> Floats:
 
     has_missing = bool(np.isnan(cells.numbers).any())
     if not _is_discrete(cells):
-        low, high = (cell_words(cells, float(f"{end:.6g}")) for end in _usual_range(cells))
+        ends = [cell_words(cells, end) for end in _usual_range(cells)]
+        short = [cell_words(cells, float(f"{end:.4g}")) for end in _usual_range(cells)]
+        low, high = short if cells.notation == "number" and short[0] != short[1] else ends
         shade_bar(ax, cells.name + (" (grey: missing)" if has_missing else ""), (f"≤ {low}", f"≥ {high}"))
         return shades_of(cells, theme)
     slots, names = _slots(cells, _MOST_COLOURS)
@@ -121,10 +124,11 @@ def place_across(cells: Cells, ax: "Axes", theme: Theme) -> Floats:
     if _is_discrete(cells):
         slots, names = _slots(cells, _MOST_PLACES)
         words = [literal(name, 26) for name in names]
-        if len(words) * max(map(len, words)) > ax.bbox.width / ax.figure.dpi * 8:
+        letters = max(1, int(ax.bbox.width / ax.figure.dpi * 9 / len(words)))  # that fit in one place
+        if max(len(word) for each in words for word in ["", *each.split()]) > letters:
             ax.set_xticks(range(len(words)), words, rotation=30, ha="right", rotation_mode="anchor")
         else:
-            ax.set_xticks(range(len(words)), words)
+            ax.set_xticks(range(len(words)), [fill(each, letters) for each in words])
         ax.set_xlim(-0.6, len(words) - 0.4)
         return np.asarray(slots + 0.6 * jitter, float)
     low, high = _distinct(cells)[[0, -1]].tolist()

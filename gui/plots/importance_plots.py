@@ -1,6 +1,6 @@
 """Importance as bars, tree by tree, and before and after a refit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -27,7 +27,7 @@ def _draw_bars(result: Importance, ax: "Axes", theme: Theme) -> None:
     ends, title = values, result.label
     if not result.signed:
         as_percent(ax, up=False)
-        title = f"Share of {title}"
+        title = f"{title}, as a share of the total"
     elif result.low is not None and result.high is not None:
         ax.hlines(lines, result.low[shown], result.high[shown], color=theme.text, linewidth=1)
         ends, title = np.fmax(values, result.high[shown]), f"{title}, with 95% intervals"
@@ -115,7 +115,7 @@ def _draw_refit(refit: Refit, ax: "Axes", theme: Theme) -> None:
     names = [columns["feature"][bar] + (" (left out)" if np.isnan(after[bar]) else "") for bar in shown]
     name_lines(ax, names, len(before))
     as_percent(ax, up=False)
-    ax.set_xlabel(literal(f"Share of {refit.before.label}"))
+    ax.set_xlabel(literal(f"{refit.before.label}, as a share of the total", 90))
     ax.legend(frameon=False, loc="lower right")
 
 
@@ -130,15 +130,28 @@ BY_TREE: PlotKind[Importance] = PlotKind(
     lambda result: result.attribution is not None and bool(result.names),
     lambda result: _shares_of(result).table(),
 )
+_BARS: PlotKind[Importance] = PlotKind(
+    "bars", (Importance,), _draw_bars, lambda _: "Feature importance", lambda result: " ".join(result.notes)
+)
+
+
+def _by_column(kind: PlotKind[Importance]) -> PlotKind[Importance]:
+    def title(result: Importance) -> str:
+        return kind.title(result) + ("" if result.by_column is result else " (one-hot columns merged)")
+
+    return replace(
+        kind,
+        draw=lambda result, ax, theme: kind.draw(result.by_column, ax, theme),
+        title=title,
+        caption=lambda result: kind.caption(result.by_column),
+        table=lambda result: kind.table(result.by_column),
+    )
+
+
 KINDS: tuple[PlotKind[Importance] | PlotKind[Refit], ...] = (
-    PlotKind(
-        "bars",
-        (Importance,),
-        _draw_bars,
-        lambda _: "Feature importance",
-        lambda result: " ".join(result.notes),
-    ),
-    BY_TREE,
+    _by_column(_BARS),
+    replace(_BARS, name="features"),
+    _by_column(BY_TREE),
     PlotKind(
         "shares", (Refit,), _draw_refit, lambda _: "Importance after a refit", lambda refit: refit.summary
     ),

@@ -80,7 +80,7 @@ def _draw_beeswarm(result: Shap, ax: "Axes", theme: Theme) -> None:
             for code, end, side, colour in ends:
                 colours[cells.numbers == code] = to_rgba(colour)
                 ax.annotate(
-                    literal(cell_words(cells, code), 18),
+                    literal(cell_words(cells, code), 20),
                     (end, line),
                     (5 * side, 0),
                     textcoords="offset points",

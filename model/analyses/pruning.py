@@ -13,6 +13,7 @@ from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.ranking import Ranking, mean_auc
 from sapwood.model.analyses.scores import headline_name, ranked_classes
 from sapwood.model.common.arrays import Floats, Mask, ratio
+from sapwood.model.common.numerals import counted
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.shape import Shape
@@ -88,6 +89,15 @@ class PruningPath(Result):
         shortfall = self.folds[:, [self.folds.mean(axis=0).argmax()]] - self.folds
         error = shortfall.std(axis=0, ddof=1) / np.sqrt(len(self.folds))
         return int((shortfall.mean(axis=0) <= error + 1e-12).argmax())
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the steps."""
+        return tuple(counted(leaves, "leaf", "leaves") for leaves in self.leaves.tolist())
+
+    def headline(self) -> str:
+        best = "" if self.best is None else f", best with {self.names[self.best]}"
+        return f"{self.measure} at {counted(len(self.leaves), 'size')}{best}"
 
     def columns(self) -> Columns:
         columns: Columns = {"alpha": self.costs, "leaves": self.leaves, "training": self.training}

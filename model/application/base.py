@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.numerals import counted
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.gaps import with_missing_noted
 from sapwood.model.tree.ensemble import Ensemble
@@ -24,7 +25,8 @@ class ModelBase:
     file_digest: str = ""  # of the document at `path`, as it was read
 
     def __repr__(self) -> str:
-        return f"<sapwood.Model: {len(self.ensemble.trees)} trees, {len(self.ensemble.features)} features>"
+        trees, features = len(self.ensemble.trees), len(self.ensemble.features)
+        return f"<sapwood.Model: {counted(trees, 'tree')}, {counted(features, 'feature')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A copy for another process reads its rows again."""

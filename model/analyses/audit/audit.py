@@ -16,7 +16,7 @@ from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.scores import calibrated_metric, headline_name, metric_named, score
 from sapwood.model.common.errors import NotHeldOut
 from sapwood.model.common.notices import Caution
-from sapwood.model.common.numerals import figure, rough
+from sapwood.model.common.numerals import counted, figure, rough
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -61,6 +61,18 @@ class Audit(Result):
                 effect = f"worsens the loss by {rough(grouped.values[group])}"
             sentences.append(f"Shuffling {grouped.names[group]} together {effect}.")
         return sentences
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The input columns."""
+        return tuple(finding.name for finding in self.features)
+
+    def headline(self) -> str:
+        return f"{counted(len(self.features), 'column')} on {counted(self.rows, 'row')}, with {self.score}"
+
+    def shown_columns(self) -> Columns:
+        columns = self.columns()
+        return {name: columns[name] for name in ("name", "verdict", "permutation", "low", "high", "reason")}
 
     def columns(self) -> Columns:
         return {

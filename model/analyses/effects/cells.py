@@ -38,7 +38,7 @@ def cells_of(ensemble: Ensemble, rows: Rows, name: str) -> Cells:
         is_set = flags > 0.5
         # No flag is set for a category that was dropped, and flags that merely share a prefix can all be.
         codes = np.where(is_set.sum(axis=0) == 1, is_set.argmax(axis=0), len(inputs) + is_set.any(axis=0))
-        flagged = (*(each[len(name) + 1 :] for each in inputs), "none of these", "several")
+        flagged = (*(each[len(name) + 1 :] for each in inputs), "(other)", "(several)")
         return Cells(name, np.where(np.isnan(flags).all(axis=0), np.nan, codes), flagged)
     column, grid = rows.inputs.column(inputs[0], rows.index), grid_of(inputs[0], positions, rows, len(rows))
     if grid.values.dtype != object:

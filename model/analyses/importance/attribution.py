@@ -1,7 +1,7 @@
 """Importance as a sum over splits, kept split by split so that every bar can be traced."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -164,6 +164,14 @@ class Attribution:
         return Importance(
             self.method, self.names, values, self._label(), self.notes + self._provenance(), attribution=self
         )
+
+    @cached_property
+    def by_column(self) -> "Attribution":
+        """With one-hot columns merged."""
+        bars = one_hot_bars(self.ensemble)
+        if len(bars[0]) == len(self.names):
+            return self
+        return replace(self, options=replace(self.options, merge_one_hot=True), bars=bars)
 
     def splits_of(self, bar: int) -> Splits:
         """The bar's splits, strongest first."""

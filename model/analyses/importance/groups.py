@@ -8,6 +8,7 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.importance.one_hot import one_hot_groups
 from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.rows import Rows
@@ -28,6 +29,16 @@ class Associations(Result):
     groups: Groups
     rows: int
     notes: tuple[str, ...] = ()
+
+    def headline(self) -> str:
+        groups = counted(len(self.groups), "group")
+        return f"{groups} among {counted(len(self.names), 'column')}, on {counted(self.rows, 'row')}"
+
+    def shown_columns(self) -> Columns:
+        """The closest pairs first."""
+        columns = self.columns()
+        order = np.argsort(-np.asarray(columns["strength"]), kind="stable")
+        return {name: np.asarray(cells, object)[order] for name, cells in columns.items()}
 
     def columns(self) -> Columns:
         first, second = np.triu_indices(len(self.names), 1)

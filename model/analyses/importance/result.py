@@ -76,6 +76,13 @@ class Importance(Result):
     def ranking(self) -> Ints:
         return np.argsort(-self.values, kind="stable")
 
+    @property
+    def by_column(self) -> "Importance":
+        """A sum over splits with its one-hot columns merged. Other measures stay as they were measured."""
+        if self.attribution is None or self.attribution.by_column is self.attribution:
+            return self
+        return self.attribution.by_column.importance
+
     def headline(self) -> str:
         leaders = [self.titles[bar] for bar in self.ranking[:3] if self.values[bar] > 0]
         led = f", led by {quoted(leaders)}" if leaders else ""

@@ -12,7 +12,7 @@ from sapwood.model.analyses.predictions.outcomes import LEAF_NAME, leaf_columns
 from sapwood.model.analyses.rules.sql import rules_sql
 from sapwood.model.analyses.rules.words import RuleWords
 from sapwood.model.common.arrays import Floats
-from sapwood.model.common.numerals import amount, figure, percent
+from sapwood.model.common.numerals import amount, counted, figure, percent
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
@@ -76,6 +76,14 @@ class Rules(Result):
     def sql(self, progress: Progress = silent) -> str:
         """A query that adds the columns of `Model.predict`, for this one tree, to a table named `data`."""
         return rules_sql(self.ensemble, self.tree, progress)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the leaves."""
+        return tuple(self.name(leaf) or f"Leaf {leaf + 1}" for leaf in range(len(self)))
+
+    def headline(self) -> str:
+        return counted(len(self), "leaf", "leaves")
 
     def columns(self) -> Columns:
         columns: Columns = {

@@ -11,7 +11,7 @@ from sapwood.model.analyses.scores import METRICS, class_rankings, predictions
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.notices import Caution
-from sapwood.model.common.numerals import brief, figure, percent
+from sapwood.model.common.numerals import brief, counted, figure, percent
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.compute.prediction import why_not_predict, why_not_score
 from sapwood.model.tables.rows import Rows
@@ -71,9 +71,14 @@ class Score(Result):
     predicted: Floats
     notes: tuple[str, ...] = ()
 
-    def __repr__(self) -> str:
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the metrics."""
+        return tuple(self.metrics)
+
+    def headline(self) -> str:
         figures = (f"{METRIC_TITLES[key]} {metric_text(key, value)}" for key, value in self.metrics.items())
-        return f"<sapwood.Score on {self.rows:,} rows: {', '.join(figures)}>"
+        return f"{', '.join(figures)}, on {counted(self.rows, 'row')}"
 
     def confusion(self, cutoff: float | None = None) -> Floats:
         """The confusion matrix, in weighted rows.
@@ -120,6 +125,14 @@ class Scores(Result):
 
     def __getitem__(self, name: str) -> Score:
         return {each.name: each for each in self.tables}[name]
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the tables."""
+        return tuple(each.name for each in self.tables)
+
+    def headline(self) -> str:
+        return ", ".join(f"{each.name} ({counted(each.rows, 'row')})" for each in self.tables)
 
     def columns(self) -> Columns:
         tables = self.tables

@@ -8,6 +8,7 @@ import numpy as np
 from sapwood.model.analyses.analysis import Columns, Result
 from sapwood.model.analyses.rules.words import rule_text
 from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.numerals import counted
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
@@ -82,6 +83,14 @@ class Segments(Result):
         """How far the shares of each later table have moved from those of the first."""
         first, *later = self.tables
         return {name: stability_index(self.tables[first], self.tables[name]) for name in later}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the leaves."""
+        return tuple(self.name(leaf) or f"Leaf {leaf + 1}" for leaf in range(len(self)))
+
+    def headline(self) -> str:
+        return f"{counted(len(self), 'leaf', 'leaves')}, in {', '.join(self.tables)}"
 
     def columns(self) -> Columns:
         leaves = range(len(self))
