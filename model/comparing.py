@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from sapwood.model.analyses.effects.comparison import (
     Comparison,
     FindSide,
     Options,
+    Side,
     comparison_of,
     other_outputs,
 )
@@ -14,7 +17,9 @@ from sapwood.model.common.errors import RowsNeeded, SapwoodError, located, refus
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.loading import load
 from sapwood.model.model import Model
+from sapwood.model.tables.containers import FromSparse
 from sapwood.model.tables.rows import target_names
+from sapwood.model.tree.ensemble import Ensemble
 
 
 def compare(
@@ -62,17 +67,44 @@ def compare(
     other_outputs(models[0].ensemble, models[1].ensemble)
     with located(names[0]):
         first = models[0].run(FindSide(), X, y, weight)
-    attachment = first.ensemble.attachment
-    if y is None and attachment:
-        y = list(attachment.targets)
-        if weight is None:
-            weight = attachment.weight or None
-    if X is None and (X := first.rows.inputs.table) is None:
-        raise RowsNeeded("A comparison needs rows that both models can read.")
+    if X is None:
+        X = _source_of(first, models[1].ensemble)
+    if y is None:
+        y, weight = _targets_of(first, weight)
     with located(names[1]):
         second = models[1].run(FindSide(), X, y, weight)
     targets = target_names(first.ensemble, range(first.rows.inputs.count), y)
     return comparison_of(first, second, Options(names, points, quick, surely_held_out, targets), progress)
+
+
+def _source_of(side: Side, other: Ensemble) -> object:
+    inputs = side.rows.inputs
+    habits = {
+        (bool(each.inputs), bool(each.origin and each.origin.gaps_are_missing))
+        for each in (side.ensemble, other)
+    }
+    if isinstance(inputs.array, FromSparse) and len(habits) > 1:
+        raise RowsNeeded("The two models read a sparse matrix differently. Give the matrix itself.")
+    return inputs.array if inputs.table is None else inputs.table
+
+
+def _targets_of(side: Side, weight: object) -> tuple[object, object]:
+    """The `y` and `weight` under which another model finds the same rows."""
+    ensemble, rows, attachment = side.ensemble, side.rows, side.ensemble.attachment
+    assert attachment
+    if attachment.targets and weight is not None:
+        return list(attachment.targets), weight
+    if attachment.targets and (attachment.weight or (rows.weight == 1).all()):
+        return list(attachment.targets), attachment.weight or None
+    # They were attached as values. Rows without a weight are left out, whatever their target.
+    target, weights = np.tile(rows.target[0], (rows.inputs.count, 1)), np.zeros(rows.inputs.count)
+    target[rows.index], weights[rows.index] = rows.target, rows.weight
+    if not ensemble.classes:
+        return target, weights
+    labels = (ensemble.origin and ensemble.origin.class_labels) or ensemble.classes
+    if ensemble.targets > 1:
+        labels = tuple(label.partition(": ")[2] for label in labels)
+    return np.array(labels, object)[target.astype(int)], weights
 
 
 def _titles(models: Sequence[Model], given: Sequence[str] | None) -> tuple[str, str]:

@@ -29,7 +29,7 @@ def _dense(sparse: Any, ensemble: Ensemble | None) -> Array:
     if not ensemble.inputs:
         gaps = np.ones(array.shape, bool)
         gaps[stored.coords] = False
-        return np.where(gaps, np.nan, array)
+        return np.where(gaps, np.nan, array).view(FromSparse)
     fills = [step for feature in ensemble.features for step in feature.transforms if isinstance(step, Fill)]
     fills_in_zeros = np.isnan(stored.data).any() and any(fill.value == 0 for fill in fills)
     if fills_in_zeros or (stored.data == 0).any():

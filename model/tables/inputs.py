@@ -86,6 +86,7 @@ class Inputs:
     table: "Table | None" = None
     by_position: bool = False
     frame_texts: Mapping[str, Mask | None] = field(default_factory=dict)  # each with where it holds None
+    array: Array | None = None  # the source, if that is no table
 
     def column(self, name: str, rows: Ints | slice) -> Values:
         chosen = _Chosen(self.columns[name], rows)
@@ -185,13 +186,14 @@ def _array_inputs(ensemble: Ensemble, array: Array) -> Inputs:
     if origin and isinstance(array, FromSparse) and ensemble.inputs:
         gaps = origin.gaps_are_missing and origin.intake.keeps_sparse
         features = tuple(feature.on_sparse_rows(gaps) for feature in features)
+    source = array
     array = np.asarray(array)
     if origin and origin.rounds_integers and not ensemble.inputs and array.dtype.kind in "iu":
         array = array.astype(np.float32)
     columns = {name: Numbers(array[:, position]) for position, name in enumerate(ensemble.input_names)}
     _refuse_codes_for_labels(features, columns)
     types = dict.fromkeys(columns, ColumnType(array.dtype))
-    return Inputs(with_precision(ensemble, features, types), columns, len(array))
+    return Inputs(with_precision(ensemble, features, types), columns, len(array), array=source)
 
 
 def _columns_of(

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.metrics import roc_auc_score
 from sklearn.tree import DecisionTreeRegressor
@@ -91,3 +92,16 @@ def test_numbers_from_an_array():
     gaps = np.abs(models[0].predict(X[200:]) - models[1].predict(X[200:]))
     assert apart.mean_gap == pytest.approx(gaps.mean())
     assert abs(apart.first[0] - apart.second[0]) == pytest.approx(gaps.max())
+
+
+@pytest.mark.parametrize("container", [np.asarray, pd.DataFrame, csr_matrix])
+def test_rows_that_were_attached_as_values(container):
+    random = np.random.default_rng(0)
+    X, weight = random.normal(size=(400, 2)), random.integers(0, 3, 200)
+    y = np.where(X[:, 0] + random.normal(size=400) > 0, "up", "down")
+    first, second = (
+        RandomForestClassifier(3, max_depth=depth, random_state=0).fit(X[:200], y[:200]) for depth in (1, 3)
+    )
+    found = sapwood.compare(sapwood.load(first).attach(container(X[200:]), y[200:], weight=weight), second)
+    expected = roc_auc_score(y[200:] == "up", second.predict_proba(X[200:])[:, 1], sample_weight=weight)
+    assert found.scores[1].metrics["auc"] == pytest.approx(expected)
