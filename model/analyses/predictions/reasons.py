@@ -20,6 +20,16 @@ def why_no_reasons(ensemble: Ensemble) -> str:
     return ShapValues.why_not(ensemble)
 
 
+def towards(ensemble: Ensemble, margins: Floats, output: int) -> Floats:
+    """Raw outputs, in the last axis, as the one figure that raises a class's probability or a prediction."""
+    has_two_classes = ensemble.event_class is not None and ensemble.link != "unknown"
+    if ensemble.outputs == 1:  # a booster's one margin is that of the second class
+        return -margins[..., 0] if has_two_classes and output == 0 else margins[..., 0]
+    if has_two_classes and ensemble.link == "softmax":  # only the gap between the margins counts
+        return margins[..., output] - margins[..., 1 - output]
+    return margins[..., output]
+
+
 class Reasons:
     def __init__(self, ensemble: Ensemble, most: int, own_names: Mapping[str, str]) -> None:
         """`own_names` has the table's spelling of the model's columns."""
@@ -48,10 +58,6 @@ class Reasons:
         """(rows, columns): towards the event class, or the predicted one among many, or a higher number."""
         ensemble = self._ensemble
         event = ensemble.event_class
-        if ensemble.outputs == 1:  # a booster's one margin is that of the second class
-            return -values[:, :, 0] if event == 0 else values[:, :, 0]
-        if event is None:
+        if event is None and ensemble.outputs > 1:
             return values[np.arange(len(raw)), :, chosen_classes(ensemble, predicted(ensemble, raw))]
-        if ensemble.link == "softmax":  # only the gap between the two margins moves the probability
-            return values[:, :, event] - values[:, :, 1 - event]
-        return values[:, :, event]
+        return towards(ensemble, values, event or 0)

@@ -55,6 +55,8 @@ class RowSource:
 
 
 def source_of(data: Any, ensemble: Ensemble, reading: Reading | None, progress: Progress) -> RowSource:
+    if isinstance(data, RowSource):
+        return data
     if not isinstance(data, str | os.PathLike):
         return _from_memory(data, ensemble)
     path = Path(data).expanduser()
