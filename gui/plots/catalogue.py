@@ -10,6 +10,7 @@ from sapwood.gui.plots import (
     score_plots,
     segment_plots,
     shap_plots,
+    waterfall,
 )
 from sapwood.gui.plots.plot import Plot, PlotKind
 from sapwood.model.analyses.analysis import Result
@@ -18,6 +19,7 @@ from sapwood.model.common.errors import SapwoodError, quoted
 KINDS: tuple[PlotKind[Any], ...] = (
     *importance_plots.KINDS,
     *shap_plots.KINDS,
+    *waterfall.KINDS,
     *rule_plots.KINDS,
     *score_plots.KINDS,
     *segment_plots.KINDS,

@@ -1,100 +1,103 @@
-"""From the base value to one row's prediction, feature by feature."""
+"""From the baseline to one row's prediction, column by column."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, AXIS_TITLE_HEIGHT, Axis, draw_axis_title
-from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide, width_of
+from sapwood.gui.plots.plot import PlotKind, Table, as_percent, literal
 from sapwood.gui.widgets.drawing.theme import Theme
-from sapwood.model.common.arrays import Floats
-from sapwood.model.common.labels import short_names
-from sapwood.model.common.numerals import brief, counted
+from sapwood.model.analyses.explanation import Explanation
+from sapwood.model.common.numerals import brief, counted, percent, rough
 
-_ROW, _MOST_ROWS = 22, 14
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_LINE, _AXIS = 0.25, 0.55  # inches
+_FEWEST_BARS, _MOST_BARS = 3, 12
+_THICKNESS = 0.64
 
 
-@dataclass(frozen=True, eq=False)
-class Waterfall:
-    base: float
-    names: Sequence[str]
-    values: Floats
-
-    def steps(self, most: int) -> list[tuple[str, float]]:
-        order = [k for k in np.argsort(-np.abs(self.values), kind="stable").tolist() if self.values[k]]
-        shown = order if len(order) <= most else order[: most - 1]
-        titles = short_names(self.names)
-        steps = [(titles[k], float(self.values[k])) for k in shown]
-        rest = order[len(shown) :]
-        return [*steps, (counted(len(rest), "other"), float(self.values[rest].sum()))] if rest else steps
-
-    def draw(self, surface: Surface, width: float, height: float, theme: Theme) -> None:
-        height -= AXIS_TITLE_HEIGHT
-        steps = self.steps(max(2, min(_MOST_ROWS, int((height - AXIS_HEIGHT) // _ROW) - 2)))
-        levels = self.base + np.cumsum([0, *(value for _, value in steps)])
-        pitch = min(32, (height - AXIS_HEIGHT) / (len(steps) + 2))
-        left = (
-            round(
-                min(
-                    width * 0.42,
-                    max(width_of(name[:80], SMALL) * 1.1 for name in ["Prediction", *(n for n, _ in steps)]),
-                )
-            )
-            + 16
+def _steps(explanation: Explanation, most: int) -> list[tuple[str, float]]:
+    steps = [
+        (f"{literal(name, 26)} = {literal(text or 'missing', 24)}", value)
+        for name, text, value in zip(
+            explanation.names, explanation.texts, explanation.values.tolist(), strict=True
         )
-        axis = Axis(float(levels.min()), float(levels.max()), left, width - 70)
-        axis.draw_across(surface, 0, pitch * (len(steps) + 2), theme, 64)
-        draw_axis_title(surface, axis, pitch * (len(steps) + 2) + AXIS_HEIGHT, "Model output", theme)
-        ends = [
-            ("Base value", levels[0], levels[0]),
-            *((name, levels[k], levels[k + 1]) for k, (name, _) in enumerate(steps)),
-            ("Prediction", levels[-1], levels[-1]),
-        ]
-        for row, (name, start, stop) in enumerate(ends):
-            y = (row + 0.5) * pitch
-            is_total = row in (0, len(ends) - 1)
-            style = SMALL_BOLD if is_total else SMALL
-            low, high = sorted((axis(float(start)), axis(float(stop))))
-            if is_total:
-                colour, words = theme.text, brief(stop)
-            elif stop > start:
-                colour, words = theme.accent, f"+{brief(stop - start)}"
-            else:
-                colour, words = theme.warning, brief(stop - start)
-            surface.text(left - 12, y, elide(name, style, left - 13), style, theme.text, "end")
-            surface.box(
-                low - is_total,
-                y - pitch * 0.32,
-                max(2, high - low),
-                pitch * 0.64,
-                colour,
-            )
-            if row < len(ends) - 1:
-                surface.box(axis(float(stop)) - 0.5, y + pitch * 0.32, 1, pitch * 0.36, theme.muted)
-            surface.text(
-                high + 6,
-                y,
-                words,
-                style,
-                theme.text,
-            )
+        if value
+    ]
+    if len(steps) <= most:
+        return steps
+    rest = steps[most - 1 :]
+    return [*steps[: most - 1], (counted(len(rest), "other column"), sum(value for _, value in rest))]
 
-    def picture(self, title: str, caption: str) -> Picture:
-        def table() -> list[list[object]]:
-            return [
-                ["feature", "shap"],
-                ["base value", self.base],
-                *map(list, zip(short_names(self.names), self.values.tolist(), strict=True)),
-            ]
 
-        return Picture(
-            title,
-            caption,
-            self.draw,
-            720,
-            (len(self.steps(_MOST_ROWS)) + 2) * 28 + AXIS_HEIGHT + AXIS_TITLE_HEIGHT,
-            table,
-        )
+def _is_direct(explanation: Explanation) -> bool:
+    """Whether the bars are in the units of the prediction, with no link between."""
+    return explanation.base == explanation.baseline
+
+
+def _push_text(explanation: Explanation, value: float) -> str:
+    size = abs(value)
+    if explanation.is_probability and _is_direct(explanation):
+        words = percent(size).replace("%", " pts")
+    else:
+        words = rough(size) if size < 1000 else brief(round(size))
+    return f"{'+' if value > 0 else '−'}{words}"
+
+
+def _draw(explanation: Explanation, ax: "Axes", theme: Theme) -> None:
+    assert explanation.base is not None and explanation.baseline is not None
+    inches = ax.figure.bbox.height / ax.figure.dpi
+    steps = _steps(explanation, int(np.clip((inches - _AXIS) // _LINE - 2, _FEWEST_BARS, _MOST_BARS)))
+    values = np.array([value for _, value in steps])
+    levels = explanation.base + np.concatenate([[0], np.cumsum(values)])
+    lines, last = np.arange(1, len(steps) + 1), len(steps) + 1
+    colours = [theme.warning if value > 0 else theme.accent for value in values]
+    for bar in ax.barh(lines, values, _THICKNESS, levels[:-1], color=colours, zorder=2):
+        bar.sticky_edges.x.clear()
+    ax.vlines(levels, np.arange(last), np.arange(last) + 1, theme.muted, linewidth=0.7, zorder=1)
+    ax.plot(levels[[0, -1]], [0, last], "o", color=theme.text, markersize=5)
+    labels = [
+        (levels[0], explanation.words(explanation.baseline)),
+        *((max(levels[k : k + 2]), _push_text(explanation, value)) for k, value in enumerate(values)),
+        (levels[-1], explanation.words(explanation.prediction)),
+    ]
+    for line, (level, text) in enumerate(labels):
+        label = ax.annotate(text, (level, line), (6, 0), textcoords="offset points", va="center")
+        label.set(color=theme.text, fontsize=9, fontweight="bold" if line in (0, last) else "normal")
+    end = "With the changes" if explanation.changes else "This row"
+    ax.set_yticks(range(last + 1), ["Baseline", *(name for name, _ in steps), end])
+    span = float(np.ptp(levels)) or max(abs(explanation.base), 1) / 10
+    ax.set(xlim=(levels.min() - 0.04 * span, levels.max() + 0.2 * span), ylim=(last + 0.6, -0.6))
+    ax.locator_params(axis="x", nbins=5)
+    ax.grid(axis="x")
+    subject = literal(explanation.subject)
+    if _is_direct(explanation):
+        ax.set_xlabel(f"{subject[:1].upper()}{subject[1:]}")
+        as_percent(ax, across=explanation.is_probability, up=False)
+    else:
+        ax.set_xlabel(f"Push on {subject}, in {explanation.units}")
+
+
+def _caption(explanation: Explanation) -> str:
+    changes = ", ".join(f"{name} = {text or 'missing'}" for name, text in explanation.changes.items())
+    supposed = f"Changed: {changes}. " if changes else ""
+    return f"{supposed}Each bar is a column's SHAP value, in {explanation.units}."
+
+
+def _table(explanation: Explanation) -> Table:
+    header, *lines = explanation.table()
+    return [header, ["baseline", "", explanation.base], *lines]
+
+
+KINDS = (
+    PlotKind(
+        "waterfall",
+        (Explanation,),
+        _draw,
+        Explanation.headline,
+        _caption,
+        lambda explanation: explanation.base is not None,
+        _table,
+    ),
+)

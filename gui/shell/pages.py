@@ -10,6 +10,7 @@ from sapwood.gui.shell.commands.command import Command
 from sapwood.gui.state.selection import Page
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import focus_first
+from sapwood.model.compute.prediction import why_not_route
 
 
 class TreeKind(PageKind):
@@ -40,13 +41,16 @@ class RowsKind(PageKind):
     page = Page.ROWS
     title = "Rows"
 
-    def why_not(self) -> str:
-        return "" if self._workspace.document.dataset else "No table is attached. Use Data › Attach a table."
+    def applies(self) -> bool:
+        """A typed tree has it only for as long as it explains a row."""
+        workspace = self._workspace
+        is_open = workspace.selection.page is self.page
+        return super().applies() or (is_open and not why_not_route(workspace.document.ensemble))
 
     def build(self) -> QWidget:
-        from sapwood.gui.pages.rows.rows_window import RowsWindow
+        from sapwood.gui.pages.rows.page import RowsPage
 
-        return RowsWindow(self._workspace)
+        return RowsPage(self._workspace)
 
 
 class ScoreKind(PageKind):

@@ -19,6 +19,7 @@ from sapwood.gui.shell.commands.editing import CRITERIA, Editing
 from sapwood.gui.shell.commands.help import help_entries
 from sapwood.gui.shell.commands.pasting import Pasting
 from sapwood.gui.shell.commands.practice import Practice
+from sapwood.gui.shell.commands.rules import rule_entries
 from sapwood.gui.shell.commands.trust import trust_entries
 from sapwood.gui.shell.commands.viewing import Viewing, on_tree_page
 from sapwood.gui.shell.pages import Pages
@@ -89,7 +90,9 @@ class Window(QMainWindow):
             "&File": [
                 *self.documents.entries(),
                 None,
-                Submenu("export", "Export", viewing.export_entries()),
+                Submenu(
+                    "export", "Export", [*viewing.export_entries(), None, *rule_entries(self.workspace, self)]
+                ),
                 None,
                 close,
             ],
@@ -106,7 +109,7 @@ class Window(QMainWindow):
                 self._appearance.menu(),
             ],
             "&Data": self.data.entries(),
-            "&Trust": trust_entries(self.workspace, self, self.inspector),
+            "&Trust": trust_entries(self.workspace, self),
             "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
             "&Practice": Practice(self.workspace, self, self.documents, self.inspector).entries(),
             "&Help": help_entries(self),

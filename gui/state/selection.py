@@ -47,6 +47,7 @@ class Selection(QObject):
         self._node: int | None = None
         self._route: list[int] | None = None
         self._row = 0
+        self._narrows_rows = False
         self._table = ""
         self._page = Page.TREE
 
@@ -86,6 +87,11 @@ class Selection(QObject):
         return self._row
 
     @property
+    def narrows_rows(self) -> bool:
+        """Whether only the rows in the selected node are listed."""
+        return self._narrows_rows
+
+    @property
     def table(self) -> str:
         """The name of the rows on show. `Dataset.name_or_usual` settles one that is empty or gone."""
         return self._table
@@ -114,6 +120,10 @@ class Selection(QObject):
             self._row = row
             self.row_changed.emit()
 
+    def narrow_rows(self, narrows: bool) -> None:
+        self._narrows_rows = narrows
+        self.row_changed.emit()
+
     def select_table(self, name: str) -> None:
         if name != self._table:
             self._table = name
@@ -133,6 +143,7 @@ class Selection(QObject):
     def start_over(self, ensemble: Ensemble) -> None:
         """For the document, which announces the change itself."""
         self._row = 0
+        self._narrows_rows = False
         self._table = ""
         self._page = Page.TREE
         self.restore(ensemble, Bookmark.at(ensemble, Place(0, 0)))

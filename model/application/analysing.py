@@ -9,7 +9,6 @@ from sapwood.model.analyses.analysis import Analysis, Needs, Result
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
 from sapwood.model.analyses.drift import fit_notices
-from sapwood.model.analyses.explanation import Explanation, explain_row
 from sapwood.model.analyses.importance.groups import Associations, RelatedColumns
 from sapwood.model.analyses.importance.measures import measure_named
 from sapwood.model.analyses.importance.methods import default_method
@@ -258,34 +257,6 @@ class AnalysisMethods(RowMethods):
             `branch` and `label`. docs/api.md lists the other attributes.
         """
         return plain_graph(self.ensemble, self._tree(tree))
-
-    def explain_row(
-        self, row: int | None = None, changes: Mapping[str, str] | None = None, tree: int = 0
-    ) -> Explanation:
-        """Why one row gets its prediction.
-
-        Parameters
-        ----------
-        row : int, optional
-            Its position among the attached rows. Without it, `changes` must give every column.
-        changes : mapping of str to str
-            Cells to put in place of the row's own, as a person would type them.
-        tree : int
-            The tree whose path is traced.
-
-        Returns
-        -------
-        Explanation
-        """
-        self._tree(tree)
-        model = self._with_all_labels()
-        if model is not self:
-            return model.explain_row(row, changes, tree)
-        rows = None if row is None else self._own_dataset().any_rows
-        if rows and row not in range(len(rows)):
-            raise SapwoodError(f"The attached rows are numbered 0 to {len(rows) - 1:,}.")
-        source = (rows.inputs, int(rows.index[row])) if rows else None
-        return explain_row(self.ensemble, tree, changes or {}, source)
 
     def refit_without(self, columns: Collection[str], *, progress: Progress = silent) -> Refit:
         """Train a model that Sapwood trained again, with these columns and without.

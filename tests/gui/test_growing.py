@@ -93,15 +93,13 @@ def test_rows_and_leaves_are_listed_and_exported(app, tmp_path):
     app.do("rows")
     app.selection.select_table("training")
     app.settle()
-    assert app.widget("node_rows").model().rowCount() == app.selection.tree.rows[1]
-    app.do("leaves")
+    assert app.widget("rows").model().rowCount() == app.selection.tree.rows[1]
     for kind, name, word in (
-        ("Text", "r.txt", "Leaf 2: if"),
-        ("CSV", "r.csv", "heldout_right"),
-        ("SQL", "r.sql", "END AS sapwood_leaf"),
+        ("txt", "r.txt", "Leaf 2: if"),
+        ("csv", "r.csv", "heldout_right"),
+        ("sql", "r.sql", "END AS sapwood_leaf"),
     ):
-        app.answers["path"].append(tmp_path / name)
-        app.click(kind)
+        app.do(f"export_rules_{kind}", tmp_path / name)
         assert word in (tmp_path / name).read_text("utf-8")
 
 

@@ -96,9 +96,10 @@ def test_the_window_works_with_its_panels_connected_in_reverse(start, monkeypatc
 
     app.do("example twin")
     app.choose_method("Held-out MDI")
-    app.do("explain")
     app.click_node(1)
     app.do("prune")
+    app.do("explain")
+    app.click("Show the path on the tree")
     canvas = app.window.canvas
     assert canvas.scene.tree is app.selection.tree
     assert canvas.marks.route.sum() == len(app.selection.route)

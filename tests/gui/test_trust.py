@@ -4,18 +4,13 @@ import numpy as np
 import pandas as pd
 import pytest
 import xgboost
-from PySide6.QtWidgets import QLabel
-from sklearn.compose import make_column_transformer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder
 from sklearn.tree import DecisionTreeRegressor
 
 import sapwood
-from helpers.tables import mixed
 from helpers.trees import CORPUS
 from sapwood.model.analyses.importance import measures
 from sapwood.model.analyses.refit import refit_without
-from sapwood.resources import SAMPLES_FOLDER, example_path
+from sapwood.resources import example_path
 
 
 @pytest.fixture
@@ -70,30 +65,6 @@ def test_a_sample_is_named_and_the_full_run_offered(twin, monkeypatch):
     assert "50 of the 300 rows" in twin.window.chart.footer.text()
     twin.click("Use all rows")
     assert "On 300 rows" in twin.window.chart.footer.text()
-
-
-def test_a_rows_path_and_waterfall_follow_a_changed_value(twin, tmp_path):
-    twin.do("explain")
-    route, row = (
-        twin.selection.route,
-        pd.read_csv(SAMPLES_FOLDER / "houses.csv").iloc[twin.document.heldout.index[:1]],
-    )
-    twin.widget("Values of the row").item(0, 1).setText("240")
-    twin.settle()
-    assert twin.selection.route != route
-    assert twin.window.canvas.marks.route.sum() == len(twin.selection.route)
-    twin.click("Export waterfall")
-    steps = pd.read_csv(twin.save_export(tmp_path / "row.csv"))
-    assert steps.shap.sum() == pytest.approx(twin.document.model.predict_raw(row.assign(area_m2=240))[0, 0])
-    twin.widget("Values of the row").item(0, 1).setText("big")
-    twin.settle()
-    assert "“big” is not a number" in twin.widget("waterfall").notice
-
-
-def test_a_row_can_be_typed_without_a_table(start):
-    app = start(CORPUS / "sk_pipeline" / "model.joblib")
-    app.do("explain")
-    assert app.widget("prediction").text().startswith("Predicts ")
 
 
 @pytest.mark.parametrize("feature", [None, "district", "sold", "age"])
@@ -166,17 +137,6 @@ def test_classes_known_by_number_can_be_named_when_a_table_is_attached(start, tm
     app.click("Attach")
     assert app.document.ensemble.classes == ("apple", "pear")
     assert app.document.heldout.classes.tolist() == [1] * 15 + [0] * 15
-
-
-def test_a_typed_label_that_the_trees_do_not_know_is_pointed_out(start):
-    rows, y = mixed(missing=False)
-    steps = make_column_transformer((OneHotEncoder(handle_unknown="ignore"), ["plan"]))
-    app = start(make_pipeline(steps, DecisionTreeRegressor()).fit(rows, y))
-    app.do("explain")
-    app.widget("Values of the row").item(0, 1).setText("Pro")
-    app.settle()
-    shown = [each.text() for each in app.window.inspector.findChildren(QLabel) if each.isVisible()]
-    assert any("“Pro” is none of the labels" in text for text in shown)
 
 
 def test_a_repeated_design_is_audited_once_the_user_vouches_for_it(start):

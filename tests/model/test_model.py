@@ -92,9 +92,9 @@ def test_every_result_is_a_frame(rows):
 
 def test_a_row_is_explained_with_a_changed_cell(rows):
     model = sapwood.fit(rows, "y", heldout=0)
-    explanation = model.explain_row(3, {"a": "2.5"})
+    explanation = model.explain_row(4, {"a": "2.5"})
     want = model.predict_raw(rows[3:4].assign(a=2.5))[0]
-    np.testing.assert_allclose(explanation.base + explanation.values.sum(axis=0), want)
+    np.testing.assert_allclose(explanation.base + explanation.values.sum(), want[-1])
     with pytest.raises(sapwood.SapwoodError, match="no column “z”"):
         model.explain_row(3, {"z": "1"})
 

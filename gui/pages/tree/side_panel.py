@@ -7,10 +7,9 @@ from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.state.growth import Growth
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, holder
-from sapwood.model.compute.prediction import why_not_route
 
-CALCULATION, SPLIT, PRUNE, TREES, EXPLAIN, PRACTICE = range(6)
-_BUILT_ON_USE = {SPLIT: "Other splits", PRUNE: "Prune", TREES: "Trees", EXPLAIN: "Explain"}
+CALCULATION, SPLIT, PRUNE, TREES, PRACTICE = range(5)
+_BUILT_ON_USE = {SPLIT: "Other splits", PRUNE: "Prune", TREES: "Trees"}
 
 
 class Inspector(QTabWidget):
@@ -45,14 +44,6 @@ class Inspector(QTabWidget):
     def _start_over(self) -> None:
         self.setCurrentIndex(CALCULATION)
 
-    def why_not_explain(self) -> str:
-        ensemble = self._document.ensemble
-        if self._view_options.conceal:
-            return "Leave Practice to explain a row."
-        if reason := why_not_route(ensemble):
-            return reason
-        return "" if ensemble.node_count > len(ensemble.trees) else "There is no split to explain."
-
     def _offer_pages(self) -> None:
         conceal = self._view_options.conceal
         grows = not conceal and not self._growth.why_not()
@@ -60,7 +51,6 @@ class Inspector(QTabWidget):
             SPLIT: grows,
             PRUNE: grows,
             TREES: len(self._document.ensemble.trees) > 1,
-            EXPLAIN: not self.why_not_explain(),
         }
         for page, applies in offered.items():
             if not applies and self.currentIndex() == page:
@@ -77,7 +67,6 @@ class Inspector(QTabWidget):
             built.show()
 
     def _new_panel(self, page: int) -> QWidget:
-        from sapwood.gui.pages.rows.explain_panel import ExplainPanel
         from sapwood.gui.pages.tree.pruning_panel import PruningPanel
         from sapwood.gui.pages.tree.split_panel import SplitPanel
         from sapwood.gui.pages.tree.trees_panel import TreesPanel
@@ -86,6 +75,4 @@ class Inspector(QTabWidget):
             return SplitPanel(self._workspace, self._growth)
         if page == PRUNE:
             return PruningPanel(self._workspace)
-        if page == TREES:
-            return TreesPanel(self._workspace, self.stop_early_asked.emit)
-        return ExplainPanel(self._workspace)
+        return TreesPanel(self._workspace, self.stop_early_asked.emit)

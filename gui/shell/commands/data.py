@@ -6,9 +6,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from sapwood.gui.pages.tree.leaves_window import LeavesWindow
 from sapwood.gui.pages.tree.side_panel import SPLIT, Inspector
-from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.documents import Documents
 from sapwood.gui.shell.tables.attach_dialog import AttachDialog
@@ -41,7 +39,6 @@ class Data(QObject):
         self._window = window
         self._documents = documents
         self._inspector = inspector
-        self._windows = Windows(workspace, window)
         documents.table_chosen.connect(self.preview)
 
     def entries(self) -> list[Entry]:
@@ -68,16 +65,18 @@ class Data(QObject):
             Command(
                 "rows",
                 "Rows in this node",
-                partial(self._selection.show_page, Page.ROWS),
+                self._list_node,
                 ("Ctrl+R",),
                 why_no_rows,
                 applies=lambda: not why_not_route(self._document.ensemble),
             ),
             Command(
-                "leaves",
-                "Leaves and their rules",
-                partial(self._windows.show, LeavesWindow, "Leaves", 1060, 460),
-                ("Ctrl+L",),
+                "explain",
+                "Explain a row",
+                partial(self._selection.show_page, Page.ROWS),
+                ("Ctrl+I",),
+                lambda: "Leave Practice to explain a row." if self._view_options.conceal else "",
+                applies=lambda: not why_not_route(self._document.ensemble),
             ),
         ]
 
@@ -96,6 +95,10 @@ class Data(QObject):
             ).open()
 
         self._jobs.start("table", "Reading the table", partial(load, source, reading), show)
+
+    def _list_node(self) -> None:
+        self._selection.narrow_rows(True)
+        self._selection.show_page(Page.ROWS)
 
     def _choose(self) -> None:
         if path := ask_open_path(self._window, "Open a table", TABLE_KINDS):

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 from sapwood.gui.pages.features.groups_window import GroupsWindow
 from sapwood.gui.pages.features.refit_window import RefitWindow
 from sapwood.gui.pages.features.shap_window import ShapWindow
-from sapwood.gui.pages.tree.side_panel import EXPLAIN, Inspector
 from sapwood.gui.panels.live_panel import Windows
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.state.selection import Page
@@ -17,12 +16,8 @@ from sapwood.model.analyses.refit import why_not_refit
 from sapwood.model.compute.prediction import why_not_route
 
 
-def trust_entries(workspace: Workspace, window: QWidget, inspector: Inspector) -> list[Entry]:
+def trust_entries(workspace: Workspace, window: QWidget) -> list[Entry]:
     show = Windows(workspace, window).show
-
-    def explain() -> None:
-        workspace.selection.show_page(Page.TREE)
-        inspector.setCurrentIndex(EXPLAIN)
 
     def takes_rows() -> bool:
         return not why_not_route(workspace.document.ensemble)
@@ -34,13 +29,6 @@ def trust_entries(workspace: Workspace, window: QWidget, inspector: Inspector) -
             partial(workspace.selection.show_page, Page.FEATURES),
             ("Ctrl+Shift+A",),
             partial(workspace.measures.why_not_method, "permutation"),
-        ),
-        Command(
-            "explain",
-            "Explain a row",
-            explain,
-            ("Ctrl+I",),
-            inspector.why_not_explain,
         ),
         Command(
             "shap_plots",

@@ -222,7 +222,7 @@ def test_an_unknown_objective_is_explained_but_not_scored(objective, tmp_path):
         np.testing.assert_allclose((shap.base + shap.values.sum(axis=1))[:, 0], want, atol=1e-5)
         assert model.importance().values.argmax() == 0
         attached = model.attach(X[200:], target[200:]).prepared()
-        np.testing.assert_allclose(attached.explain_row(0).predicted, want[200], atol=1e-5)
+        np.testing.assert_allclose(attached.explain_row(1).predicted, want[200], atol=1e-5)
         for refused in (attached.audit, attached.headline, lambda m=attached: m.importance("permutation")):
             with pytest.raises(sapwood.SapwoodError, match="objective"):
                 refused()
