@@ -55,7 +55,8 @@ def test_pages_are_built_on_first_use_and_share_the_selection(grown):
     grown.click("Rows")
     grown.selection.select_table("training")
     grown.settle()
-    assert grown.widget("node_rows").model().rowCount() == grown.selection.tree.rows[1]
+    grown.click("In the selected node")
+    assert grown.widget("rows").model().rowCount() == grown.selection.tree.rows[1]
     assert grown.window.findChild(AuditWindow) is None
     assert not grown.action("prune").isEnabled()
     grown.qtbot.keyClick(grown.window, Qt.Key.Key_1, Qt.KeyboardModifier.ControlModifier)
@@ -71,8 +72,8 @@ def test_another_document_opens_on_its_tree(grown):
 
 def test_pages_that_wait_for_rows_say_so(start):
     app = start(fitted(RandomForestRegressor)[0])
-    assert not app.widget("Rows").isEnabled()
-    assert "Attach a table" in app.widget("Rows").toolTip()
+    assert not app.widget("Score").isEnabled()
+    assert "Attach a table" in app.widget("Score").toolTip()
 
 
 def test_on_a_laptop_the_tree_has_the_room_and_the_result_is_in_view(app):
