@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 import sapwood
 
 TYPED = """
+import io
 import sys
 import networkx as nx
 import sapwood
@@ -32,6 +33,7 @@ def test_a_model_and_its_plots_are_drawn_without_qt():
     run("""
 from xml.etree import ElementTree
 assert "晴れ & <script>" in ElementTree.fromstring(model._repr_svg_()).itertext()
+sapwood.plot(model.importance()).figure.savefig(io.BytesIO())
 assert not [name for name in sys.modules if name.startswith(("PySide6", "shiboken6"))]
 """)
 
