@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _MOST_BARS, _MOST_LINES, _MOST_COLUMNS = 25, 20, 300
+_LEAST_INCHES = 4  # of a heat map that has room for a key
 
 
 def _draw_bars(result: Importance, ax: "Axes", theme: Theme) -> None:
@@ -96,6 +97,8 @@ def _draw_trees(result: Importance, ax: "Axes", theme: Theme) -> None:
     ]
     ax.set_xticks(ticks, [f"{found.trees[tick] + 1:,}" for tick in ticks])
     ax.set_xlabel("Tree")
+    if ax.bbox.width / ax.figure.dpi < _LEAST_INCHES:
+        return
     bar = ax.figure.colorbar(mesh, ax=ax, aspect=30, pad=0.02, format=PercentFormatter(1, 0))
     bar.set_label("Share of the tree")
     bar.outline.set_visible(False)

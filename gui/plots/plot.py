@@ -82,8 +82,9 @@ def lines_that_fit(ax: "Axes", most: int, points: float = 13) -> int:
 
 
 def name_lines(ax: "Axes", names: Sequence[str], among: int) -> None:
-    """Names from the top down, which says so if they are only the first of more."""
-    ax.set_yticks(range(len(names)), [literal(name, 34) for name in names])
+    """Names from the top down, with a word if they are only the first of more."""
+    letters = max(8, min(34, int(ax.bbox.width / ax.figure.dpi * 5.5)))  # the rest is the plot's
+    ax.set_yticks(range(len(names)), [literal(name, letters) for name in names])
     ax.set_ylim(max(1, len(names)) - 0.5, -0.5)
     if len(names) < among:
         ax.set_ylabel(f"The leading {len(names)} of {among:,}")

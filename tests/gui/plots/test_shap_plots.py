@@ -29,7 +29,11 @@ def rows():
     """Age counts on plan b alone, and plan c lowers the target."""
     rng = np.random.default_rng(0)
     X = pd.DataFrame(
-        {"plan": rng.choice(list("abc"), 400), "age": rng.integers(20, 80, 400) * 1.0, "noise": rng.random(400)}
+        {
+            "plan": rng.choice(list("abc"), 400),
+            "age": rng.integers(20, 80, 400) * 1.0,
+            "noise": rng.random(400),
+        }
     )
     return X, (X.plan == "b") * (X.age > 50) * 10 - (X.plan == "c") * 4
 
@@ -101,7 +105,9 @@ def test_a_class_is_chosen_by_name_or_position(rows):
     shap = sapwood.load(forest).shap(X)
     for output in ("c", 2):
         ax = drawn(shap, column="age", output=output)
-        assert np.sort(ax.collections[0].get_offsets()[:, 1].data) == pytest.approx(np.sort(shap.values[:, 0, 2]))
+        assert np.sort(ax.collections[0].get_offsets()[:, 1].data) == pytest.approx(
+            np.sort(shap.values[:, 0, 2])
+        )
     for wrong in ({"output": "d"}, {"output": 3}, {"column": "height"}):
         with pytest.raises(sapwood.SapwoodError):
             drawn(shap, **wrong)
