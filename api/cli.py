@@ -18,7 +18,9 @@ from sapwood.commands import (
     predict,
     rules,
     score,
+    shap,
     window,
+    working,
     worksheet,
 )
 from sapwood.model.common.errors import (
@@ -40,6 +42,7 @@ from sapwood.terminal import printable
 _COMMANDS = {
     "importance": importance,
     "audit": audit,
+    "shap": shap,
     "effects": effects,
     "compare": compare,
     "explain": explain,
@@ -47,6 +50,7 @@ _COMMANDS = {
     "score": score,
     "rules": rules,
     "draw": draw,
+    "working": working,
     "fit": fit,
     "worksheet": worksheet,
 }
