@@ -3,7 +3,7 @@
 A front end that can offer a remedy of its own tells the cases apart by type, never by the message.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 
@@ -21,6 +21,23 @@ class DamagedFile(SapwoodError):
     def __init__(self, message: str, problem: str = "") -> None:
         super().__init__(message)
         self.problem = problem
+
+
+class PartNeeded(SapwoodError):
+    """A file or wrapper cannot be opened whole, and the user may choose one of its models.
+
+    Attributes
+    ----------
+    parts : dict of str to str
+        Each part's name, which `load` takes as `part`, and the class of its model.
+    reason : str
+        Why the whole does not open.
+    """
+
+    def __init__(self, message: str, parts: Mapping[str, str] | None = None, reason: str = "") -> None:
+        super().__init__(message)
+        self.parts = dict(parts or {})
+        self.reason = reason
 
 
 class RowsNeeded(SapwoodError):

@@ -22,6 +22,10 @@ class Caution(Notice):
     """A reason to doubt the result, which every front end shows even where it leaves background out."""
 
 
+class PartOnly(Caution):
+    """The model is one of several in a file or wrapper, whose own answers differ."""
+
+
 class Sampled(Notice):
     """The result is from some of the rows only."""
 

@@ -153,7 +153,11 @@ def packed_trees(ensemble: Ensemble) -> PackedTrees:
 
 
 def apply_link(ensemble: Ensemble, raw: Floats) -> Floats:
-    """Raw outputs, in the last axis, as values or as one probability for each class."""
+    """Raw outputs, in the last axis, as values in the target's units or as a probability for each class."""
+    return ensemble.in_target_units(_linked(ensemble, raw))
+
+
+def _linked(ensemble: Ensemble, raw: Floats) -> Floats:
     if ensemble.link == "unknown":
         raise SapwoodError(why_not_score(ensemble))
     if ensemble.link == "identity" and ensemble.slope == 1:

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.tree.curves import Named
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Feature, Lookup
+from sapwood.model.tree.features import Curve, Feature, Lookup
 from sapwood.model.tree.intake import Block
 
 if TYPE_CHECKING:
@@ -57,10 +58,23 @@ def _rounded(feature: Feature, dtypes: Sequence[np.dtype[Any]], rounds_integers:
         if not isinstance(step, Lookup) and step.block is not None:
             if dtypes[step.block] == np.float16:
                 raise SapwoodError("A step would compute in float16. Give the numbers as float64.")
+            if isinstance(step, Curve) and _wraps_around(step, dtypes[step.block]):
+                raise SapwoodError(
+                    f"A step would compute “{feature.input_name}” in whole numbers. Give it as float64."
+                )
             if dtypes[step.block] == _NARROW:
                 step = step.in_float32()
         steps.append(step)
     return replace(feature, transforms=tuple(steps), float32=feature.float32 or rounds_integers)
+
+
+def _wraps_around(step: Curve, dtype: np.dtype[Any]) -> bool:
+    """Whether numpy's arithmetic on whole numbers of this type overflows or drops the fraction."""
+    if dtype.kind not in "biu":
+        return False
+    if step.function == Named("negative"):
+        return dtype.kind != "i"
+    return step.function == Named("reciprocal") or (step.function == Named("square") and dtype != np.int64)
 
 
 def _block_types(

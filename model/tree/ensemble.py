@@ -6,10 +6,12 @@ from typing import Literal
 
 import numpy as np
 
-from sapwood.model.common.arrays import Floats
+from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.labels import class_title, label_key, short_names
+from sapwood.model.common.notices import PartOnly
 from sapwood.model.tree.attachment import Attachment
-from sapwood.model.tree.features import Feature
+from sapwood.model.tree.cutoff import Cutoff
+from sapwood.model.tree.features import Feature, Transform, undone
 from sapwood.model.tree.intake import Intake
 from sapwood.model.tree.settings import Settings
 from sapwood.model.tree.statistics import Statistics
@@ -47,6 +49,8 @@ class Origin:
     notes: tuple[str, ...] = ()
     edited: bool = False
     recounted_from: str = ""  # the table that gave re-split trees their counts
+    part: str = ""  # its name among the several models of a file or wrapper
+    whole: str = ""  # what holds those
 
     @property
     def gaps_are_missing(self) -> bool:
@@ -76,6 +80,31 @@ class Ensemble:
     settings: Settings = field(default_factory=Settings)
     chosen_event: int | None = None  # the event class, once the user has picked one
     had_missing: frozenset[str] = frozenset()  # the inputs known to have had missing values in training
+    target_steps: tuple[tuple[Transform, ...], ...] = ()  # for each output, what made the trees' target
+    cutoff: Cutoff | None = None
+
+    @property
+    def notices(self) -> tuple[PartOnly, ...]:
+        """What every result of this model must say."""
+        if not (self.origin and self.origin.part):
+            return ()
+        text = f"This is only the part “{self.origin.part}” of {self.origin.whole}, and not the whole."
+        return (PartOnly(text),)
+
+    def in_target_units(self, values: Floats) -> Floats:
+        """Predictions, with the outputs in the last axis, once any transform of the target is undone."""
+        if not self.target_steps:
+            return values
+        outputs = [undone(steps, values[..., output]) for output, steps in enumerate(self.target_steps)]
+        return np.stack(outputs, axis=-1)
+
+    def chosen_classes(self, shares: Floats) -> Ints:
+        """The class that goes with the shares in the last axis: by its cut-off, or else the likeliest."""
+        if self.cutoff:
+            return self.cutoff.choose(shares, len(self.trees))
+        # Shares that tie differ in their last bits with the order of summing, which must not pick the class.
+        chosen: Ints = np.round(shares, 12).argmax(axis=-1)
+        return chosen
 
     @property
     def feature_names(self) -> list[str]:

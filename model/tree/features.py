@@ -11,6 +11,7 @@ import numpy as np
 from sapwood.model.common.arrays import Floats, Ints, Mask
 from sapwood.model.common.errors import SapwoodError, located, quoted
 from sapwood.model.common.labels import MISSING, NEW, label_of, match_labels
+from sapwood.model.tree.curves import Function, Named
 
 
 class Values(Protocol):
@@ -158,6 +159,38 @@ class Clip(_OnNumbers):
         return replace(self, low=_float32(self.low), high=_float32(self.high))
 
 
+@dataclass(frozen=True)
+class Curve(_OnNumbers):
+    """A function that is not a straight line, or that may fall."""
+
+    function: Function
+    narrow: bool = False  # set only for rows at hand, and never saved
+
+    def apply(self, column: Values) -> Floats:
+        dtype = np.float32 if self.narrow else np.float64
+        return self.function.of(column.numbers().astype(dtype)).astype(dtype).astype(float)
+
+    def undo(self, values: Floats) -> Floats:
+        return self.function.undo(values)
+
+    def in_float32(self) -> Self:
+        return replace(self, narrow=True)
+
+    @property
+    def keeps_gaps(self) -> bool:
+        """Whether it gives zero for zero and for nothing else, so that a sparse matrix is as a dense one."""
+        return self.function in map(Named, ("log1p", "expm1", "sqrt", "absolute", "negative"))
+
+
+def undone(steps: Sequence["Transform"], values: Floats) -> Floats:
+    """Values that the steps gave, in the units that went in."""
+    with np.errstate(all="ignore"):
+        for step in reversed(steps):
+            if isinstance(step, Arithmetic | Curve):
+                values = step.undo(values)
+    return values
+
+
 Outcome = float | Literal["missing", "refuse"] | None  # "missing" is whatever an empty cell gets
 
 
@@ -210,7 +243,7 @@ class Lookup:
             )
 
 
-Transform = Fill | Swap | Arithmetic | Clip | Lookup
+Transform = Fill | Swap | Arithmetic | Clip | Curve | Lookup
 
 
 Notation = Literal["number", "date", "time"]  # how values are shown and typed
@@ -266,7 +299,16 @@ class Feature:
         lists_labels = any(isinstance(step, Lookup) and step.labels for step in self.chain[:1])
         return self.coded or self.trimmed or lists_labels
 
+    @property
+    def is_curved(self) -> bool:
+        return any(isinstance(step, Curve) for step in self.transforms)
+
     def on_sparse_rows(self, gaps_are_missing: bool) -> "Feature":
+        if any(isinstance(step, Curve) and not step.keeps_gaps for step in self.transforms):
+            raise SapwoodError(
+                f"A step transforms “{self.input_name}” in a way that Sapwood cannot follow "
+                "for a sparse matrix. Give a dense array."
+            )
         steps = [step.on_sparse_rows() if isinstance(step, Arithmetic) else step for step in self.transforms]
         if gaps_are_missing:
             steps.append(Swap(0.0))
@@ -275,6 +317,11 @@ class Feature:
     def encode(self, column: Values) -> Floats:
         """The column as the trees see it."""
         with located(f"Column “{self.input_name}”"):
+            for position, step in enumerate(self.transforms):
+                if isinstance(step, Curve) and not isinstance(step.function, Named):
+                    reached = Feature("").run(self.transforms[:position], column)
+                    if fault := step.function.fault(reached):
+                        raise SapwoodError(f"it has {fault}. Correct or remove such rows.")
             return self.run(self.chain, column)
 
     def run(self, steps: Sequence[Transform], column: Values) -> Floats:

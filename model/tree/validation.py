@@ -29,10 +29,18 @@ def validate(ensemble: Ensemble) -> Ensemble:
     if not (np.abs([*ensemble.base, ensemble.slope]) <= limits.MAGNITUDE).all():
         raise SapwoodError("The model's start value is not a finite number.")
     _validate_blocks(ensemble)
+    _validate_outcome(ensemble)
     for number, tree in enumerate(ensemble.trees, 1):
         with located(f"Tree {number}" if len(ensemble.trees) > 1 else ""):
             validate_tree(ensemble, tree)
     return ensemble
+
+
+def _validate_outcome(ensemble: Ensemble) -> None:
+    if ensemble.target_steps and (ensemble.classes or len(ensemble.target_steps) != ensemble.outputs):
+        raise SapwoodError("A transformed target needs a model of numbers, and steps for each output.")
+    if ensemble.cutoff and (len(ensemble.classes) != 2 or ensemble.targets != 1):
+        raise SapwoodError("A cut-off needs a model with two classes.")
 
 
 def _validate_blocks(ensemble: Ensemble) -> None:

@@ -1,22 +1,28 @@
 """Between a document's records and the classes in memory, field by field."""
 
 import math
+from typing import Any, cast
 
 import msgspec
 
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.formats.document.records import (
     ArithmeticRecord,
+    BinsRecord,
     BlockRecord,
     ClipRecord,
+    CurveRecord,
     DataRecord,
     DivisionRecord,
     FeatureRecord,
     FillRecord,
+    FunctionRecord,
     IntakeRecord,
     LookupRecord,
     NamedSourceRecord,
     OriginRecord,
+    PowerRecord,
+    QuantilesRecord,
     ReadingRecord,
     RecipeRecord,
     RowsRecord,
@@ -34,8 +40,9 @@ from sapwood.model.tree.attachment import (
     Recipe,
     Source,
 )
+from sapwood.model.tree.curves import Bins, Named, Power, Quantiles
 from sapwood.model.tree.ensemble import Origin
-from sapwood.model.tree.features import Arithmetic, Clip, Feature, Fill, Lookup, Swap, Transform
+from sapwood.model.tree.features import Arithmetic, Clip, Curve, Feature, Fill, Lookup, Swap, Transform
 from sapwood.model.tree.intake import Block, Intake
 
 
@@ -95,6 +102,14 @@ def _transform_from(record: StepRecord) -> Transform:
             )
         case ClipRecord():
             return Clip(record.low, record.high, block=record.block)
+        case FunctionRecord():
+            return Curve(Named(record.name), block=record.block)
+        case PowerRecord():
+            return Curve(Power(record.method, record.exponent, record.float32), block=record.block)
+        case QuantilesRecord():
+            return Curve(Quantiles(record.quantiles, record.references, record.normal), block=record.block)
+        case BinsRecord():
+            return Curve(Bins(record.edges), block=record.block)
         case LookupRecord():
             return Lookup(
                 labels=record.labels,
@@ -130,6 +145,8 @@ def _step_record(transform: Transform) -> StepRecord:
             )
         case Clip():
             return ClipRecord(transform.low, transform.high, transform.block)
+        case Curve():
+            return _curve_record(transform)
         case Lookup():
             return LookupRecord(
                 labels=transform.labels,
@@ -143,6 +160,26 @@ def _step_record(transform: Transform) -> StepRecord:
                 if_nan=transform.if_nan,
                 if_none=transform.if_none,
             )
+
+
+def _curve_record(curve: Curve) -> CurveRecord:
+    match function := curve.function:
+        case Named():
+            return FunctionRecord(cast(Any, function.name), curve.block)
+        case Power():
+            return PowerRecord(function.method, function.exponent, function.float32, curve.block)
+        case Quantiles():
+            return QuantilesRecord(function.quantiles, function.references, function.normal, curve.block)
+        case Bins():
+            return BinsRecord(function.edges, curve.block)
+
+
+def target_steps_from(records: tuple[tuple[StepRecord, ...], ...]) -> tuple[tuple[Transform, ...], ...]:
+    return tuple(tuple(map(_transform_from, steps)) for steps in records)
+
+
+def target_step_records(outputs: tuple[tuple[Transform, ...], ...]) -> tuple[tuple[Any, ...], ...]:
+    return tuple(tuple(map(_step_record, steps)) for steps in outputs)
 
 
 def origin_from(record: OriginRecord) -> Origin:
@@ -165,6 +202,8 @@ def origin_from(record: OriginRecord) -> Origin:
         notes=record.notes,
         edited=record.edited,
         recounted_from=record.recounted_from,
+        part=record.part,
+        whole=record.whole,
     )
 
 
@@ -188,6 +227,8 @@ def origin_record(origin: Origin) -> OriginRecord:
         notes=origin.notes,
         edited=origin.edited,
         recounted_from=origin.recounted_from,
+        part=origin.part,
+        whole=origin.whole,
     )
 
 

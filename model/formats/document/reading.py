@@ -11,11 +11,17 @@ from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError, located, quoted
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.compute.criteria import CRITERIA
-from sapwood.model.formats.document.conversion import attachment_from, feature_from, origin_from
+from sapwood.model.formats.document.conversion import (
+    attachment_from,
+    feature_from,
+    origin_from,
+    target_steps_from,
+)
 from sapwood.model.formats.document.nodes import TreeBuilder
 from sapwood.model.formats.document.records import VERSION, Header, TreeRecord, Version
 from sapwood.model.formats.document.settings import settings_from
 from sapwood.model.formats.document.upgrading import from_format_1
+from sapwood.model.tree.cutoff import Cutoff
 from sapwood.model.tree.ensemble import CriterionName, Ensemble
 from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.validation import validate
@@ -63,6 +69,8 @@ def ensemble_from(
         base=header.base,
         link=header.link,
         slope=header.slope,
+        target_steps=target_steps_from(header.target_steps),
+        cutoff=Cutoff(header.cutoff.positive, header.cutoff.probability) if header.cutoff else None,
         origin=origin_from(header.origin) if header.origin else None,
         attachment=attachment_from(header.data) if header.data else None,
         groups=header.groups,

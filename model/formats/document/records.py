@@ -84,6 +84,42 @@ class ClipRecord(_StepRecord, frozen=True, tag="clip"):
     block: int | None = None
 
 
+class FunctionRecord(_StepRecord, frozen=True, tag="function"):
+    name: Literal[
+        "log", "exp", "log1p", "expm1", "log2", "exp2", "log10", "exp10", "sqrt", "square", "cbrt", "cube",
+        "arcsinh", "sinh", "arctanh", "tanh", "logit", "expit", "negative", "reciprocal",
+        "absolute", "floor", "ceil", "rint",
+    ]  # fmt: skip
+    block: int | None = None
+
+
+class PowerRecord(_StepRecord, frozen=True, tag="power"):
+    method: Literal["box-cox", "yeo-johnson", "yeo-johnson-by-power"]
+    exponent: float
+    float32: bool = False
+    block: int | None = None
+
+
+class QuantilesRecord(_StepRecord, frozen=True, tag="quantiles"):
+    quantiles: tuple[float, ...]
+    references: tuple[float, ...]
+    normal: bool = False
+    block: int | None = None
+
+    def __post_init__(self) -> None:
+        if not self.quantiles or len(self.quantiles) != len(self.references):
+            raise ValueError("Quantiles need one reference each")
+
+
+class BinsRecord(_StepRecord, frozen=True, tag="bins"):
+    edges: tuple[float, ...]
+    block: int | None = None
+
+    def __post_init__(self) -> None:
+        if list(self.edges) != sorted(self.edges):
+            raise ValueError("The edges of bins must rise")
+
+
 class LookupRecord(_StepRecord, frozen=True, tag="lookup"):
     labels: tuple[str, ...]
     values: tuple[float | None, ...]
@@ -101,7 +137,8 @@ class LookupRecord(_StepRecord, frozen=True, tag="lookup"):
             raise ValueError("A lookup needs one value for each label")
 
 
-StepRecord = FillRecord | SwapRecord | ArithmeticRecord | ClipRecord | LookupRecord
+CurveRecord = FunctionRecord | PowerRecord | QuantilesRecord | BinsRecord
+StepRecord = FillRecord | SwapRecord | ArithmeticRecord | ClipRecord | CurveRecord | LookupRecord
 
 
 class FeatureRecord(_Record, frozen=True):
@@ -123,7 +160,7 @@ class FeatureRecord(_Record, frozen=True):
 class BlockRecord(_Record, frozen=True):
     columns: tuple[int, ...] = ()
     blocks: tuple[int, ...] = ()
-    dtype: Annotated[str, Meta(pattern=r"\A(|object|bool|float(32|64)|int(8|16|32|64)|uint8)\Z")] = ""
+    dtype: Annotated[str, Meta(pattern=r"\A(|object|bool|float(16|32|64)|int(8|16|32|64)|uint8)\Z")] = ""
     to_float: bool = False
     vague: bool = False
 
@@ -157,6 +194,13 @@ class OriginRecord(_Record, frozen=True):
     notes: tuple[str, ...] = ()
     edited: bool = False
     recounted_from: str = ""
+    part: str = ""
+    whole: str = ""
+
+
+class CutoffRecord(_Record, frozen=True):
+    positive: Annotated[int, Meta(ge=0, le=1)]
+    probability: float
 
 
 class ReadingRecord(_Record, frozen=True):
@@ -292,6 +336,8 @@ class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     base: tuple[float, ...] = ()
     link: Literal["identity", "logistic", "softmax", "exp", "square", "softplus", "unknown"] = "identity"
     slope: float = 1.0
+    target_steps: tuple[tuple[ArithmeticRecord | CurveRecord, ...], ...] = ()
+    cutoff: CutoffRecord | None = None
     origin: OriginRecord | None = None
     data: DataRecord | None = None
     groups: tuple[tuple[str, ...], ...] | None = None

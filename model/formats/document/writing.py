@@ -8,8 +8,13 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array, Mask
 from sapwood.model.common.progress import Progress, silent, tracked
-from sapwood.model.formats.document.conversion import data_record, feature_record, origin_record
-from sapwood.model.formats.document.records import VERSION, Header, NodeRecord, StatisticsName
+from sapwood.model.formats.document.conversion import (
+    data_record,
+    feature_record,
+    origin_record,
+    target_step_records,
+)
+from sapwood.model.formats.document.records import VERSION, CutoffRecord, Header, NodeRecord, StatisticsName
 from sapwood.model.formats.document.settings import settings_record
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
@@ -18,6 +23,7 @@ from sapwood.model.tree.tree import Tree
 
 def header_of(ensemble: Ensemble) -> Header:
     follows_from_leaves = ensemble.typed and not ensemble.statistics.has_gains
+    cutoff = ensemble.cutoff
     return Header(
         VERSION,
         title=ensemble.title,
@@ -32,6 +38,10 @@ def header_of(ensemble: Ensemble) -> Header:
         base=ensemble.base,
         link=ensemble.link,
         slope=ensemble.slope,
+        target_steps=target_step_records(ensemble.target_steps),
+        cutoff=CutoffRecord(ensemble.cutoff.positive, ensemble.cutoff.probability)
+        if ensemble.cutoff
+        else None,
         origin=origin_record(ensemble.origin) if ensemble.origin else None,
         data=data_record(ensemble.attachment) if ensemble.attachment else None,
         groups=ensemble.groups,
