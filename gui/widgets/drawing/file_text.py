@@ -22,7 +22,7 @@ def _font(bold: bool) -> "FT2Font":
     from matplotlib.font_manager import FontProperties, findfont
     from matplotlib.ft2font import FT2Font
 
-    font = FT2Font(str(findfont(FontProperties([family()], weight="bold" if bold else "normal"))))
+    font = FT2Font(str(findfont(FontProperties(family=[family()], weight="bold" if bold else "normal"))))
     font.set_size(100, 72)
     return font
 
