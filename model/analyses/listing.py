@@ -125,8 +125,9 @@ def match_ranks(rows: Rows, search: str) -> Ints:
     """3 where the text is a row's identifier, 2 its number, 1 a part of its identifier, and otherwise 0."""
     inputs = rows.inputs
     ranks = rows_holding(inputs, search, whole=False).astype(int)
-    if search.isdecimal() and len(search) < 12:
-        ranks[row_numbers(inputs) == int(search)] = 2
+    digits = search.replace(",", "")  # as messages write it
+    if digits.isdecimal() and len(digits) < 12:
+        ranks[row_numbers(inputs) == int(digits)] = 2
     ranks[rows_holding(inputs, search, whole=True)] = 3
     return ranks[rows.index]
 

@@ -80,6 +80,9 @@ def test_a_customer_is_found_explained_changed_and_put_back(app, customers, fitt
     assert listed(app, "Row") == ["43"]
     assert app.widget("row_title").text() == "C-041, row 43"
     assert explained(app).prediction == pytest.approx(fitted.predict_proba(own)[0, 1])
+    app.type("Find a row", "")
+    grid = app.widget("rows")
+    assert grid.viewport().rect().contains(grid.visualRect(grid.selectionModel().selectedRows()[0]))
     route, other = app.selection.route, "pro" if own.plan.item() == "free" else "free"
     choices = open_value(app, "plan")
     assert isinstance(choices, QComboBox)

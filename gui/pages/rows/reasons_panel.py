@@ -128,7 +128,8 @@ class ReasonsPanel(LivePanel):
         if own and own.output in outputs:
             refill(self.output, outputs, outputs.index(own.output))
         self._title.setText(own.title if own else "")
-        self._sentence.setText(explanation.sentence if explanation else "")
+        advice = "" if self._document.dataset else " To list real rows, use Data › Attach a table."
+        self._sentence.setText(explanation.sentence + advice if explanation else "")
         say(self._notes, " ".join(cautions(explanation.notes)) if explanation else "")
         if explanation is None or explanation.base is None:
             self.waterfall.show_plot(None, explanation.notes[-1] if explanation else notice)

@@ -17,7 +17,7 @@ from sapwood.model.tree.ensemble import Ensemble
 if TYPE_CHECKING:
     from sapwood.model.analyses.listing import Listed, Listing
 
-_WIDEST, _PADDING, _MEASURED = 190, 26, 8
+_WIDEST, _PADDING, _MEASURED = 190, 30, 8
 
 
 def _title(listed: "Listed", ensemble: Ensemble) -> str:
@@ -75,9 +75,12 @@ class RowGrid(Grid):
             self.horizontalHeader().setSortIndicator(order[0], Qt.SortOrder(int(order[1])))
 
     def mark(self, row: int | None) -> None:
-        """Qt would scroll back to the first column."""
-        across = self.horizontalScrollBar().value()
+        """It scrolls down to a newly selected row, and never sideways."""
+        across, is_new = self.horizontalScrollBar().value(), row != self.current
         super().mark(row)
+        if row is not None and is_new:
+            self.updateGeometries()
+            self.scrollTo(self.model().index(row, 0), self.ScrollHint.PositionAtCenter)
         self.horizontalScrollBar().setValue(across)
 
     def _column(self, listing: "Listing", listed: "Listed", ensemble: Ensemble) -> GridColumn:

@@ -163,10 +163,10 @@ class TablePanel(LivePanel):
         words = [counted(len(listing.rows), "row")]
         if wanted.search or wanted.node or wanted.worst:
             words = [f"{len(shown):,} of {words[0]}"]
-        if wanted.node:
-            words.append(f"in the node {arrival(ensemble, *wanted.node)}")
         if wanted.worst:
             words.append("given the wrong class" if ensemble.classes else "among the tenth furthest off")
+        if wanted.node:
+            words.append(f"in the node “{arrival(ensemble, *wanted.node)}”")
         self._heading.setText(", ".join(words))
         self.grid.show_rows(listing, shown, ensemble)
         self.grid.show_order(wanted.order)

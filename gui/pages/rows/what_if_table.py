@@ -53,8 +53,9 @@ class _Entries(QStyledItemDelegate):
 
     def _chosen(self) -> None:
         editor = self.sender()
-        self.commitData.emit(editor)
-        self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
+        if isinstance(editor, QWidget) and editor.isVisible():  # Enter has closed it already
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
 
 
 class WhatIfTable(QTableWidget):
