@@ -1,5 +1,6 @@
 """Results as matplotlib plots."""
 
+from textwrap import wrap
 from typing import TYPE_CHECKING
 
 from sapwood.model.analyses.analysis import Result
@@ -45,8 +46,10 @@ def plot(
         If the result has no such plot. The message lists those that it has.
     """
     from matplotlib.colors import to_rgba
+    from matplotlib.text import Text
 
     from sapwood.gui.plots.catalogue import plot_of
+    from sapwood.gui.plots.figures import font_families
     from sapwood.gui.plots.plot import literal
     from sapwood.gui.widgets.drawing.theme import DARK, LIGHT
 
@@ -64,5 +67,8 @@ def plot(
     *colour, opacity = to_rgba(ax.get_facecolor())
     is_dark = opacity > 0 and sum(colour) < 1.2
     chosen.draw(ax, DARK if is_dark else LIGHT)
-    ax.set_title(literal(chosen.title, 80))
+    letters = max(20, int(ax.bbox.width / ax.figure.dpi * 9))
+    ax.set_title("\n".join(literal(line, letters) for line in wrap(chosen.title, letters, max_lines=3)))
+    for text in ax.findobj(Text):  # after the user's own font, for the letters that it lacks
+        text.set_fontfamily([*text.get_fontfamily(), *font_families()])
     return ax

@@ -23,7 +23,7 @@ _drawing = threading.Lock()  # matplotlib is not safe on two threads at once
 
 
 @cache
-def _families() -> list[str]:
+def font_families() -> list[str]:
     from matplotlib.font_manager import fontManager
 
     return [family for family in _FAMILIES if family in fontManager.get_font_names()]
@@ -45,7 +45,7 @@ def _dress(ax: "Axes", theme: Theme) -> None:
     for offset in (ax.xaxis.get_offset_text(), ax.yaxis.get_offset_text()):
         offset.set_color(theme.muted)
     for each in ax.findobj(Text):
-        each.set_fontfamily(_families())
+        each.set_fontfamily(font_families())
 
 
 def figure_bytes(
@@ -79,7 +79,7 @@ def figure_bytes(
             for y, line, pixels, colour in lines:
                 text = figure.text(_MARGIN / width, y / height, literal(line, len(line)), va="center")
                 text.set_fontweight("bold" if colour == theme.text else "normal")
-                text.set(color=colour, fontsize=pixels * _POINTS, fontfamily=_families())
+                text.set(color=colour, fontsize=pixels * _POINTS, fontfamily=font_families())
         figure.set_layout_engine("constrained", rect=room)
         plot.draw(figure.add_subplot(), theme)
         for ax in figure.axes:

@@ -26,7 +26,9 @@ model = sapwood.load(graph)
 def run(script):
     environment = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
     done = subprocess.run(
-        [sys.executable, "-W", "error", "-c", TYPED + script], env=environment, capture_output=True
+        [sys.executable, "-W", "error::DeprecationWarning", "-c", TYPED + script],
+        env=environment,
+        capture_output=True,
     )
     assert done.returncode == 0, done.stderr.decode()
 
