@@ -78,6 +78,9 @@ def build_array(data: object, kind: object, shape: object, fortran: bool = False
         return object_array(as_kind(data, list, "an array's content"), shape)
     if not dtype.itemsize:
         return np.zeros(0, dtype)
+    if isinstance(data, str):  # Python 2's bytes
+        with parsing("an array's content", UnicodeEncodeError):
+            data = data.encode("latin1")
     if not isinstance(data, bytes | bytearray | memoryview):
         raise damaged("an array has no content")
     require(
@@ -88,6 +91,11 @@ def build_array(data: object, kind: object, shape: object, fortran: bool = False
         codes = np.frombuffer(data, np.dtype(np.uint32).newbyteorder(dtype.byteorder))
         require((codes <= 0x10FFFF).all(), "an array holds text that is not Unicode")
     return array.reshape(dimensions(shape), order="F" if fortran else "C")
+
+
+def array_from_state(state: object) -> Array:
+    shape, dtype, fortran, data = as_sequence(state, "an array's state", 5)[1:]
+    return build_array(data, dtype, shape, bool(as_kind(fortran, int, "an array's order")))
 
 
 def build_scalar(arguments: object) -> object:

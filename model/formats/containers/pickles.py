@@ -19,6 +19,7 @@ from sapwood.model.formats.containers.damage import damaged, parsing, require
 from sapwood.model.formats.containers.fields import as_fields, as_kind, as_sequence
 from sapwood.model.formats.containers.pickled_arrays import (
     array_from_buffer,
+    array_from_state,
     build_array,
     build_dtype,
     build_scalar,
@@ -32,6 +33,7 @@ _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
     (b"\xfd7zXZ", b"]\x00"): lambda: lzma.LZMADecompressor(memlimit=2**30),
 }
 _LZ4 = b'\x04"M\x18'
+_DILL = ("dill._dill", "dill.dill")
 _CHUNK = 2**24
 _KEPT_UNMEASURED = 2**28
 _MOST_TUPLE_ITEMS = 10**7
@@ -154,8 +156,7 @@ class _InertUnpickler(pickle._Unpickler):
         if record.kind == Global("numpy", "dtype"):
             built = build_dtype(record, state)
         elif record.name == "_reconstruct" and record.kind.module.startswith("numpy"):
-            shape, dtype, fortran, data = as_sequence(state, "an array's state", 5)[1:]
-            built = build_array(data, dtype, shape, bool(as_kind(fortran, int, "an array's order")))
+            built = array_from_state(state)
         elif record.name == "NumpyArrayWrapper":
             built = self._inline_array(state)
         else:
@@ -206,6 +207,8 @@ def _call(kind: Any, arguments: tuple[Any, ...]) -> Any:
         return build_scalar(arguments)
     if kind.module.startswith("numpy") and kind.name == "_frombuffer":
         return array_from_buffer(arguments)
+    if kind.module in _DILL and (helped := _from_dill(kind.name, arguments)) is not None:
+        return helped
     if kind == Global("_codecs", "encode"):
         return _as_bytes(first)
     if kind.name in ("bytearray", "bytes") and kind.module in ("builtins", "__builtin__"):
@@ -217,6 +220,17 @@ def _call(kind: Any, arguments: tuple[Any, ...]) -> Any:
             "This file was written by a joblib older than 0.10. Save it again with a newer one."
         )
     return Record(kind, arguments)
+
+
+def _from_dill(helper: str, arguments: tuple[Any, ...]) -> object:
+    """dill writes arrays and built-in types through helpers of its own."""
+    if helper == "_load_type" and arguments:
+        return Global("builtins", label_of(as_kind(arguments[0], str, "a type's name")))
+    if helper == "_create_array" and len(arguments) > 2:
+        maker, _, state, *_ = arguments
+        if isinstance(maker, Global) and maker.name == "_reconstruct":  # a masked array has another
+            return array_from_state(state)
+    return None
 
 
 def _as_bytes(content: object) -> bytes:

@@ -1,5 +1,7 @@
 """LightGBM's model text, from a file, a Booster or its scikit-learn wrapper."""
 
+import json
+import re
 from dataclasses import replace
 
 from sapwood.model.common import limits
@@ -8,7 +10,7 @@ from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, tracked
 from sapwood.model.formats.assembly import collect, numbered
 from sapwood.model.formats.containers.damage import require
-from sapwood.model.formats.containers.fields import as_number
+from sapwood.model.formats.containers.fields import as_labels, as_number
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.lightgbm.blocks import Block
 from sapwood.model.formats.lightgbm.features import read_features
@@ -20,7 +22,8 @@ _MODELS = (
     *("Booster", "LGBMModel", "LGBMClassifier", "LGBMRegressor", "LGBMRanker"),
     *("DaskLGBMClassifier", "DaskLGBMRegressor"),
 )
-_TEXT_START = r"\s*tree\s+version=v\d"
+_TEXT_START = r"\s*tree\s+(version=v\d|num_class=)"
+_TREES_END = r"\nend of trees|\n\nfeature importances:"  # before 2.2 there is only the second
 _DUMP_START = r'\{\s*"name":\s*"tree"'
 _CALLS = {"total_gain": 'feature_importance("gain")', "frequency": 'feature_importance("split")'}
 _LINKS: dict[str, Link] = {
@@ -51,7 +54,7 @@ class LightGBMReader(Reader):
         if record.name != "Booster":
             record.require_fitted("_Booster")
             booster = record.record("_Booster")
-        ensemble = _read(label_of(booster.text(booster.first_of("_handle", "handle"))), progress)
+        ensemble = _read(_pickled_text(booster), progress)
         assert ensemble.origin
         if any(
             record.fields(name, {}).get("pred_early_stop") is True for name in ("_other_params", "params")
@@ -70,11 +73,29 @@ class LightGBMReader(Reader):
         return replace(ensemble, trees=trees, classes=classes, origin=origin)
 
 
+def _pickled_text(booster: Record) -> str:
+    text = label_of(booster.text(booster.first_of("_handle", "handle")))
+    if "pandas_categorical" not in booster or "\npandas_categorical:" in text:
+        return text
+    # LightGBM 2 keeps the labels beside the text.
+    lists = [as_labels(labels, "a column's labels") for labels in booster.sequence("pandas_categorical")]
+    return f"{text}\npandas_categorical:{json.dumps(lists)}"
+
+
+def _has_category_sets(block: str) -> bool:
+    return "\nnum_cat=0" in block or ("\nnum_cat=" in block and "\ncat_boundaries=" in block)
+
+
 def _read(text: str, progress: Progress) -> Ensemble:
-    body, ended, tail = text.replace("\r\n", "\n").partition("\nend of trees")
-    require(ended, "the text stops before “end of trees”")
+    body, *rest = re.split(_TREES_END, text.replace("\r\n", "\n"), maxsplit=1)
+    require(rest, "the text stops before “end of trees”")
     head, *blocks = body.split("\nTree=")
     header = Block(head, "the header")
+    if "version" not in header and not all(map(_has_category_sets, blocks)):
+        raise SapwoodError(
+            "This model is from a LightGBM before 2.0.10, which had other rules for missing values and "
+            "categories. Train it again with a later one."
+        )
     if "tree_sizes" in header:
         require(len(header.text("tree_sizes").split()) == len(blocks), "some trees are missing")
     outputs = header.integer("num_tree_per_iteration")
@@ -83,7 +104,7 @@ def _read(text: str, progress: Progress) -> Ensemble:
     names, infos = header.text("feature_names").split(" "), header.text("feature_infos").split(" ")
     require(len(names) == len(infos), "its lists of features differ in length")
     saved = [SavedTree(Block(block, "a tree"), len(names)) for block in blocks]
-    features, intake = read_features(names, infos, tail, saved)
+    features, intake = read_features(names, infos, rest[0], saved)
     trees = collect(tree.build(features, k % outputs) for k, tree in enumerate(tracked(saved, progress)))
 
     objective, *settings = header.text("objective", "").split() or ["custom"]
@@ -111,6 +132,10 @@ def _read(text: str, progress: Progress) -> Ensemble:
     link = _LINKS.get(objective, "unknown")
     if link == "identity" and "sqrt" in settings:
         link = "square"
+    # Forests in this format hold outputs from before the link or after it, and do not say which.
+    if "average_output" in header and header.text("version", "v2") == "v2" and link != "identity":
+        link = "unknown"
+        origin = replace(origin, objective=f"{objective}, in a forest of LightGBM 2")
     return Ensemble(
         trees,
         tuple(features),

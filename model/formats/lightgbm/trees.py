@@ -51,10 +51,11 @@ class SavedTree:
             "missing_left": self._on_splits(missing_left & ~self.is_categorical),
             "weight": counts,
             "rows": counts,
-            "cover": self._on_all("weight"),
             "gain": self._on_splits(self._block.numbers("split_gain")),
             "output": np.append(np.zeros(self._splits), self._output),
         }
+        if "leaf_weight" in self._block:  # from 2.3
+            columns["cover"] = self._on_all("weight")
         left, right = self._children("left_child"), self._children("right_child")
         return with_mean_outputs(binary_tree(Statistics.GAINS, left, right, columns, first_output))
 

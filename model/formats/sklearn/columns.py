@@ -18,14 +18,29 @@ from sapwood.model.formats.containers.records import Global, Record, view
 from sapwood.model.tree.ensemble import Origin
 from sapwood.model.tree.features import Feature, Lookup
 
+_PER_COLUMN = {
+    "StandardScaler": ("scale_", "mean_"),
+    "RobustScaler": ("scale_", "center_"),
+    "MinMaxScaler": ("scale_",),
+    "MaxAbsScaler": ("scale_",),
+    "SimpleImputer": ("statistics_",),
+    "OneHotEncoder": ("categories_",),
+    "OrdinalEncoder": ("categories_",),
+    "SelectKBest": ("scores_",),
+    "VarianceThreshold": ("variances_",),
+    "RFE": ("support_",),
+    "RFECV": ("support_",),
+    "PowerTransformer": ("lambdas_",),
+    "KBinsDiscretizer": ("n_bins_",),
+}
 _NONE = "\0None"  # holds its place among the labels while the trees are read
 
 
-def version_of(estimator: Record) -> tuple[int, ...]:
+def version_of(estimator: Record, parts: int = 2) -> tuple[int, ...]:
     # A live subclass from elsewhere does not record it.
     running = getattr(sys.modules.get("sklearn"), "__version__", "") if estimator.live is not None else ""
     found = re.findall(r"\d{1,4}", estimator.text("_sklearn_version", running or "999"))
-    return tuple(map(int, found[:2]))
+    return tuple(map(int, found[:parts]))
 
 
 def column_names(estimator: Record) -> list[str] | None:
@@ -34,7 +49,23 @@ def column_names(estimator: Record) -> list[str] | None:
 
 
 def column_count(estimator: Record) -> int:
-    return estimator.integer(estimator.first_of("n_features_in_", "n_features_"))
+    counted = estimator.first_of("n_features_in_", "n_features_", "_n_features", "n_features")
+    if counted not in estimator and estimator.name.startswith("AdaBoost"):  # before 0.23
+        members = estimator.sequence("estimators_")
+        require(len(members), "it has no trees")
+        return view(members[0]).integer("n_features_")
+    return estimator.integer(counted)
+
+
+def step_width(step: Record) -> int | None:
+    """How many columns a pipeline's step takes. Before 0.23, only what it learned of each one tells."""
+    for name in ("n_features_in_", "_n_features"):
+        if name in step:
+            return step.integer(name)
+    if step.library != "sklearn" or version_of(step) >= (0, 23):
+        return None
+    learned = step.first_of(*_PER_COLUMN.get(step.name, ("",)))
+    return len(step.sequence(learned)) if learned in step else None
 
 
 def is_label(value: object) -> bool:

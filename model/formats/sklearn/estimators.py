@@ -11,7 +11,7 @@ from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, tracked
 from sapwood.model.formats.assembly import collect, start_values, with_mean_outputs
 from sapwood.model.formats.containers.damage import require
-from sapwood.model.formats.containers.fields import as_integers
+from sapwood.model.formats.containers.fields import as_floats, as_integers
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.sklearn.columns import classes_of, features_of, origin_of, version_of
 from sapwood.model.formats.sklearn.trees import TREES, FittedTree
@@ -32,6 +32,14 @@ _VALUE_LINKS: dict[str, Link] = {
     **dict.fromkeys(("squared_error", "least_squares", "ls", "huber", "quantile"), "identity"),
     **dict.fromkeys(("absolute_error", "least_absolute_deviation", "lad"), "identity"),
     **dict.fromkeys(("poisson", "gamma"), "exp"),
+}
+# Up to 0.20: where each kind of start keeps its value, which is added as it is.
+_OLD_STARTS = {
+    "LogOddsEstimator": "prior",
+    "ScaledLogOddsEstimator": "prior",
+    "MeanEstimator": "mean",
+    "QuantileEstimator": "quantile",
+    "PriorProbabilityEstimator": "priors",
 }
 _ROUNDED = (
     "scikit-learn's feature_importances_ differs: the variances that it stored are off, as they are "
@@ -110,10 +118,12 @@ def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
         "variance",
         classes,
         combine="sum",
-        base=start_values(_start(estimator, stages.shape[1]) / slope, stages.shape[1]),
+        base=start_values(_start(estimator, stages.shape[1], slope), stages.shape[1]),
         link=link_of_loss(loss, classes),
         slope=slope,
-        origin=origin_of(estimator, calls=_MDI, objective=loss),
+        origin=origin_of(
+            estimator, calls=_MDI, objective=loss, normalises_trees=version_of(estimator) < (0, 20)
+        ),
     )
 
 
@@ -134,10 +144,15 @@ def link_for(classes: tuple[str, ...]) -> Link:
     return "logistic" if classes else "identity"
 
 
-def _start(estimator: Record, outputs: int) -> Floats:
+def _start(estimator: Record, outputs: int, slope: float) -> Floats:
     if isinstance(estimator.value("init_"), str):
         return np.zeros(outputs)
     start = estimator.record("init_")
+    if start.library == "sklearn" and start.name == "ZeroEstimator":
+        return np.zeros(outputs)
+    if start.library == "sklearn" and start.name in _OLD_STARTS:
+        value = start.value(_OLD_STARTS[start.name])
+        return as_floats(value if isinstance(value, np.ndarray) else [value], "the start value")
     if start.library == "sklearn" and start.name == "DummyRegressor":
         return start.array("constant_", 2).ravel().astype(float)
     if (start.library, start.name) != ("sklearn", "DummyClassifier") or start.text("strategy") != "prior":
@@ -146,7 +161,7 @@ def _start(estimator: Record, outputs: int) -> Floats:
         )
     logs = np.log(start.floats("class_prior_"))
     if outputs == 1:
-        return np.diff(logs)
+        return np.diff(logs) / slope
     return logs - logs.mean() if version_of(estimator) >= (1, 4) else logs
 
 
@@ -161,13 +176,15 @@ def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
             tree = fitted.build(features, first.statistics(), fitted.outputs, vote=vote)
             if classes:
                 require(fitted.outputs.shape[1] == len(classes), "a tree's classes are not the model's")
-                cast = _votes(fitted.outputs[tree.id], vote, estimator.text("algorithm", "")) / votes.sum()
+                cast = _votes(fitted.outputs[tree.id], vote, estimator) / votes.sum()
                 if len(classes) == 2:
                     cast = cast[:, 1:] - cast[:, :1]
                 tree = with_mean_outputs(replace(tree, output=cast))
             yield tree
 
     built = collect(trees())
+    # Before 0.22, SAMME's probabilities did not come from its votes.
+    has_link = not classes or version_of(estimator) >= (0, 22) or estimator.text("algorithm", "") != "SAMME"
     return Ensemble(
         built,
         tuple(features),
@@ -175,16 +192,17 @@ def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
         classes,
         combine="sum" if classes else "median",
         base=(0.0,) * built[0].predictions.shape[1],
-        link=link_for(classes),
+        link=link_for(classes) if has_link else "unknown",
         slope=1 / max(1, len(classes) - 1),
         origin=origin_of(estimator, normalises_trees=True, calls=_MDI),
     )
 
 
-def _votes(shares: Floats, vote: float, algorithm: str) -> Floats:
+def _votes(shares: Floats, vote: float, estimator: Record) -> Floats:
     others = shares.shape[1] - 1
-    if algorithm == "SAMME.R":
+    if estimator.text("algorithm", "") == "SAMME.R":
         logs = np.log(np.maximum(shares, np.finfo(float).eps))
         centred: Floats = others * (logs - logs.mean(axis=1, keepdims=True))
         return centred
-    return np.where(np.arange(others + 1) == shares.argmax(axis=1)[:, None], vote, -vote / max(1, others))
+    against = -vote / max(1, others) if version_of(estimator, parts=3) >= (1, 3, 1) else 0.0
+    return np.where(np.arange(others + 1) == shares.argmax(axis=1)[:, None], vote, against)

@@ -11,7 +11,13 @@ from sapwood.model.formats.assembly import binary_tree, collect, set_bits, with_
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_floats, as_labels, as_sequence
 from sapwood.model.formats.containers.records import Record, view
-from sapwood.model.formats.sklearn.columns import categorical_columns, classes_of, features_of, origin_of
+from sapwood.model.formats.sklearn.columns import (
+    categorical_columns,
+    classes_of,
+    features_of,
+    origin_of,
+    version_of,
+)
 from sapwood.model.formats.sklearn.estimators import link_of_loss, loss_of
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
@@ -20,7 +26,8 @@ from sapwood.model.tree.tree import Tree
 
 
 def read_hist(estimator: Record, progress: Progress) -> Ensemble:
-    features, classes = features_of(estimator), classes_of(estimator)
+    features = features_of(estimator, refuse_missing=version_of(estimator) < (0, 22))
+    classes = classes_of(estimator)
     columns = np.arange(len(features))
     codes: dict[int, list[float]] = {}
     is_categorical = categorical_columns(estimator, len(features))
@@ -65,8 +72,9 @@ def _tree(
     is_leaf = nodes.integers("is_leaf") > 0
     feature = columns[nodes.integers("feature_idx", below=len(columns))]
     categories: list[tuple[int, ...] | None] = [None] * len(is_leaf)
-    rows = nodes.integers("bitset_idx")
-    for node in np.flatnonzero(~is_leaf & (nodes.integers("is_categorical") > 0)):
+    zeros = np.zeros(len(is_leaf))  # for what older versions lack
+    rows = nodes.integers("bitset_idx", default=zeros)
+    for node in np.flatnonzero(~is_leaf & (nodes.integers("is_categorical", default=zeros) > 0)):
         bitsets = predictor.array("raw_left_cat_bitsets", 2, "u")
         require(0 <= rows[node] < len(bitsets), "a split names a set of categories that does not exist")
         left = set(set_bits(bitsets[rows[node]]))
@@ -74,9 +82,9 @@ def _tree(
         categories[node] = tuple(position for position, code in enumerate(known) if code in left)
     figures = {
         "feature": feature,
-        "threshold": nodes.floats("num_threshold"),
+        "threshold": nodes.floats(nodes.first_of("num_threshold", "threshold")),
         "categories": categories,
-        "missing_left": nodes.integers("missing_go_to_left"),
+        "missing_left": nodes.integers("missing_go_to_left", default=zeros),
         "weight": nodes.floats("count"),
         "rows": nodes.floats("count"),
         "gain": nodes.floats("gain"),

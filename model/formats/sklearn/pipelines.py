@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from sapwood.model.formats.assembly import distinct, numbered
 from sapwood.model.formats.containers.records import Record
-from sapwood.model.formats.sklearn.columns import column_count, column_names
+from sapwood.model.formats.sklearn.columns import column_names, step_width
 from sapwood.model.formats.sklearn.flows import Flow, Holder, Sparse, UnknownStep
 from sapwood.model.formats.sklearn.missing import flags_missing
 from sapwood.model.formats.sklearn.tracing import Tracer, flattened
@@ -56,9 +56,7 @@ def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
 
 def _input_names(first: Record) -> list[str]:
     """None where the first step keeps no record of its input, which only an unknown one does."""
-    if "n_features_in_" not in first:
-        return column_names(first) or []
-    return column_names(first) or numbered("x{}", column_count(first))
+    return column_names(first) or numbered("x{}", step_width(first) or 0)
 
 
 def _why_not_joined(ensemble: Ensemble, last: Record, flows: list[Flow]) -> str:

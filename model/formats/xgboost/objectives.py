@@ -47,7 +47,11 @@ _OBJECTIVES = {
 }
 
 
-def objective_named(name: str, outputs: int) -> Objective:
+def objective_named(name: str, outputs: int, version: tuple[int, ...]) -> Objective:
+    if version < (1,):  # `base_score` was saved as a margin
+        return Objective(_OBJECTIVES.get(name, Objective("unknown")).link)
+    if name == "binary:logitraw" and version < (1, 3):
+        return _OBJECTIVES["binary:logistic"]
     if name == "reg:expectileerror":
         return Objective("identity") if outputs == 1 else Objective("unknown", _expectile_gaps)
     return _OBJECTIVES.get(name, Objective("unknown", np.zeros_like, start_is_known=False))

@@ -1,4 +1,4 @@
-"""XGBoost's model, from JSON, UBJSON, a Booster or its scikit-learn wrapper."""
+"""XGBoost's model, from JSON, UBJSON, the legacy binary, a Booster or its scikit-learn wrapper."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -13,8 +13,11 @@ from sapwood.model.common.progress import Progress, part, tracked
 from sapwood.model.formats.assembly import collect, numbered, start_values
 from sapwood.model.formats.containers.damage import damaged, parsing, require
 from sapwood.model.formats.containers.fields import Fields, as_fields, as_number
+from sapwood.model.formats.containers.json_text import parse_json
 from sapwood.model.formats.containers.records import Record
+from sapwood.model.formats.naming import with_names
 from sapwood.model.formats.reader import Content, Reader, ReadInner, printout
+from sapwood.model.formats.xgboost.legacy import is_legacy, parse_legacy
 from sapwood.model.formats.xgboost.objectives import objective_named
 from sapwood.model.formats.xgboost.trees import float32, read_tree
 from sapwood.model.tree.ensemble import Ensemble, Origin
@@ -25,9 +28,7 @@ _MODELS = (
     *("Booster", "XGBModel", "XGBClassifier", "XGBRegressor", "XGBRanker"),
     *("XGBRFClassifier", "XGBRFRegressor", "DaskXGBClassifier", "DaskXGBRegressor"),
 )
-_LEGACY_START = r"binf|CONFIG-offset"
 _DUMP_START = r'booster\[0\]|0:\[|\[\s*\{\s*"nodeid"'
-_LEGACY = 'This is XGBoost\'s old binary format. Load it in XGBoost and call save_model("model.json").'
 _CALLS = {
     "gain": 'get_score(importance_type="gain")',
     "total_gain": 'get_score(importance_type="total_gain")',
@@ -38,24 +39,24 @@ _CALLS = {
 
 
 class XGBoostReader(Reader):
-    files = "XGBoost (JSON, UBJSON)"
+    files = "XGBoost (JSON, UBJSON, binary)"
 
     def recognises_file(self, content: Content) -> bool:
-        if content.starts_with(_LEGACY_START) or content.starts_with(_DUMP_START):
+        if is_legacy(content.data) or content.starts_with(_DUMP_START):
             return True
         return "learner" in content.members or "Model" in content.members
 
     def read_file(self, content: Content, progress: Progress) -> Ensemble:
-        if content.starts_with(_LEGACY_START):
-            raise SapwoodError(_LEGACY)
         if content.starts_with(_DUMP_START):
             raise SapwoodError(printout("an XGBoost dump", 'Call save_model("m.json").'))
-        saved = content.members
-        if "Model" in saved:
-            saved = saved.fields("Model")
+        saved = _members(content, progress)
         ensemble = _read(saved, progress)
-        is_from_wrapper = "scikit_learn" in saved.fields("learner").fields("attributes", {})
-        return _up_to_best(ensemble) if is_from_wrapper else ensemble
+        attributes = saved.fields("learner").fields("attributes", {})
+        if "scikit_learn" not in attributes:
+            return ensemble
+        # Up to 1.7, a wrapper saves its labels and its marker for missing values here.
+        wrapper = as_fields(parse_json(attributes.text("scikit_learn")), "the wrapper's settings")
+        return _as_wrapper(ensemble, wrapper, "Booster")
 
     def recognises_object(self, record: Record) -> bool:
         return record.library == "xgboost" and record.name in _MODELS
@@ -68,10 +69,33 @@ class XGBoostReader(Reader):
         handle = booster.value("handle")
         if not isinstance(handle, bytes | bytearray):
             raise damaged("the booster holds no model")
-        if not handle.startswith(b"{"):
-            raise SapwoodError(_LEGACY)
-        ensemble = self.read_file(Content(bytes(handle), progress), part(progress, 0.5, 1))
-        return ensemble if booster is record else _with_wrapper_settings(_up_to_best(ensemble), record)
+        ensemble = _read(_members(Content(bytes(handle), progress), progress), part(progress, 0.5, 1))
+        ensemble = _with_pickled_names(ensemble, booster)
+        if ensemble.origin and ensemble.origin.best_trees:
+            ensemble = _with_tree_limit(ensemble, booster)
+        return ensemble if booster is record else _as_wrapper(ensemble, record, record.name)
+
+
+def _members(content: Content, progress: Progress) -> Fields:
+    if is_legacy(content.data):
+        return parse_legacy(content.data, part(progress, 0, 0))
+    return content.members.fields("Model") if "Model" in content.members else content.members
+
+
+def _with_pickled_names(ensemble: Ensemble, booster: Record) -> Ensemble:
+    """Up to 1.3, only the Python object knows the names."""
+    names = booster.labels("feature_names", ())
+    return ensemble if list(names) == ensemble.feature_names else with_names(ensemble, names)
+
+
+def _with_tree_limit(ensemble: Ensemble, holder: Fields) -> Ensemble:
+    """Old models do not record how many trees a round has, but this counts those of each output."""
+    assert ensemble.origin
+    limit = holder.integer("best_ntree_limit", 0)
+    if limit <= 0:
+        return ensemble
+    best = min(len(ensemble.trees), limit * ensemble.outputs)
+    return replace(ensemble, origin=replace(ensemble.origin, best_trees=best))
 
 
 def _up_to_best(ensemble: Ensemble) -> Ensemble:
@@ -89,14 +113,15 @@ def _up_to_best(ensemble: Ensemble) -> Ensemble:
     return replace(ensemble, trees=ensemble.trees[: origin.best_trees], origin=origin)
 
 
-def _with_wrapper_settings(ensemble: Ensemble, wrapper: Record) -> Ensemble:
+def _as_wrapper(ensemble: Ensemble, wrapper: Fields, name: str) -> Ensemble:
+    ensemble = _up_to_best(_with_tree_limit(ensemble, wrapper))
     assert ensemble.origin
     marker = np.float32(wrapper.number("missing", np.nan))
     features = tuple(_with_marker(feature, marker) for feature in ensemble.features)
     classes = wrapper.labels("classes_", ())
     if len(classes) != len(ensemble.classes):
         classes = ensemble.classes
-    origin = replace(ensemble.origin, estimator=wrapper.name)
+    origin = replace(ensemble.origin, estimator=name)
     link = ensemble.link
     # With a function of the user's, a classifier still takes the margin for log-odds. Others cannot tell.
     if not isinstance(wrapper.value("objective", ""), str) and not classes:
@@ -132,8 +157,8 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
     class_count = parameters.integer("num_class")
     outputs = max(1, class_count, parameters.integer("num_target", 1))
     limits.require_within(outputs, limits.FEATURES, "outputs")
-    rules = objective_named(objective, outputs)
     version = tuple(saved.integers("version").tolist())
+    rules = objective_named(objective, outputs, version)
     features = _features(learner, model, version)
     trees = collect(_trees(booster, model, features, progress))
     classes: list[str] = []
@@ -144,7 +169,7 @@ def _read(saved: Fields, progress: Progress) -> Ensemble:
     origin = Origin(
         "XGBoost",
         "Booster",
-        ".".join(map(str, version)),
+        ".".join(map(str, version)) if any(version) else "",  # not recorded before 1.0
         calls=_CALLS,
         objective=objective,
         start_is_known=rules.start_is_known,

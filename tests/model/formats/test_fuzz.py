@@ -53,6 +53,10 @@ SEEDS = [
     *sorted(DOCUMENTS.glob("*/*.sapwood")),
     *sorted(CORPUS.glob("*/model.skops")),
     *sorted(CORPUS.glob("*/model.ubj")),
+    *sorted(CORPUS.glob("xgb*/model.bin")),
+    *(CORPUS / name / "model.pkl" for name in ("xgb12_wrapper", "lgb20_binary", "sk019_gb_binary")),
+    *(CORPUS / name / "model.pkl" for name in ("sk021_hist", "sk021_adaboost", "sk022_pipeline")),
+    CORPUS / "lgb21_multiclass" / "model.txt",
     *(
         next(path for path in sorted((CORPUS / name).glob("model.*")) if path.suffix != ".cbm")
         for name in (
