@@ -21,6 +21,8 @@ from sapwood.model.compute.criteria import criterion_named, why_not_criterion
 from sapwood.model.formats.document import parse_document
 from sapwood.model.formats.document.paths import resolved_in
 from sapwood.model.formats.graphs import is_graph, read_graph
+from sapwood.model.formats.mlflow import is_mlflow, read_mlflow
+from sapwood.model.formats.naming import with_names
 from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
 from sapwood.model.tables.containers import as_table
@@ -51,8 +53,8 @@ def load(source: object, progress: Progress = silent) -> Model:
     Parameters
     ----------
     source : path or object
-        A file, a fitted estimator or booster, or a `networkx.DiGraph` with `feature` on its splits
-        and `counts` on its leaves.
+        A file, an MLflow model folder, a fitted estimator or booster, or a `networkx.DiGraph` with
+        `feature` on its splits and `counts` on its leaves.
     progress : callable, optional
         Receives numbers from 0 to 1.
 
@@ -73,6 +75,11 @@ def load(source: object, progress: Progress = silent) -> Model:
         ensemble = read_model_object(source, progress)
         return Model(replace(ensemble, title=type(source).__name__))
     path = Path(source).expanduser()
+    if is_mlflow(path):
+        with located(path.name):
+            packaged = read_mlflow(path)
+            ensemble = with_names(read_model_file(read_file(packaged.file), progress), packaged.names)
+        return Model(replace(ensemble, title=label_of(packaged.folder.name)), None, packaged.file)
     data = read_file(path)
     with located(path.name):
         if _is_document(data, path):
