@@ -16,7 +16,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["api.md", "effects.md", "students.md"])
+@pytest.mark.parametrize("page", ["api.md", "effects.md", "rows.md", "students.md"])
 def test_examples_run(page, tmp_path, monkeypatch, qapp):
     monkeypatch.chdir(tmp_path)
     for code in blocks(page, "python"):
