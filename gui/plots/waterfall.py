@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sapwood.gui.plots.plot import PlotKind, Table, as_percent, literal
+from sapwood.gui.plots.plot import PlotKind, Table, as_percent, lines_that_fit, literal
 from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.analyses.explanation import Explanation
 from sapwood.model.common.numerals import brief, counted, percent, rough
@@ -12,7 +12,7 @@ from sapwood.model.common.numerals import brief, counted, percent, rough
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-_LINE, _AXIS = 0.25, 0.55  # inches
+_LINE = 16  # points
 _FEWEST_BARS, _MOST_BARS = 3, 12
 _THICKNESS = 0.64
 
@@ -47,8 +47,7 @@ def _push_text(explanation: Explanation, value: float) -> str:
 
 def _draw(explanation: Explanation, ax: "Axes", theme: Theme) -> None:
     assert explanation.base is not None and explanation.baseline is not None
-    inches = ax.figure.bbox.height / ax.figure.dpi
-    steps = _steps(explanation, int(np.clip((inches - _AXIS) // _LINE - 2, _FEWEST_BARS, _MOST_BARS)))
+    steps = _steps(explanation, max(_FEWEST_BARS, lines_that_fit(ax, _MOST_BARS + 2, _LINE) - 2))
     values = np.array([value for _, value in steps])
     levels = explanation.base + np.concatenate([[0], np.cumsum(values)])
     lines, last = np.arange(1, len(steps) + 1), len(steps) + 1
