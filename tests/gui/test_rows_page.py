@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QComboBox
 from sklearn.compose import make_column_transformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import sapwood
 
@@ -151,3 +153,30 @@ def test_a_model_without_rows_explains_a_typed_row(start, fitted):
     assert explained(app).prediction == pytest.approx(want)
     type_value(app, "plan", "gold")
     assert "“gold” is none of the labels" in app.widget("row_notes").text()
+
+
+def test_an_arrays_worst_errors_are_the_tenth_furthest_off(start, tmp_path):
+    X, y = np.arange(20.0).reshape(-1, 1), np.zeros(20)
+    tree = DecisionTreeRegressor(max_depth=1).fit(X, (X[:, 0] > 9) * 10)
+    y[[3, 15]] = 70, -90
+    app = start(sapwood.load(tree).attach(X + 0.25, y))
+    app.do("page_rows")
+    app.click("Worst errors")
+    assert [listed(app, title) for title in ("Row", "Actual", "Error")] == [
+        ["16", "4"],
+        ["−90", "70"],
+        ["100", "70"],
+    ]
+    rows = export(app, "Export the listed rows", tmp_path / "rows.csv")
+    assert rows[["sapwood_row", "sapwood_prediction"]].to_numpy().tolist() == [[16, 10], [4, 0]]
+
+
+def test_a_typed_tree_has_the_page_only_while_it_explains_a_row(start):
+    tree = sapwood.load(DecisionTreeClassifier().fit([[0], [1], [2], [3]], list("aaab")))
+    app = start(sapwood.Model(replace(tree.ensemble, origin=None)))
+    assert not app.action("page_rows").isVisible()
+    app.do("explain")
+    type_value(app, "x0", "3")
+    assert (explained(app).baseline, explained(app).prediction) == (0.25, 1)
+    app.click("Tree")
+    assert not app.action("page_rows").isVisible()
