@@ -60,6 +60,7 @@ class Explanation(Result):
 
     row: int | None
     identifier: str
+    identifier_column: str
     output: str
     subject: str  # the output, as it stands in a sentence
     is_probability: bool
@@ -88,6 +89,8 @@ class Explanation(Result):
     def title(self) -> str:
         if self.row is None:
             return "A typed row"
+        if self.identifier.isdigit():  # alone, it would pass for the row's number
+            return f"{self.identifier_column} {self.identifier}, row {self.row}"
         return f"{self.identifier}, row {self.row}" if self.identifier else f"Row {self.row}"
 
     @property
@@ -214,6 +217,7 @@ def explain_row(
     return Explanation(
         row=row_number(*source) if source else None,
         identifier=naming[0].cell_text(source[1]) if source and naming else "",
+        identifier_column=naming[0].name if naming else "",
         output=names[output],
         subject=subjects_of(ensemble)[output] if has_link else "the raw output",
         is_probability=has_link and names == ensemble.classes,

@@ -128,3 +128,10 @@ def test_the_command_prints_and_writes_the_explanation(customers, boosted, tmp_p
     )
     for wrong in (["--row", "999"], ["--row", "2", "--set", "age"], ["--row", "2", "--set", "age=old"], []):
         assert main([*command, *wrong]) == 2
+
+
+def test_an_identifier_in_digits_is_told_from_the_rows_number(customers, boosted):
+    numbered = customers.assign(customerID=np.arange(200) + 3)
+    model = sapwood.load(boosted)
+    assert model.explain_row("5", X=numbered).title == "customerID 5, row 3"
+    assert model.explain_row(5, X=numbered).title == "customerID 7, row 5"
