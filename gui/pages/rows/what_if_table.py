@@ -52,10 +52,8 @@ class _Entries(QStyledItemDelegate):
             super().setModelData(editor, model, index)
 
     def _chosen(self) -> None:
-        editor = self.sender()
-        if isinstance(editor, QWidget) and editor.isVisible():  # Enter has closed it already
-            self.commitData.emit(editor)
-            self.closeEditor.emit(editor, QStyledItemDelegate.EndEditHint.NoHint)
+        """A choice counts at once, with no need to leave the cell."""
+        self.commitData.emit(self.sender())
 
 
 class WhatIfTable(QTableWidget):
