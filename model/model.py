@@ -4,13 +4,13 @@ Defaults, seeds and sampling are settled here or below, never in a front end.
 """
 
 from sapwood.model.application.editing import EditMethods
-from sapwood.model.application.explaining import EffectMethods
 from sapwood.model.application.predicting import PredictMethods
 from sapwood.model.application.scoring import ScoreMethods
 from sapwood.model.application.single_rows import SingleRowMethods
+from sapwood.model.application.surveying import SurveyMethods
 
 
-class Model(ScoreMethods, EffectMethods, SingleRowMethods, EditMethods, PredictMethods):
+class Model(ScoreMethods, SurveyMethods, SingleRowMethods, EditMethods, PredictMethods):
     """A tree or an ensemble, with any rows that are attached to it.
 
     `sapwood.load` and `sapwood.fit` make one. It never changes: methods that edit it return another.

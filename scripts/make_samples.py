@@ -69,7 +69,7 @@ if __name__ == "__main__":
         "An identifier that tops MDI",
         "customer_id is a random number, yet it has the longest bar: with a value for every row, "
         "it can always "
-        "part a few of them. Switch the chart to Held-out MDI and watch it fall, then press Audit.",
+        "part a few of them. Switch the chart to Held-out MDI and watch it fall, then open Features.",
     )
     guided(
         "twin",
@@ -79,5 +79,5 @@ if __name__ == "__main__":
         "A twin that gets none",
         "area_sqft says all that area_m2 does, yet its bar is empty: "
         "the tree took the first twin and never needed "
-        "the second. Press Audit, then try Trust › Refit without… on area_m2.",
+        "the second. Open the Features page, then try Refit without… on area_m2.",
     )

@@ -45,13 +45,14 @@ def main() -> None:
     save_screenshot(window, IMAGES / "practice.png")
 
     window.documents.replace_with(sapwood.fit(SAMPLES_FOLDER / "wine.csv", "grower", "forest"))
+    window.commands["page_tree"].trigger()
     window.inspector.setCurrentIndex(TREES)
     save_screenshot(window, IMAGES / "forest.png")
 
     window.commands["example identifier"].trigger()
     settle(window)
-    window.commands["audit"].trigger()
-    shoot(widget(window, "Verdicts"), "audit")
+    window.commands["page_features"].trigger()
+    save_screenshot(window, IMAGES / "audit.png")
 
     window.data.preview(SAMPLES_FOLDER / "houses.csv")
     shoot(widget(window, "Start"), "preview")

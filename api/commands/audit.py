@@ -11,8 +11,13 @@ from sapwood.commands.options import (
     shuffling_options,
 )
 from sapwood.model.analyses.audit import leakage
+from sapwood.model.analyses.audit.audit import Audit
 from sapwood.model.common.errors import NotHeldOut, SapwoodError
 from sapwood.model.common.files import write_file
+from sapwood.model.common.progress import Progress, part
+from sapwood.model.comparing import compare
+from sapwood.model.loading import load
+from sapwood.model.model import Model
 from sapwood.qt_setup import application
 from sapwood.terminal import confirmed, printable, progress_line
 
@@ -28,11 +33,37 @@ def declare(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--json", action="store_true", help="print JSON in place of sentences")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.html|pdf", help="write a report")
+    parser.add_argument(
+        "--compare", type=Path, metavar="OTHER", help="set a second model beside it in the report"
+    )
+
+
+def _report(model: Model, table: object, arguments: Namespace, progress: Progress) -> Audit:
+    """Write all that the Features page shows of the model's rows."""
+    options = {**measuring(arguments), "surely_held_out": arguments.surely_held_out}
+    overview = model.overview(table, arguments.target, **options, progress=part(progress, 0, 0.5))
+    audit = overview.audit or model.audit(table, arguments.target, **options)  # which says why there is none
+    model = model.on_rows(table, arguments.target, options["weight"])
+    comparison = None
+    if arguments.compare:
+        other, stage = load(arguments.compare), part(progress, 0.5, 0.8)
+        comparison = compare(
+            model, other, surely_held_out=arguments.surely_held_out, quick=True, progress=stage
+        )
+    application(needs_display=False)
+    from sapwood.gui.plots.audit_report import audit_report
+    from sapwood.gui.plots.report import report_bytes
+
+    briefing = model.briefing(overview, comparison, part(progress, 0.8, 1))
+    write_file(arguments.output, report_bytes(audit_report(briefing), suffix_of(arguments)))
+    return audit
 
 
 def run(arguments: Namespace) -> None:
     if arguments.output and suffix_of(arguments) not in ("html", "pdf"):
         raise SapwoodError("A report is written as HTML or PDF. End the name in .html or .pdf.")
+    if arguments.compare and not arguments.output:
+        raise SapwoodError("--compare adds to a report. Give -o too, or use `sapwood compare`.")
     model = load_model(arguments)
     table = table_of(arguments, model.ensemble)
     is_sure = arguments.surely_held_out
@@ -44,15 +75,12 @@ def run(arguments: Namespace) -> None:
     ):
         raise NotHeldOut(leakage.TRAINING_ROWS)
     with progress_line("Auditing") as progress:
-        result = model.audit(
-            table, arguments.target, **measuring(arguments), surely_held_out=is_sure, progress=progress
-        )
-    if arguments.output:
-        application(needs_display=False)
-        from sapwood.gui.plots.audit_report import audit_report
-        from sapwood.gui.plots.report import report_bytes
-
-        write_file(arguments.output, report_bytes(audit_report(result), suffix_of(arguments)))
+        if arguments.output:
+            result = _report(model, table, arguments, progress)
+        else:
+            result = model.audit(
+                table, arguments.target, **measuring(arguments), surely_held_out=is_sure, progress=progress
+            )
     if arguments.json:
         print(json.dumps(result.as_json()))
     else:

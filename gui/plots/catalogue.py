@@ -5,6 +5,8 @@ from typing import Any
 from sapwood.gui.plots import (
     effect_plots,
     importance_plots,
+    matrices,
+    profile_plots,
     pruning_plots,
     rule_plots,
     score_plots,
@@ -25,6 +27,8 @@ KINDS: tuple[PlotKind[Any], ...] = (
     *segment_plots.KINDS,
     *pruning_plots.KINDS,
     *effect_plots.KINDS,
+    *matrices.KINDS,
+    *profile_plots.KINDS,
 )
 
 

@@ -144,7 +144,8 @@ def draw_compared_effect(
 
 def _legend_below(ax: "Axes") -> None:
     """Curves can be anywhere within the axes."""
-    ax.legend(frameon=False, ncols=4, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3.2)
+    columns = 2 if len(ax.get_legend_handles_labels()[1]) > 3 else 3
+    ax.legend(frameon=False, ncols=columns, loc="upper center", bbox_to_anchor=(0.5, 0), borderaxespad=3.2)
 
 
 def _draw_ranges(dependence: Dependence, ax: "Axes", theme: Theme) -> None:

@@ -1,166 +1,188 @@
-"""The audit's pictures: how columns go together, and the measures side by side."""
+"""The audit's plots: the measures side by side, and how columns go together."""
 
-from functools import partial
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sapwood.gui.widgets.drawing.axis import TICKS, Axis
-from sapwood.gui.widgets.drawing.picture import Picture
-from sapwood.gui.widgets.drawing.surface import Surface
-from sapwood.gui.widgets.drawing.text import SMALL, SMALL_BOLD, elide, width_of
+from sapwood.gui.plots.plot import PlotKind, Table, literal
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour, mix
 from sapwood.model.analyses.audit.audit import Audit
 from sapwood.model.analyses.audit.verdicts import Verdict
-from sapwood.model.analyses.importance.groups import Associations, Groups
-from sapwood.model.common.numerals import brief, percent
+from sapwood.model.analyses.features.overview import Line, Overview
+from sapwood.model.analyses.importance.groups import Associations
+from sapwood.model.common.numerals import percent, rough
 
-_MOST_COLUMNS, _MOST_FINDINGS, _ROW = 40, 30, 22
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_LINES = 30
+_MOST_COLUMNS, _MOST_NUMBERED = 40, 12
+_BAR_ROOM = 0.58  # of a measure's panel; the rest is for its numbers
 
 
-def verdict_colour(verdict: Verdict, theme: Theme) -> str:
-    masked = mix(class_colour(0), theme.text, 0.25)
+def verdict_colour(verdict: Verdict | None, theme: Theme) -> str:
     return {
         "suspect": mix(class_colour(2), theme.text, 0.3),
         "untested": mix(class_colour(1), theme.text, 0.35),
         "matters": theme.accent,
-        "masked": masked,
+        "masked": mix(class_colour(0), theme.text, 0.25),
         "inflated": theme.warning,
         "no_evidence": theme.muted,
+        None: theme.accent,
     }[verdict]
 
 
-def groups_picture(related: Associations, groups: Groups) -> Picture:
-    group_of = {name: number for number, members in enumerate(groups) for name in members}
-    closeness = (related.strength - np.eye(len(related.names))).max(axis=1)
+def bar_colour(verdict: Verdict | None, theme: Theme) -> str:
+    return theme.bar if verdict in ("matters", None) else mix(theme.muted, theme.panel, 0.55)
+
+
+class Measure(NamedTuple):
+    """One measure of some lines, as the page and the plot both show it."""
+
+    title: str
+    values: Sequence[float]
+    texts: Sequence[str]
+    intervals: Sequence[tuple[float, float]] = ()
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Its lowest end, and from there to the highest."""
+        ends = [0, *self.values, *(end for pair in self.intervals for end in pair)]
+        return min(ends), (max(ends) - min(ends)) or 1
+
+
+def _aligned(values: Sequence[float]) -> list[str]:
+    """With the decimals that give the largest three digits."""
+    largest = max(map(abs, values))
+    if not 1e-5 <= largest < 1e7:
+        return list(map(rough, values))
+    places = max(0, 2 - int(np.floor(np.log10(largest))))
+    return [f"{round(value, places) + 0.0:,.{places}f}".replace("-", "−") for value in values]
+
+
+def measures_of(lines: Sequence[Line]) -> list[Measure]:
+    shares = [line.training_share for line in lines]
+    measures = [Measure("Training share", shares, [percent(share, 0) for share in shares])]
+    if findings := [line.finding for line in lines if line.finding]:
+        values, intervals = (
+            [each.permutation for each in findings],
+            [(each.low, each.high) for each in findings],
+        )
+        measures.append(Measure("Permutation", values, _aligned(values), intervals))
+    if values := [line.shap for line in lines if line.shap is not None]:
+        measures.append(Measure("Mean |SHAP|", values, _aligned(values)))
+    return measures
+
+
+def _lines(result: Audit | Overview) -> Sequence[Line]:
+    return result.lines if isinstance(result, Overview) else list(map(Line.of, result.features))
+
+
+def _draw_measures(result: Audit | Overview, ax: "Axes", theme: Theme) -> None:
+    lines = _lines(result)[:MOST_LINES]
+    measures, places = measures_of(lines), np.arange(len(lines))
+    if held := [each for line in lines if line.finding and (each := line.finding.heldout_mdi) is not None]:
+        measures.append(Measure("Held-out MDI", held, _aligned(held)))
+    colours = [bar_colour(line.verdict, theme) for line in lines]
+    zeros = []
+    for panel, measure in enumerate(measures):
+        lowest, span = measure.span
+        scale = _BAR_ROOM / span
+        zeros.append(panel - lowest * scale)
+        widths = np.multiply(measure.values, scale)
+        ax.barh(places, widths, 0.62, zeros[-1], color=colours)
+        ends = zeros[-1] + widths.clip(0)
+        if measure.intervals:
+            low, high = zeros[-1] + np.transpose(measure.intervals) * scale
+            ax.hlines(places, low, high, color=theme.text, linewidth=0.9)
+            ends = np.maximum(ends, high)
+        for place, (end, text) in enumerate(zip(ends, measure.texts, strict=True)):
+            ax.text(end + 0.03, place, text, va="center", size=8, color=theme.muted)
+    for place, line in enumerate(lines):
+        colour = verdict_colour(line.verdict, theme)
+        ax.text(-0.72, place, line.label, va="center", size=9, weight="bold", color=colour)
+    ax.set_xticks(zeros, [measure.title for measure in measures], ha="left")
+    ax.tick_params(bottom=False, labelbottom=False, labeltop=True)
+    for title in ax.get_xticklabels():
+        title.set_horizontalalignment("left")
+    ax.set_yticks(places, [literal(line.name, 30) for line in lines])
+    ax.set(
+        xlim=(-0.75 if any(line.label for line in lines) else 0, len(measures)), ylim=(len(lines) - 0.4, -0.6)
+    )
+
+
+def _measures_caption(result: Audit | Overview) -> str:
+    audit = result.audit if isinstance(result, Overview) else result
+    training = result.shares.importance if isinstance(result, Overview) else result.measures[0]
+    caption = f"Training share: {training.label}."
+    if audit:
+        caption += f" {audit.measures[1].label}, with 95% intervals. {audit.measures[1].notes[0]}"
+    if (count := len(_lines(result))) > MOST_LINES:
+        caption += f" The first {MOST_LINES} of {count:,} columns are shown."
+    return caption
+
+
+def _most_related(related: Associations) -> tuple[list[int], dict[int, int]]:
+    """The columns to show, with each group's side by side, and the group of each that has one."""
+    numbers = {name: number for number, members in enumerate(related.groups) for name in members}
+    group_of = {k: numbers[name] for k, name in enumerate(related.names) if name in numbers}
+    closeness = [np.delete(row, k).max(initial=0) for k, row in enumerate(related.strength)]
     order = related.order.tolist()
-    first = {
-        group_of[related.names[k]]: place
-        for place, k in reversed(list(enumerate(order)))
-        if related.names[k] in group_of
-    }
-    place_of = {k: first.get(group_of.get(related.names[k], -1), place) for place, k in enumerate(order)}
-    leading = sorted(order, key=lambda k: (related.names[k] not in group_of, -closeness[k]))[:_MOST_COLUMNS]
-    shown = sorted(leading, key=lambda k: (place_of[k], k))
+    first = {group_of[k]: place for place, k in reversed(list(enumerate(order))) if k in group_of}
+    place_of = {k: first.get(group_of.get(k, -1), place) for place, k in enumerate(order)}
+    leading = sorted(order, key=lambda k: (k not in group_of, -closeness[k]))[:_MOST_COLUMNS]
+    return sorted(leading, key=lambda k: (place_of[k], k)), group_of
 
-    def draw(surface: Surface, width: float, height: float, theme: Theme) -> None:
-        left = round(min(width * 0.4, max(width_of(related.names[k][:80], SMALL) for k in shown) * 1.1)) + 36
-        cell = min(44, (width - left - 4) / len(shown), (height - 20) / len(shown))
-        style = SMALL if cell >= 13 else SMALL._replace(size=max(6, int(cell)))
-        for row, k in enumerate(shown):
-            surface.text(
-                left - 26,
-                18 + (row + 0.5) * cell,
-                elide(related.names[k], style, left - 28),
-                style,
-                theme.text,
-                "end",
+
+def _draw_related(related: Associations, ax: "Axes", theme: Theme) -> None:
+    from matplotlib.colors import LinearSegmentedColormap
+    from matplotlib.patches import Rectangle
+
+    shown, group_of = _most_related(related)
+    strength, edges = related.strength[np.ix_(shown, shown)], np.arange(len(shown) + 1) - 0.5
+    shades = LinearSegmentedColormap.from_list("strength", [theme.ground, theme.accent])
+    ax.pcolormesh(edges, edges, strength, cmap=shades, vmin=0, vmax=1, edgecolors=theme.panel, linewidth=0.5)
+    for row, place in np.argwhere(strength >= 0.1).tolist() if len(shown) <= _MOST_NUMBERED else ():
+        if row != place:
+            ink = theme.panel if strength[row, place] > 0.6 else theme.text
+            ax.text(place, row, f"{strength[row, place]:.2f}", ha="center", va="center", size=8, color=ink)
+    for number in set(group_of.values()):
+        if rows := [row for row, k in enumerate(shown) if group_of.get(k) == number]:
+            corner = (rows[0] - 0.5, rows[0] - 0.5)
+            ax.add_patch(
+                Rectangle(corner, len(rows), len(rows), fill=False, ec=class_colour(1), lw=2, clip_on=False)
             )
-            surface.text(left - 6, 18 + (row + 0.5) * cell, str(row + 1), style, theme.muted, "end")
-            if cell >= 16 or row % 5 == 4:
-                surface.text(left + (row + 0.5) * cell, 8, str(row + 1), TICKS, theme.muted, "middle")
-            for place, strength in enumerate(related.strength[k, shown].tolist()):
-                x, y = left + place * cell, 18 + row * cell
-                surface.box(x, y, cell - 1, cell - 1, mix(theme.ground, theme.accent, round(strength, 1)))
-                if cell >= 32 and place != row and strength >= 0.1:
-                    surface.text(
-                        x + cell / 2,
-                        y + cell / 2,
-                        f"{strength:.2f}",
-                        TICKS,
-                        theme.panel if strength > 0.6 else theme.text,
-                        "middle",
-                    )
-        for number in range(len(groups)):
-            if rows := [row for row, k in enumerate(shown) if group_of.get(related.names[k]) == number]:
-                surface.box(
-                    left + rows[0] * cell - 1,
-                    17 + rows[0] * cell,
-                    len(rows) * cell + 1,
-                    len(rows) * cell + 1,
-                    "",
-                    2,
-                    class_colour(1),
-                    2.5,
-                )
+    names = [f"{literal(related.names[k], 30)}  {row + 1}" for row, k in enumerate(shown)]
+    ax.set_yticks(range(len(shown)), names)
+    ax.set_xticks(range(len(shown)), [str(row + 1) for row in range(len(shown))])
+    ax.invert_yaxis()
 
-    def table() -> list[list[object]]:
-        return [
-            ["column", *related.names],
-            *([name, *row] for name, row in zip(related.names, related.strength.tolist(), strict=True)),
-        ]
 
+def _related_caption(related: Associations) -> str:
     caption = (
-        f"How closely each pair of columns goes together, from 0 to 1, on {related.rows:,} rows: "
+        f"How closely each pair of columns goes together, from 0 (faint) to 1, on {related.rows:,} rows: "
         "Spearman's |ρ| for numbers, Cramér's V for categories, and η between the two. Outlines are groups."
     )
-    if len(shown) < len(order):
-        caption += f" The {len(shown)} most related of {len(order):,} columns are shown."
-    return Picture("Related columns", caption, draw, 720, min(520, 44 * len(shown)) + 22, table)
+    if len(related.names) > _MOST_COLUMNS:
+        caption += f" The {_MOST_COLUMNS} most related of {len(related.names):,} columns are shown."
+    return caption
 
 
-def _draw_measures(audit: Audit, surface: Surface, width: float, height: float, theme: Theme) -> None:
-    findings = audit.features[: max(1, min(_MOST_FINDINGS, int(height // _ROW) - 1))]
-    panels = {
-        "Training share": [(f.training_share, percent(f.training_share)) for f in findings],
-        "Permutation": [(f.permutation, brief(f.permutation)) for f in findings],
-        "Held-out MDI": [
-            (f.heldout_mdi, brief(f.heldout_mdi)) for f in findings if f.heldout_mdi is not None
-        ],
-        "Mean |SHAP|": [(f.shap, brief(f.shap)) for f in findings if f.shap is not None],
-    }
-    panels = {title: values for title, values in panels.items() if values}
-    left = round(min(width * 0.25, max(width_of(f.name[:80], SMALL) for f in findings) * 1.1)) + 12
-    step = (width - left - 84) / len(panels)
-    for row, finding in enumerate(findings, 1):
-        surface.text(
-            left - 10, (row + 0.5) * _ROW, elide(finding.name, SMALL, left - 11), SMALL, theme.text, "end"
-        )
-        surface.text(
-            width - 80,
-            (row + 0.5) * _ROW,
-            finding.label,
-            SMALL_BOLD,
-            verdict_colour(finding.verdict, theme),
-        )
-    for place, (title, values) in enumerate(panels.items()):
-        whiskers = [(f.low, f.high) for f in findings] if title == "Permutation" else []
-        ends = [0, *(value for value, _ in values), *(end for pair in whiskers for end in pair)]
-        axis = Axis(min(ends), max(ends), left + place * step, left + (place + 1) * step - 70)
-        surface.text(axis.start, _ROW / 2, title, SMALL_BOLD, theme.text)
-        surface.box(axis(0.0) - 0.5, _ROW, 1, len(findings) * _ROW, theme.line)
-        for row, (value, words) in enumerate(values, 1):
-            y = (row + 0.5) * _ROW
-            low, high = sorted((axis(0.0), axis(value)))
-            surface.box(
-                low,
-                y - 7,
-                high - low,
-                14,
-                mix(verdict_colour(findings[row - 1].verdict, theme), theme.panel, 0.45),
-            )
-            if whiskers:
-                high = max(high, axis(whiskers[row - 1][1]))
-                surface.lines([(axis(whiskers[row - 1][0]), y, axis(whiskers[row - 1][1]), y)], theme.text)
-            surface.text(high + 5, y, words, TICKS, theme.muted)
+def _related_table(related: Associations) -> Table:
+    lines = zip(related.names, related.strength.tolist(), strict=True)
+    return [["column", *related.names], *([name, *row] for name, row in lines)]
 
 
-def measures_picture(audit: Audit) -> Picture:
-    def table() -> list[list[object]]:
-        rows = audit.as_json()["features"]
-        return [list(rows[0]), *(list(row.values()) for row in rows)]
-
-    shown = min(_MOST_FINDINGS, len(audit.features))
-    caption = (
-        f"Training share: {audit.measures[0].label}. {audit.measures[1].label}, with 95% intervals. "
-        f"{audit.measures[1].notes[0]}"
-    )
-    if shown < len(audit.features):
-        caption += f" The {shown} columns with the largest training share are shown."
-    return Picture(
-        "The measures side by side",
-        caption,
-        partial(_draw_measures, audit),
-        880,
-        (shown + 1) * _ROW + 2,
-        table,
-    )
+MEASURES: PlotKind[Any] = PlotKind(
+    "measures", (Audit, Overview), _draw_measures, lambda _: "The measures side by side", _measures_caption
+)
+RELATED = PlotKind(
+    "related",
+    (Associations,),
+    _draw_related,
+    lambda _: "Related columns",
+    _related_caption,
+    table=_related_table,
+)
+KINDS: tuple[PlotKind[Any], ...] = (MEASURES, RELATED)

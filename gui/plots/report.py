@@ -19,12 +19,16 @@ table {{ border-collapse: collapse; width: 100%; }}
 td {{ border-top: 1px solid {LIGHT.line}; padding: 6px 14px 6px 0; vertical-align: top; }}
 td:first-child {{ font-weight: 600; overflow-wrap: anywhere; min-width: 8em; }}
 td:nth-child(2) {{ font-weight: 600; white-space: nowrap; }}
+th {{ text-align: left; font-weight: 400; color: {LIGHT.muted}; padding: 6px 14px 6px 0; }}
+.figures {{ margin: 1em 0; }}
+.figures td:nth-child(2) {{ font-weight: 400; }}
 """
 
 
 @dataclass(frozen=True)
 class Heading:
     text: str
+    keep: int = 90  # the height that must follow it on its page
 
 
 @dataclass(frozen=True)
@@ -34,13 +38,25 @@ class Entries:
     lines: Sequence[tuple[str, str, str, str]]
 
 
-Block = str | Heading | Entries | Picture
+@dataclass(frozen=True)
+class Figures:
+    """A table of short cells, with a name at the start of each line."""
+
+    header: Sequence[str]
+    lines: Sequence[Sequence[str]]
+
+
+Block = str | Heading | Entries | Figures | Picture
 
 
 @dataclass(frozen=True)
 class Report:
     title: str
     blocks: Sequence[Block]
+
+
+def _html_line(tag: str, cells: Sequence[str]) -> str:
+    return "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in cells) + "</tr>"
 
 
 def _html_of(block: Block) -> str:
@@ -50,6 +66,9 @@ def _html_of(block: Block) -> str:
         return f"<h2>{html.escape(block.text)}</h2>"
     if isinstance(block, str):
         return f"<p>{html.escape(block)}</p>"
+    if isinstance(block, Figures):
+        lines = [_html_line("th", block.header), *(_html_line("td", line) for line in block.lines)]
+        return "\n".join(['<table class="figures">', *lines, "</table>"])
     rows = (
         (
             f"<tr><td>{html.escape(name)}</td><td "
@@ -77,9 +96,14 @@ def _print(report: Report, pages: Pages) -> None:
         if isinstance(block, Picture):
             pages.picture(block)
         elif isinstance(block, Heading):
-            pages.paragraph(block.text, HEADING, before=12, keep=90)
+            pages.paragraph(block.text, HEADING, before=12, keep=block.keep)
         elif isinstance(block, str):
             pages.paragraph(block)
+        elif isinstance(block, Figures):
+            shares = [0.25, *[0.75 / (len(block.header) - 1)] * (len(block.header) - 1)]
+            for line in (block.header, *block.lines):
+                ink = LIGHT.muted if line is block.header else LIGHT.text
+                pages.columns([(cell, BODY, ink, share) for cell, share in zip(line, shares, strict=True)])
         else:
             for name, word, colour, sentence in block.lines:
                 pages.columns(

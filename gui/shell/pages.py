@@ -28,13 +28,10 @@ class FeaturesKind(PageKind):
     page = Page.FEATURES
     title = "Features"
 
-    def why_not(self) -> str:
-        return self._workspace.measures.why_not_method("permutation")
-
     def build(self) -> QWidget:
-        from sapwood.gui.pages.features.audit_window import AuditWindow
+        from sapwood.gui.pages.features.page import FeaturesPage
 
-        return AuditWindow(self._workspace)
+        return FeaturesPage(self._workspace)
 
 
 class RowsKind(PageKind):
@@ -78,6 +75,11 @@ class Pages(QStackedWidget):
         self._view_options = workspace.view_options
         self._kinds = {kind.page: kind(workspace) for kind in PAGES}
         self._built: dict[Page, QWidget] = {}
+        self._document = workspace.document
+        self._is_untouched = True  # nothing has been chosen since the document opened
+        self._document.opened.connect(partial(self._set_untouched, True))
+        self._selection.changed.connect(partial(self._set_untouched, False))
+        self._selection.page_changed.connect(partial(self._set_untouched, False))
         self._selection.page_changed.connect(self._follow)
         workspace.on_change(self._follow)
 
@@ -119,7 +121,17 @@ class Pages(QStackedWidget):
             return "Leave Practice to see this page."
         return self._kinds[page].why_not()
 
+    def focus_page(self) -> None:
+        """Before the window shows, too."""
+        page = self.widget_of(self._selection.page)
+        (page.canvas_panel.canvas if isinstance(page, TreePage) else page).setFocus()
+
+    def _set_untouched(self, is_untouched: bool) -> None:
+        self._is_untouched = is_untouched
+
     def _follow(self) -> None:
+        if self._is_untouched and self._document.dataset and len(self._document.ensemble.trees) > 1:
+            self._selection.show_page(Page.FEATURES)  # one tree of many says little
         page = self._selection.page
         if not self._kinds[page].applies() or self._why_not(page):
             self._selection.show_page(Page.TREE)

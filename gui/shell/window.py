@@ -20,7 +20,6 @@ from sapwood.gui.shell.commands.help import help_entries
 from sapwood.gui.shell.commands.pasting import Pasting
 from sapwood.gui.shell.commands.practice import Practice
 from sapwood.gui.shell.commands.rules import rule_entries
-from sapwood.gui.shell.commands.trust import trust_entries
 from sapwood.gui.shell.commands.viewing import Viewing, on_tree_page
 from sapwood.gui.shell.pages import Pages
 from sapwood.gui.shell.presentation import Presentation
@@ -81,7 +80,7 @@ class Window(QMainWindow):
         self._document.announce()
         self._show_guide()
         self.attached_rows.fetch()
-        self.canvas.setFocus()
+        self.pages.focus_page()
 
     def _menus(self) -> dict[str, list[Entry]]:
         viewing = Viewing(self.workspace, self.canvas_panel, self.chart, self.inspector, self.pages)
@@ -109,7 +108,6 @@ class Window(QMainWindow):
                 self._appearance.menu(),
             ],
             "&Data": self.data.entries(),
-            "&Trust": trust_entries(self.workspace, self),
             "E&xamples": [*self.documents.example_entries(), None, *self.data.sample_entries()],
             "&Practice": Practice(self.workspace, self, self.documents, self.inspector).entries(),
             "&Help": help_entries(self),
@@ -134,6 +132,7 @@ class Window(QMainWindow):
 
     def _connect(self) -> None:
         self.inspector.stop_early_asked.connect(self.commands["stop_early"].trigger)
+        self.workspace.messages.command_asked.connect(self._run_command)
         self.workspace.messages.refused.connect(self.banner.refuse)
         self._document.changed.connect(self._show_title)
         self._document.history_changed.connect(self._show_title)
@@ -161,6 +160,9 @@ class Window(QMainWindow):
         if any(each.state() == each.State.Running for each in self.findChildren(QAbstractAnimation)):
             return False
         return self._jobs.idle and all(view.settled for view in self.findChildren(WorkingView))
+
+    def _run_command(self, name: str) -> None:
+        self.commands[name].trigger()
 
     def _follow_appearance(self) -> None:
         self.set_theme(self._appearance.theme)

@@ -16,6 +16,7 @@ def words_for(error: Exception) -> str:
 class Messages(QObject):
     said = Signal(str)  # a passing remark, for the status bar
     refused = Signal(str)  # waits in the banner until it is read
+    command_asked = Signal(str)  # by its name, for a page whose remedy is one of the window's commands
 
     def say(self, text: str) -> None:
         self.said.emit(text)

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 
 import numpy as np
@@ -122,6 +123,7 @@ def _switch():
 
 def _with_rows(model, action, count=5000, **shape):
     stage = Stage(model(), *workloads.rows(count, seed=1, **shape))
+    stage.run(stage.do("page_tree"))
     if action in ("shap", "permutation"):
         return stage.run(
             partial(stage.workspace.view_options.measure_by, action, stage.workspace.measures.options)
@@ -129,10 +131,34 @@ def _with_rows(model, action, count=5000, **shape):
     return stage.run(stage.do(action))
 
 
+def _features(model, **shape):
+    """From opening a model with its rows until the page is complete, once its libraries are imported."""
+    from PySide6.QtWidgets import QPushButton
+
+    stage, found = Stage(example_path("twin")), sapwood.load(model())
+    stage.run(stage.do("page_features"))
+    X, y = workloads.rows(5000, seed=1, **shape)
+    found = found.attach(X, y)
+
+    def confirm():
+        for each in stage.window.findChildren(QPushButton):
+            if each.text() == "Yes, they are held out" and each.isVisible():
+                each.click()
+
+    def show():
+        stage.workspace.open(found)
+        confirm()
+
+    before = time.process_time()
+    result = measured(partial(stage.run, show), 1)
+    assert stage.window.pages.currentWidget().listing.findings.overview.audit
+    return result.pop("answer") | result | {"cpu": time.process_time() - before}
+
+
 def _cold_window():
     with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
         stage = _blank()
-        return stage.run(stage.do("example twin"), stage.do("audit"))
+        return stage.run(stage.do("example twin"), stage.do("page_features"))
 
 
 def _cold_command():
@@ -156,7 +182,9 @@ JOBS = {
     "Window: permutation, 2,000 columns, 500 rows": partial(
         _with_rows, wide, "permutation", 500, columns=2000
     ),
-    "Window: audit, forest, 5,000 rows": partial(_with_rows, forest, "audit"),
+    "Window: Features, 300 trees, 5,000 rows (goal 2 s)": partial(_features, workloads.xgboost),
+    "Window: Features, forest, 5,000 rows": partial(_features, forest),
+    "Window: Features, 2,000 columns, 5,000 rows (goal 500 MB)": partial(_features, wide, columns=2000),
     "Window: first example and audit, cold kernel cache": _cold_window,
     "API: open the forest's joblib file": partial(_load, forest),
     "API: open the forest's document": partial(_load, _saved),

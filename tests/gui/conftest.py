@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 import sapwood
 from helpers.driver import Driver
+from sapwood.gui.state.selection import Page
 from sapwood.resources import example_path
 
 
@@ -39,10 +40,14 @@ def start(no_leaks, qtbot, monkeypatch):
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(answer("path")()), ""))
     monkeypatch.setattr(QMessageBox, "question", answer("question"))
 
-    def open_window(source="two-levels", *rows):
+    def open_window(source="two-levels", *rows, page=Page.TREE):
+        """`page=None` leaves the window on the page that it opens on."""
         if isinstance(source, str):
             source = sapwood.Model(sapwood.load(example_path(source)).ensemble)
-        drivers.append(Driver(qtbot, sapwood.show(source, *rows, block=False)))
+        window = sapwood.show(source, *rows, block=False)
+        if page:
+            window.workspace.selection.show_page(page)
+        drivers.append(Driver(qtbot, window))
         return drivers[-1]
 
     yield open_window

@@ -11,7 +11,7 @@ from sklearn.ensemble import GradientBoostingRegressor, RandomForestRegressor
 import sapwood
 from helpers.driver import LEFT
 from sapwood.cli import main
-from sapwood.gui.pages.features.audit_window import AuditWindow
+from sapwood.gui.pages.features.page import FeaturesPage
 from sapwood.gui.panels.export_dialog import ExportDialog
 from sapwood.gui.plots.bar_picture import importance_picture
 from sapwood.gui.plots.bars import Bars
@@ -45,7 +45,9 @@ def grown(start):
 
 def test_a_typed_tree_has_no_page_switch_and_nothing_about_rows(app):
     assert not app.window.toolbar.switch.isVisible()
-    assert not any(app.action(name).isVisible() for name in ("page_rows", "audit", "rows", "next_tree"))
+    assert not any(
+        app.action(name).isVisible() for name in ("page_rows", "page_features", "rows", "next_tree")
+    )
     assert tabs(app) == ["Calculation"]
 
 
@@ -57,7 +59,7 @@ def test_pages_are_built_on_first_use_and_share_the_selection(grown):
     grown.settle()
     grown.click("In the selected node")
     assert grown.widget("rows").model().rowCount() == grown.selection.tree.rows[1]
-    assert grown.window.findChild(AuditWindow) is None
+    assert grown.window.findChild(FeaturesPage) is None
     assert not grown.action("prune").isEnabled()
     grown.qtbot.keyClick(grown.window, Qt.Key.Key_1, Qt.KeyboardModifier.ControlModifier)
     assert grown.window.canvas.hasFocus()

@@ -6,7 +6,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 import sapwood
-from sapwood.gui.pages.features.audit_window import AuditWindow
+from sapwood.gui.pages.features.page import FeaturesPage
 from sapwood.model.analyses.importance import measures, shap
 
 
@@ -30,6 +30,7 @@ def train_in_window(app, table, kind, seed=0, with_identifier=False):
     app.click(kind)
     app.click("Start")
     app.activate(app.window)
+    app.do("page_tree")
 
 
 @pytest.mark.parametrize(("button", "kind"), [("Random forest", "forest"), ("Boosting", "boosting")])
@@ -55,9 +56,9 @@ def test_one_tree_grows_alike(app, table):
 
 def test_the_audit_agrees_whatever_seed_divided_the_table(app, table):
     train_in_window(app, table, "Random forest", seed=7)
-    app.do("audit")
+    app.do("page_features")
     expected = sapwood.fit(table, "sold", "forest", seed=7).audit()
-    assert app.window.findChild(AuditWindow).result.as_json() == expected.as_json()
+    assert app.window.findChild(FeaturesPage).listing.findings.overview.audit.as_json() == expected.as_json()
 
 
 def test_mean_shap_of_a_sample_is_the_same_in_chart_plot_audit_and_api(app, table, tmp_path, monkeypatch):
@@ -70,11 +71,12 @@ def test_mean_shap_of_a_sample_is_the_same_in_chart_plot_audit_and_api(app, tabl
     assert "40 of the 100 rows" in app.window.chart.footer.text()
     assert app.raw == expected
 
-    app.do("shap_plots")
+    app.do("page_features")
+    app.click("SHAP beeswarm")
     app.click("Export SHAP plot")
     dots = pd.read_csv(app.save_export(tmp_path / "dots.csv"))
     assert dots.abs().mean().to_dict() == pytest.approx(expected)
 
-    app.do("audit")
-    findings = app.window.findChild(AuditWindow).result.features
+    app.click("Back to all features (Esc)")
+    findings = app.window.findChild(FeaturesPage).listing.findings.overview.audit.features
     assert {each.name: each.shap for each in findings} == pytest.approx(expected)

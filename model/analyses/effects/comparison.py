@@ -8,6 +8,7 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
+from sapwood.model.analyses.drift import ManyUnknownLabels
 from sapwood.model.analyses.effects.dependence import Dependence, PartialDependence, quick_dependence_rows
 from sapwood.model.analyses.effects.disagreements import Disagreements, disagreements_of
 from sapwood.model.analyses.effects.effect import Effect
@@ -198,7 +199,7 @@ def comparison_of(first: Side, second: Side, options: Options, progress: Progres
         audits.append(FeatureAudit(surely_held_out=True).run(ensemble, rows, part(stage, 0.25, 1)))
         trusted.append(options.surely_held_out or not leakage.warnings(ensemble, rows))
         doubts = dict.fromkeys(cautions((*side.notes, *scores[-1].notes, *audits[-1].notes)))
-        notes += [Caution(f"{title}: {doubt}", doubt.columns) for doubt in doubts]
+        notes += [_of_model(title, doubt) for doubt in doubts]
         if not trusted[-1]:
             notes.append(Caution(f"{title} gets no verdicts, since these rows seem to have trained it."))
     apart = disagreements_of(
@@ -208,6 +209,12 @@ def comparison_of(first: Side, second: Side, options: Options, progress: Progres
     return Comparison(
         options.titles, len(shared), tuple(scores), columns, tuple(dependences), apart, tuple(notes)
     )
+
+
+def _of_model(title: str, doubt: Caution) -> Caution:
+    """A report must still know the notices that quote the user's labels."""
+    kind = ManyUnknownLabels if isinstance(doubt, ManyUnknownLabels) else Caution
+    return kind(f"{title}: {doubt}", doubt.columns)
 
 
 def _compared_columns(audits: list[Audit], trusted: list[bool]) -> tuple[ComparedColumn, ...]:

@@ -1,26 +1,31 @@
-"""The window that shows and edits the groups of related columns."""
+"""Showing and editing the groups of related columns."""
 
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 
+from sapwood.gui.pages.features.findings import judged
 from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.panels.figure_view import FigureView
 from sapwood.gui.panels.live_panel import LivePanel
-from sapwood.gui.panels.plot_view import PlotView
-from sapwood.gui.plots.matrices import groups_picture
+from sapwood.gui.plots.matrices import RELATED
+from sapwood.gui.plots.plot import Plot
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import allow, column, label, push_button, row
+from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.model.analyses.importance.groups import Groups
 
 
-class GroupsWindow(LivePanel):
+class GroupsView(LivePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._exports = workspace.exports
+        self._selection = workspace.selection
         self._related = self.live("Comparing columns")
+        self._plotted: object = None
         self._marks: dict[str, str] = {}  # what the user typed beside each column
-        self.plot = PlotView(workspace.view_options, "groups_plot", "Related columns")
+        self.plot = FigureView(workspace, "groups_plot", "Related columns")
         self.members = QTableWidget(0, 2)
         self.members.setAccessibleName("Group of each column")
         self.members.setHorizontalHeaderLabels(["Column", "Group"])
@@ -51,6 +56,9 @@ class GroupsWindow(LivePanel):
             )
         )
 
+    def chart_picture(self) -> Picture | None:
+        return self.plot.picture()
+
     def _typed_groups(self) -> Groups:
         groups: dict[str, list[str]] = {}
         for name, mark in self._marks.items():
@@ -60,19 +68,23 @@ class GroupsWindow(LivePanel):
     def refresh(self) -> None:
         ensemble = self._document.ensemble
         dataset = self._document.dataset
-        model = self._document.model
         related = None
         if dataset:
-            related = self._related.get((dataset,), lambda progress: model.associations(progress=progress))
+            model = judged(self._document.model, self._selection.table)
+            related = self._related.get(
+                (dataset, model.judging_table()), lambda progress: model.associations(progress=progress)
+            )
         allow(self._reset, "The groups are the automatic ones." if ensemble.groups is None else "")
         self.members.setEnabled(related is not None)
         if related is None:
-            self.plot.show_picture(None, self._related.note if dataset else "No table is attached.")
+            self.plot.show_plot(None, self._related.note if dataset else "No table is attached.")
             return
         groups = related.groups if ensemble.groups is None else ensemble.groups
-        picture = groups_picture(related, groups)
-        self.plot.show_picture(picture)
-        self._caption.setText(picture.caption)
+        if self._plotted != (related, groups) or self.plot.plot is None:
+            self._plotted = (related, groups)
+            plot = Plot(RELATED, replace(related, groups=groups))
+            self.plot.show_plot(plot)
+            self._caption.setText(plot.caption)
         names = [related.names[k] for k in related.order]
         if list(self._marks) != names or set(map(frozenset, groups)) != set(
             map(frozenset, self._typed_groups())

@@ -1,38 +1,26 @@
-"""The window that trains a model again without some columns, and compares the two."""
+"""Training a model again without some columns, and comparing the two."""
 
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
-from sapwood.gui.panels.busy import Busy
 from sapwood.gui.panels.export_dialog import export_buttons
+from sapwood.gui.panels.figure_view import FigureView
 from sapwood.gui.panels.live_panel import LivePanel
-from sapwood.gui.panels.plot_view import PlotView
-from sapwood.gui.plots.bar_picture import importance_picture
-from sapwood.gui.plots.bars import Bars
+from sapwood.gui.plots.catalogue import plot_of
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import column, label, push_button, row
-from sapwood.model.analyses.importance.result import Importance
+from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.model.analyses.refit import Refit, why_not_refit
 from sapwood.model.tree.edits.core import Place
 
-_MOST_BARS = 14
 
+class RefitView(LivePanel):
+    adopted = Signal()
 
-def _comparison(refit: Refit) -> Bars:
-    """The dropped columns keep their rows, so that what they had can be seen."""
-    values = np.array([refit.after.raw.get(name, 0.0) for name in refit.before.names])
-    notes = ("Outlines are the values before.", refit.summary)
-    return Bars(
-        Importance(refit.after.method, refit.before.names, values, refit.after.label, notes),
-        ghost=refit.before,
-    )
-
-
-class RefitWindow(LivePanel):
     def __init__(self, workspace: Workspace) -> None:
         super().__init__(workspace)
         self._selection = workspace.selection
@@ -46,11 +34,10 @@ class RefitWindow(LivePanel):
         self.columns.itemChanged.connect(self.follow)
         self.summary = label("", "strong", wraps=True)
         self.summary.setObjectName("refit_summary")
-        self.plot = PlotView(workspace.view_options, "refit_plot", "Importance before and after")
+        self.plot = FigureView(workspace, "refit_plot", "Importance before and after")
         self._keep = push_button("Replace the open model", self._adopt, primary=True)
         footer = row(
             *export_buttons(self._exports, self, lambda _: self.plot.picture(), "comparison"),
-            Busy(self._jobs),
             None,
             self._keep,
         )
@@ -61,7 +48,6 @@ class RefitWindow(LivePanel):
                 column(
                     self.summary,
                     self.plot,
-                    label("Outlines are the values before.", "muted"),
                     footer,
                     stretch=1,
                 ),
@@ -70,6 +56,9 @@ class RefitWindow(LivePanel):
                 stretch=1,
             )
         )
+
+    def chart_picture(self) -> Picture | None:
+        return self.plot.picture()
 
     def _list(self, ticked: set[str]) -> None:
         self._listed = self._document.ensemble.input_names
@@ -108,17 +97,12 @@ class RefitWindow(LivePanel):
         refit: Refit | None = self._refit.result
         self._keep.setEnabled(refit is not None)
         self.summary.setText(refit.summary if refit else "")
-        picture = (
-            importance_picture(_comparison(refit), ensemble.title, _MOST_BARS, "After refitting")
-            if refit
-            else None
-        )
-        self.plot.show_picture(picture, reason or self._refit.note)
+        self.plot.show_plot(plot_of(refit) if refit else None, reason or self._refit.note)
 
     def _adopt(self) -> None:
         if (refit := self._refit.result) is not None:
             # An attachment of its own, since the rows are now encoded for fewer columns.
             ensemble = replace(refit.ensemble, attachment=replace(refit.ensemble.attachment))
-            self.close()
+            self.adopted.emit()
             refitted = replace(self._document.model, ensemble=ensemble, dataset=refit.dataset)
             self._document.edit("Refit", refitted, Place(0, 0))
