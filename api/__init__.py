@@ -6,6 +6,8 @@ from sapwood.model.analyses.effects.dependence import Dependence
 from sapwood.model.analyses.effects.disagreements import Disagreements
 from sapwood.model.analyses.effects.interactions import Interactions, Partners
 from sapwood.model.analyses.explanation import Explanation
+from sapwood.model.analyses.features.overview import Overview
+from sapwood.model.analyses.features.profile import Profile
 from sapwood.model.analyses.importance.groups import Associations
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.analyses.importance.shap import Shap
@@ -37,7 +39,9 @@ __all__ = [
     "Importance",
     "Interactions",
     "Model",
+    "Overview",
     "Partners",
+    "Profile",
     "PruningPath",
     "Reading",
     "Refit",
