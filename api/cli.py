@@ -25,6 +25,7 @@ from sapwood.commands import (
 )
 from sapwood.model.common.errors import (
     BrokenRow,
+    ColumnsAbsent,
     MixedCurrencies,
     NotHeldOut,
     RowsNeeded,
@@ -60,6 +61,7 @@ _REMEDIES: dict[type[SapwoodError], str] = {
     StrayCells: "In “sapwood fit”, use --type.",
     BrokenRow: "If the separator or the header row was guessed wrong, use --separator or --header.",
     MixedCurrencies: "In “sapwood fit”, use --type.",
+    ColumnsAbsent: "For one that has another name, use --column MODEL=TABLE.",
     UnclearHeader: "Use --header.",
     WrongEncoding: "Use --encoding.",
     TransformedRowsNeeded: "If they are such rows, use --transformed.",

@@ -36,7 +36,12 @@ def load_model(arguments: Namespace) -> Model:
         model = model.with_transformed_rows()
     if getattr(arguments, "classes", None):
         model = model.with_classes(arguments.classes)
-    return with_training(model, arguments)
+    return with_training(with_columns(model, arguments), arguments)
+
+
+def with_columns(model: Model, arguments: Namespace) -> Model:
+    pairs = getattr(arguments, "column_pairs", None)
+    return model.with_columns(dict(pairs)) if pairs else model
 
 
 def with_training(model: Model, arguments: Namespace) -> Model:

@@ -60,6 +60,14 @@ def meaning_options(parser: ArgumentParser) -> None:
         help="for a model trained on coded labels: the name of class 0; repeat it for each class in turn",
     )
     parser.add_argument(
+        "--column",
+        action="append",
+        dest="column_pairs",
+        type=_column_pair,
+        metavar="MODEL=TABLE",
+        help="the table's name for a column of the model, or for the prefix of dummies; may be repeated",
+    )
+    parser.add_argument(
         "--transformed",
         action="store_true",
         help="for a pipeline with a step that Sapwood does not know: the rows have been through its steps",
@@ -98,6 +106,13 @@ def reading_options(parser: ArgumentParser, weighs: bool = True) -> None:
         help='a text that means missing, in place of the usual ones; may be repeated, or be ""',
     )
     parser.add_argument("--totals", choices=("yes", "no"), help="whether the last rows are totals")
+
+
+def _column_pair(text: str) -> tuple[str, str]:
+    own, _, given = text.partition("=")
+    if not (own and given):
+        raise ArgumentTypeError(f"“{text}” is not the model's name, = and the table's name")
+    return own, given
 
 
 def _separator(text: str) -> str:

@@ -3,7 +3,14 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from sapwood.commands.arguments import load_model, reading_of, table_of, with_further_tables, with_training
+from sapwood.commands.arguments import (
+    load_model,
+    reading_of,
+    table_of,
+    with_columns,
+    with_further_tables,
+    with_training,
+)
 from sapwood.commands.options import (
     MODEL_FILE,
     attach_option,
@@ -45,7 +52,7 @@ def run(arguments: Namespace) -> None:
         if arguments.transformed:
             opened = opened.with_transformed_rows()
         if model is None:  # it was too large to load before the window showed
-            opened = with_training(opened, arguments)
+            opened = with_training(with_columns(opened, arguments), arguments)
         if (table := table_of(arguments, opened.ensemble)) is not None:
             opened = opened.attach(table, arguments.target, weight=arguments.weight, progress=progress)
         return with_further_tables(opened, arguments)

@@ -1,17 +1,18 @@
 """Edits that return another model."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Self
 
 from sapwood.model.application.rows import RowMethods
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import SapwoodError, refuse_if
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.training.growing import apply_split, grow
 from sapwood.model.training.ranking import NodeSplits, splits_at
 from sapwood.model.tree.attachment import Branches
 from sapwood.model.tree.conditions import Condition
+from sapwood.model.tree.edits.columns import map_columns, why_not_map_columns
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import name_classes
 from sapwood.model.tree.edits.structure import stop_early
@@ -49,6 +50,36 @@ class EditMethods(RowMethods):
     def with_classes(self, names: Sequence[object]) -> Self:
         """For a model trained on coded labels: the model with their names, in the order of the codes."""
         return self.with_ensemble(name_classes(self.ensemble, list(map(label_of, names))))
+
+    def with_columns(self, mapping: Mapping[str, str]) -> Self:
+        """The model for a table that has other names for its columns.
+
+        Parameters
+        ----------
+        mapping : mapping of str to str
+            From the model's name to the table's. The prefix of dummies, such as "plan" for "plan_pro"
+            and "plan_free", stands for them all.
+
+        Returns
+        -------
+        Model
+            A copy that goes by the table's names, and keeps them when it is saved.
+
+        Raises
+        ------
+        SapwoodError
+            If the model has no such column, or has tables attached under the present names.
+
+        Examples
+        --------
+        >>> import sapwood
+        >>> from sklearn.tree import DecisionTreeRegressor
+        >>> model = sapwood.load(DecisionTreeRegressor().fit([[20], [50]], [5, 7]))
+        >>> model.with_columns({"x0": "age"}).input_names
+        ['age']
+        """
+        refuse_if(why_not_map_columns(self.ensemble))
+        return self.with_ensemble(map_columns(self.ensemble, mapping))
 
     def with_transformed_rows(self) -> Self:
         """The model for rows that are transformed already, as they reach the trees.

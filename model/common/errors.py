@@ -48,6 +48,10 @@ class TransformedRowsNeeded(SapwoodError):
     """Sapwood cannot repeat what happens to rows before the trees. The user may vouch that it is done."""
 
 
+class ColumnsAbsent(SapwoodError):
+    """A table lacks columns that the model needs. The user may say that they have other names."""
+
+
 class UnclearCells(SapwoodError):
     """A column cannot be read until the user says how."""
 

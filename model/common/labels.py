@@ -1,5 +1,7 @@
 """The labels of categories and classes, and which spellings mean the same."""
 
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
@@ -54,6 +56,11 @@ def short_names(names: Sequence[str]) -> tuple[str, ...]:
         return tuple(names)
     uses = Counter(rest for _, rest in parts)
     return tuple(f"{rest} ({prefix})" if prefix and uses[rest] > 1 else rest for prefix, rest in parts)
+
+
+def name_key(name: str) -> str:
+    """Forgives case, spaces, and the underscores that LightGBM puts in their place."""
+    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def label_key(label: str, any_case: bool = False) -> str:

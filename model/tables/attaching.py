@@ -7,12 +7,13 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
+from sapwood.model.common.labels import name_key
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.containers import as_table
 from sapwood.model.tables.dataset import Dataset, make_dataset, remarks_on, with_source
 from sapwood.model.tables.gaps import with_missing_noted
-from sapwood.model.tables.inputs import adapted, match_inputs, name_key
+from sapwood.model.tables.inputs import adapted, match_inputs, reshaped
 from sapwood.model.tables.overlap import without_training_rows
 from sapwood.model.tables.rows import Rows, rows_from, target_names, unlabelled_rows
 from sapwood.model.tree.attachment import Attachment, Source
@@ -61,13 +62,20 @@ def _joined(first: Rows, second: Rows) -> Rows:
     )
 
 
-def adapted_to(ensemble: Ensemble, table: "Table | Array", y: object, weight: object) -> Ensemble:
-    """With what the table tells of the features. `y` and `weight` may name columns, which are no inputs."""
+def adapted_to(
+    ensemble: Ensemble, table: "Table | Array", y: object, weight: object, once: bool = False
+) -> Ensemble:
+    """With what the table tells of the features. `y` and `weight` may name columns, which are no inputs.
+
+    Rows that are given `once` meet no attached table but the training one.
+    """
     others = list(target_names(ensemble, table, y))
     if isinstance(weight, str):
         others.append(weight)
     elif ensemble.attachment:
         others.append(ensemble.attachment.weight)
+    if once and not (ensemble.attachment and ensemble.attachment.training):
+        ensemble = reshaped(ensemble, table, others)
     return adapted(ensemble, table, others)
 
 

@@ -26,7 +26,7 @@ def _dense(sparse: Any, ensemble: Ensemble | None) -> Array:
     if ensemble is None or ensemble.origin is None or not ensemble.origin.gaps_are_missing:
         return array.view(FromSparse)
     stored = sparse.tocoo()
-    if not ensemble.inputs:
+    if not ensemble.inputs or ensemble.origin.intake.dummies:
         gaps = np.ones(array.shape, bool)
         gaps[stored.coords] = False
         return np.where(gaps, np.nan, array).view(FromSparse)

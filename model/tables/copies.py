@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
-from sapwood.model.tables.inputs import name_key
+from sapwood.model.common.labels import name_key
 from sapwood.model.tables.row_keys import (
     Content,
     Keys,

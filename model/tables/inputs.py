@@ -1,7 +1,6 @@
 """Matching the user's columns to a model's, and encoding rows for the kernels."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
-from sapwood.model.common.errors import SapwoodError, TransformedRowsNeeded, quoted
-from sapwood.model.common.labels import label_key
-from sapwood.model.tables import categories
+from sapwood.model.common.errors import ColumnsAbsent, SapwoodError, TransformedRowsNeeded, quoted
+from sapwood.model.common.labels import label_key, name_key
+from sapwood.model.tables import categories, dummies
 from sapwood.model.tables.containers import FromSparse, as_table
 from sapwood.model.tables.precision import ColumnType, with_precision
 from sapwood.model.tree.ensemble import Ensemble
@@ -23,11 +22,6 @@ if TYPE_CHECKING:
     from sapwood.model.tables.table import FrameColumn, Table
 
 CHUNK_CELLS = 2**22  # rows times features that are encoded at a time
-
-
-def name_key(name: str) -> str:
-    """Forgives case, spaces, and the underscores that LightGBM puts in their place."""
-    return re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
 def match_names(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]:
@@ -145,8 +139,45 @@ def require_traced(ensemble: Ensemble) -> None:
         )
 
 
+def reshaped(ensemble: Ensemble, table: "Table | Array", others: Sequence[str] = ()) -> Ensemble:
+    """A model that was fitted on dummies takes them or their variables, whichever the rows hold."""
+    if made := [name for name in dummies.dummy_names(ensemble) if name]:
+        if isinstance(table, np.ndarray) or not any(table.names):
+            width = table.shape[1] if isinstance(table, np.ndarray) else len(table.names)
+            are_dummies = width == len(ensemble.features)
+        else:
+            are_dummies = bool(match_names(made, table.columns)) and bool(_absent(ensemble, table))
+        if not are_dummies:
+            return ensemble
+        ensemble = dummies.on_dummies(ensemble)
+    if isinstance(table, np.ndarray) or not dummies.may_have_dummies(ensemble):
+        return ensemble
+    if not (absent := _absent(ensemble, table)):
+        return ensemble
+    # The dummy of a blank level would pass for the variable itself.
+    variables = {key for name in absent for key in dummies.prefix_keys(name)}
+    blanks = [
+        name for name in ensemble.input_names if name.endswith(("_", " ")) and name not in table.columns
+    ]
+    absent += [name for name in blanks if name_key(name) in variables]
+    spare = match_names(filter(None, others), table.columns).values()
+    columns = {name: column for name, column in table.columns.items() if name not in spare}
+    return dummies.on_variables(ensemble, columns, set(absent))
+
+
+def _absent(ensemble: Ensemble, table: "Table") -> list[str]:
+    needed = list(dict.fromkeys(feature.input_name for feature in ensemble.features))
+    found = match_names(needed, table.columns)
+    return [name for name in needed if name not in found]
+
+
 def may_adapt(ensemble: Ensemble) -> bool:
     """Whether a table could tell something of the features that the model does not record."""
+    has_dummies = dummies.may_have_dummies(ensemble) or bool(dummies.dummy_names(ensemble))
+    return has_dummies or _lacks_labels_or_names(ensemble)
+
+
+def _lacks_labels_or_names(ensemble: Ensemble) -> bool:
     origin = ensemble.origin
     return origin is not None and (
         bool(origin.intake.label_lists) or (origin.rows_transformed and origin.unnamed)
@@ -154,8 +185,10 @@ def may_adapt(ensemble: Ensemble) -> bool:
 
 
 def adapted(ensemble: Ensemble, table: "Table | Array", others: Sequence[str] = ()) -> Ensemble:
-    """With the names of a transformed table's columns, and with labels on the features that own them."""
-    if not may_adapt(ensemble) or isinstance(table, np.ndarray):
+    """With the table's variables or transformed columns, and with labels on the features that own them."""
+    if not (ensemble.attachment and ensemble.attachment.sources):  # all its tables must be of one shape
+        ensemble = reshaped(ensemble, table, others)
+    if not _lacks_labels_or_names(ensemble) or isinstance(table, np.ndarray):
         return ensemble
     assert ensemble.origin
     require_traced(ensemble)
@@ -175,9 +208,18 @@ def adapted_like(ensemble: Ensemble, other: Ensemble) -> Ensemble:
     """With what attaching rows to `other`, a copy of it, has settled."""
     if ensemble.origin and other.origin and other.origin.rows_transformed:
         ensemble = replace(ensemble, origin=replace(ensemble.origin, rows_transformed=True))
-    if may_adapt(other) and len(other.features) == len(ensemble.features):
-        ensemble = replace(ensemble, features=other.features)
-    return ensemble
+    if len(other.features) != len(ensemble.features):
+        return ensemble
+    if ensemble.origin and other.origin and other.input_names != ensemble.input_names:
+        return replace(
+            ensemble,
+            features=other.features,
+            inputs=other.inputs,
+            origin=replace(ensemble.origin, intake=other.origin.intake, unnamed=other.origin.unnamed),
+            groups=other.groups,
+            had_missing=other.had_missing,
+        )
+    return replace(ensemble, features=other.features) if _lacks_labels_or_names(other) else ensemble
 
 
 def _array_inputs(ensemble: Ensemble, array: Array) -> Inputs:
@@ -270,7 +312,20 @@ def _choose_columns(ensemble: Ensemble, table: "Table", others: Sequence[str]) -
         return in_order, any(table.names)
     absent = [name for name in needed if name not in found]
     noun = "columns" if len(absent) > 1 else "column"
-    raise SapwoodError(f"{table.name} lacks the model's {noun} {quoted(absent, 12)}.")
+    hint = _hint_at_dummies(ensemble, absent, present)
+    raise ColumnsAbsent(f"{table.name} lacks the model's {noun} {quoted(absent, 12)}.{hint}")
+
+
+def _hint_at_dummies(ensemble: Ensemble, absent: Sequence[str], present: Sequence[str]) -> str:
+    if match_names(filter(None, dummies.dummy_names(ensemble)), present):
+        return " It has their dummies. Give the columns themselves, as the attached table does."
+    keys = {name_key(name): name for name in present}
+    for name in absent if dummies.may_have_dummies(ensemble) else ():
+        for key in sorted(dummies.prefix_keys(name) & keys.keys(), key=len, reverse=True):
+            if ensemble.attachment and ensemble.attachment.sources:
+                return f" If “{name}” is a dummy, give the dummies, as the attached table does."
+            return f" If “{name}” is a dummy of “{keys[key]}”, first attach a table that has that level."
+    return ""
 
 
 def _refuse_codes_for_labels(features: Sequence[Feature], numeric: Mapping[str, Values]) -> None:

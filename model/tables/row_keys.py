@@ -14,8 +14,9 @@ from numpy.typing import NDArray
 
 from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.labels import name_key
 from sapwood.model.tables.identifiers import looks_like_identifier
-from sapwood.model.tables.inputs import find_column, name_key
+from sapwood.model.tables.inputs import find_column
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.features import Values, first_lookups
 

@@ -24,6 +24,7 @@ class Intake:
     # doubt, the lists are kept, with the least and the greatest value that each feature had in training.
     label_lists: tuple[tuple[str, ...], ...] = ()
     ranges: tuple[tuple[float, float] | None, ...] = ()
+    dummies: tuple[str, ...] = ()  # once they are made from a table's variables: each feature's, or ""
 
 
 def only_assignment(fits: list[list[bool]]) -> list[int] | None:

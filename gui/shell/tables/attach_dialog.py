@@ -1,25 +1,38 @@
 """Attaching a table to the open model."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
+from sapwood.gui.shell.tables.column_choices import ColumnChoices
 from sapwood.gui.shell.tables.table_form import Loaded, TableForm, offer_targets
 from sapwood.gui.state.document import Document
 from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.widgets.controls import Segmented, chooser, column, label, menu_text, say
 from sapwood.gui.widgets.drawing.text import BODY, elide
-from sapwood.model.common.errors import TransformedRowsNeeded, UnclearLayout, UnknownClasses, quoted
+from sapwood.model.common.errors import (
+    SapwoodError,
+    TransformedRowsNeeded,
+    UnclearLayout,
+    UnknownClasses,
+    quoted,
+)
+from sapwood.model.common.labels import name_key
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
-from sapwood.model.tables.inputs import name_key
+from sapwood.model.tables.dummies import dummy_names, prefix_for
+from sapwood.model.tables.inputs import reshaped
 from sapwood.model.tables.labelling import categories_of
 from sapwood.model.tables.named import free_name, has_own_target
 from sapwood.model.tree.attachment import Reading
+from sapwood.model.tree.edits.columns import map_columns, why_not_map_columns
+from sapwood.model.tree.ensemble import Ensemble
 
 if TYPE_CHECKING:
     from sapwood.model.tables.table import Table
+    from sapwood.model.training.starting import ColumnSummary
 
 _ROLES = (
     "Rows that the model never saw. They give the held-out score, permutation importance and the audit.",
@@ -32,6 +45,10 @@ _ROLES = (
 _TRAINING, _OTHER = 1, 2
 
 
+def _needed(ensemble: Ensemble) -> list[str]:
+    return list(dict.fromkeys(feature.input_name for feature in ensemble.features))
+
+
 class AttachDialog(TableForm):
     def __init__(
         self, document: Document, jobs: Jobs, parent: QWidget, path: Path, loaded: Loaded | UnclearLayout
@@ -41,6 +58,8 @@ class AttachDialog(TableForm):
         self._is_first_table = True
         self._matched = label("", wraps=True)
         self._matched.setObjectName("columns_found")
+        self.columns = ColumnChoices()
+        self.columns.changed.connect(self._show_match)
         self.role = Segmented("Held-out rows", "Training rows", "Other rows")
         self._meaning = label(_ROLES[0], "muted", wraps=True)
         self.role.chosen.connect(self._show_role)
@@ -76,6 +95,7 @@ class AttachDialog(TableForm):
             column(
                 self.heading,
                 self._matched,
+                self.columns,
                 self.form,
                 self.settings,
                 self.problem,
@@ -92,20 +112,61 @@ class AttachDialog(TableForm):
     def show_table(self) -> None:
         if not self.loaded:
             say(self._matched, "")
+            self.columns.offer([], [])
             return
+        ensemble = self._matching({})
+        absent = (
+            [] if why_not_map_columns(ensemble) or self._goes_in_order(ensemble) else self._absent(ensemble)
+        )
+        self.columns.offer(absent, [summary.name for summary in self._spare(ensemble)])
+        self._show_match()
+
+    @property
+    def _mapping(self) -> dict[str, str]:
+        """The variable that is chosen for one dummy serves all that share its prefix."""
+        assert self.loaded
+        columns = self.loaded.table.columns
+        return {prefix_for(name, columns[own]) or name: own for name, own in self.columns.chosen.items()}
+
+    def _matching(self, mapping: dict[str, str]) -> Ensemble:
+        """The model as it would take this table. What stands in the way is said on attaching."""
+        assert self.loaded
         ensemble = self._document.ensemble
-        needed = list(dict.fromkeys(feature.input_name for feature in ensemble.features))
+        if not (ensemble.attachment and ensemble.attachment.sources):
+            with suppress(SapwoodError):
+                ensemble = map_columns(ensemble, mapping)
+                ensemble = reshaped(ensemble, self.loaded.table)
+        return ensemble
+
+    def _absent(self, ensemble: Ensemble) -> list[str]:
         present = {name_key(summary.name) for summary in self.summaries}
-        absent = [name for name in needed if name_key(name) not in present]
+        return [name for name in _needed(ensemble) if name_key(name) not in present]
+
+    def _spare(self, ensemble: Ensemble) -> "list[ColumnSummary]":
+        inputs = set(map(name_key, ensemble.input_names))
+        return [summary for summary in self.summaries if name_key(summary.name) not in inputs]
+
+    def _goes_in_order(self, ensemble: Ensemble) -> bool:
+        return bool(ensemble.origin and ensemble.origin.unnamed) and self._absent(ensemble) == _needed(
+            ensemble
+        )
+
+    def _show_match(self) -> None:
+        assert self.loaded
+        ensemble = self._matching(self._mapping)
+        needed, absent = _needed(ensemble), self._absent(ensemble)
+        self.columns.show_only(absent)
         if not absent:
             words = "Every column that the model needs is here."
-        elif len(absent) == len(needed) and ensemble.origin and ensemble.origin.unnamed:
+            made = zip(ensemble.features, dummy_names(ensemble), strict=False)
+            if variables := list(dict.fromkeys(feature.input_name for feature, dummy in made if dummy)):
+                words += f" Its dummies are made from {quoted(variables, 12)}."
+        elif self._goes_in_order(ensemble):
             words = "The model has no column names, so the table's columns are matched in order."
         else:
             words = f"Absent from this table: {quoted(absent, 12)}. The model needs {len(needed):,} in all."
         say(self._matched, words)
-        inputs = set(map(name_key, ensemble.input_names))
-        spare = [summary for summary in self.summaries if name_key(summary.name) not in inputs]
+        spare = self._spare(ensemble)
         known = dict(enumerate(ensemble.attachment.targets if ensemble.attachment else ()))
         for position, target in enumerate(self.targets):
             offer_targets(target, spare or self.summaries, target.currentText() or known.get(position, ""))
@@ -162,6 +223,7 @@ class AttachDialog(TableForm):
     def submit(self, table: "Table") -> None:
         names_classes = self._codes.isVisible() and self._codes.isChecked()
         model = self._document.model.with_classes(self._labels) if names_classes else self._document.model
+        mapping = self._mapping
         if self.transformed.isChecked():
             model = model.with_transformed_rows()
         targets = [target.currentText() for target in self.targets]
@@ -176,7 +238,8 @@ class AttachDialog(TableForm):
             name = self.name.text().strip() or self.name.placeholderText()
 
         def work(progress: Progress) -> Model:
-            attached = model.attach(table, y, weight=weight, training=training, name=name, progress=progress)
+            mapped = model.with_columns(mapping) if mapping else model
+            attached = mapped.attach(table, y, weight=weight, training=training, name=name, progress=progress)
             return attached.prepared(progress)
 
         def done(attached: Model) -> None:

@@ -7,7 +7,7 @@ import polars as pl
 
 from sapwood.model.common.arrays import Array
 from sapwood.model.tables.columns import Column
-from sapwood.model.tables.inputs import Inputs, adapted, match_inputs, match_names
+from sapwood.model.tables.inputs import Inputs, adapted, match_inputs, match_names, reshaped
 from sapwood.model.tables.passing.sampling import PartColumn
 from sapwood.model.tables.table import FrameColumn, Table
 from sapwood.model.tree.ensemble import Ensemble
@@ -36,6 +36,7 @@ def _with_gaps_for(table: Table, names: list[str]) -> Table:
 
 def matched(ensemble: Ensemble, rows: Table | Array, others: list[str]) -> tuple[Ensemble, Inputs]:
     """The model as the rows complete it, and its inputs. `others` are columns that are never inputs."""
+    ensemble = reshaped(ensemble, rows, others)
     used = _used_inputs(ensemble)
     if isinstance(rows, Table) and any(rows.names):
         found = match_names(ensemble.input_names, rows.columns)

@@ -13,10 +13,11 @@ from sapwood.model.common import limits
 from sapwood.model.common.arrays import Array, Ints, Mask
 from sapwood.model.common.errors import SapwoodError, UnclearHeader
 from sapwood.model.common.files import FileBytes, read_file
-from sapwood.model.common.labels import label_of
+from sapwood.model.common.labels import label_of, name_key
 from sapwood.model.common.parallel import runs
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.containers import as_table
+from sapwood.model.tables.dummies import dummy_names, may_have_dummies
 from sapwood.model.tables.files import (
     PARQUET_START,
     WORKBOOK_STARTS,
@@ -25,7 +26,6 @@ from sapwood.model.tables.files import (
     refusing_damage,
 )
 from sapwood.model.tables.frames import table_of
-from sapwood.model.tables.inputs import name_key
 from sapwood.model.tables.layout import has_content, kept_columns
 from sapwood.model.tables.passing.own_cells import frame_cells, numbered, sheet_cells
 from sapwood.model.tables.passing.sampling import Sampler
@@ -74,6 +74,10 @@ def source_of(data: Any, ensemble: Ensemble, reading: Reading | None, progress: 
 
 def _watched(titles: Sequence[str], ensemble: Ensemble) -> Collection[int]:
     """The columns that the model may read."""
+    if may_have_dummies(ensemble) or dummy_names(ensemble):
+        is_whole = set(map(name_key, ensemble.input_names)) <= set(map(name_key, titles))
+        if not is_whole:  # it may read any of them, as a variable or as a dummy
+            return range(len(titles))
     wanted = set(map(name_key, ensemble.input_names))
     places = [place for place, title in enumerate(titles) if name_key(title) in wanted]
     return places or range(len(titles))
