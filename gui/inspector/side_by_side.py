@@ -63,8 +63,9 @@ def comparison(
         for k in np.sort(leaders[:_MOST_CLASSES]).tolist():
             lines.append(both(ensemble.classes[k], partial(_share, node, k), has_counts))
     elif not ensemble.classes:
-        lines.append(both("Mean", lambda each: brief(each.mean[node, 0]), tree.mean.shape[1] > 0))
-        lines.append(both("Variance", lambda each: brief(each.impurity[node]), tree.mean.shape[1] > 0))
+        has_means = tree.mean.shape[1] > 0 and not ensemble.target_steps  # which would be in other units
+        lines.append(both("Mean", lambda each: brief(each.mean[node, 0]), has_means))
+        lines.append(both("Variance", lambda each: brief(each.impurity[node]), has_means))
     if (
         tree.shape.is_split[node]
         and not why_not_method(ensemble, "heldout_mdi")

@@ -47,6 +47,7 @@ class Status(QStatusBar):
             f"{origin.library} {origin.version} {origin.estimator}"
             if origin and origin.library != "Sapwood"
             else "",
+            f"only the part “{origin.part}” of {origin.whole}" if origin and origin.part else "",
             counted(len(ensemble.trees), "tree"),
             counted(ensemble.node_count, "node"),
             "" if self._document.training else weight,

@@ -58,7 +58,7 @@ class Result(ABC):
 
     def with_notes(self, *notes: str) -> Self:
         result = copy(self)
-        object.__setattr__(result, "notes", (*self.notes, *notes))  # results are frozen
+        object.__setattr__(result, "notes", tuple(dict.fromkeys((*self.notes, *notes))))  # results are frozen
         return result
 
     def to_frame(self) -> "pl.DataFrame":

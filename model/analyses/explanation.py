@@ -11,7 +11,7 @@ from sapwood.model.analyses.effects.naming import predicted_names, subjects_of
 from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.analyses.importance.shap import explainer_of, merged, shap_units
-from sapwood.model.analyses.predictions.outcomes import chosen_classes, predicted
+from sapwood.model.analyses.predictions.outcomes import predicted
 from sapwood.model.analyses.predictions.reasons import towards
 from sapwood.model.analyses.what_if import (
     asked_columns,
@@ -128,7 +128,7 @@ def _output_of(ensemble: Ensemble, wanted: int | str | None, outcome: Floats) ->
     if names != ensemble.classes:
         return 0
     event = ensemble.event_class
-    return int(chosen_classes(ensemble, outcome[None])[0]) if event is None else event
+    return int(ensemble.chosen_classes(outcome[None])[0]) if event is None else event
 
 
 def _encoded(ensemble: Ensemble, source: Source | None, typed: Mapping[str, str]) -> Floats:
@@ -202,7 +202,7 @@ def explain_row(
     unchanged = outcome_of(_encoded(ensemble, source, {})) if source and typed else None
     output = _output_of(ensemble, wanted, outcome if unchanged is None else unchanged)
     names, has_link = explained_outputs(ensemble), ensemble.link != "unknown"
-    notes: tuple[str, ...] = on_unknown_labels(ensemble, typed)
+    notes: tuple[str, ...] = (*ensemble.notices, *on_unknown_labels(ensemble, typed))
     pushes, base, baseline = [], None, None
     if reason := SHAP.why_not(ensemble):
         notes += (Notice(reason),)
@@ -229,7 +229,7 @@ def explain_row(
         texts=tuple(text for _, text, _ in pushes),
         values=np.array([value for _, _, value in pushes], float),
         base=base,
-        units=shap_units(ensemble),
+        units=f"{shap_units(ensemble)}, reversed" if ensemble.target_falls else shap_units(ensemble),
         cells={name: texts[name] for name in asked},
         changes=typed if source else {},
         route=route,

@@ -7,7 +7,7 @@ from math import ceil
 import numpy as np
 import polars as pl
 
-from sapwood.model.analyses.predictions.outcomes import chosen_classes, outcome_columns, predicted
+from sapwood.model.analyses.predictions.outcomes import outcome_columns, predicted
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.compute.prediction import packed_trees, why_not_predict, why_not_score
@@ -169,7 +169,7 @@ def _errors(ensemble: Ensemble, rows: Rows, values: Floats) -> tuple[Floats | No
         return None, None
     if ensemble.classes:
         missed = 1 - values[np.arange(len(rows)), rows.classes]
-        return missed, chosen_classes(ensemble, values) != rows.classes
+        return missed, ensemble.chosen_classes(values) != rows.classes
     errors = np.abs(values[:, 0] - rows.target[:, 0])
     is_worst = np.zeros(len(rows), bool)
     is_worst[np.argsort(-errors, kind="stable")[: ceil(len(rows) * _WORST_SHARE)]] = True

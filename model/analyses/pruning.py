@@ -13,6 +13,7 @@ from sapwood.model.analyses.importance.methods import default_method
 from sapwood.model.analyses.ranking import Ranking, mean_auc
 from sapwood.model.analyses.scores import headline_name, ranked_classes
 from sapwood.model.common.arrays import Floats, Mask, ratio
+from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import counted
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -156,6 +157,10 @@ def step_scores(ensemble: Ensemble, tree: Tree, step_of: Floats, rows: Rows) -> 
 
 
 def pruning_path(ensemble: Ensemble, tree: Tree, training: Rows, heldout: Rows | None) -> PruningPath:
+    if ensemble.target_steps:
+        raise SapwoodError(
+            "The tree was fitted to a transformed target, so the rows cannot judge its pruning."
+        )
     step_of, costs = pruning_steps(ensemble, tree)
     return PruningPath(
         tree,

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from sapwood.model.analyses.calibration import line_calibration, probability_calibration, tail_damping
 from sapwood.model.analyses.ranking import Ranking, mean_auc
-from sapwood.model.common.arrays import Floats
+from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import counted, figure
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.compute.prediction import apply_link, packed_trees
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.attachment import HELD_OUT, TRAINING
+from sapwood.model.tree.cutoff import likeliest
 from sapwood.model.tree.ensemble import Ensemble
 
 # From predictions (rows, ..., outputs) and targets (rows, 1..., targets).
@@ -38,9 +40,8 @@ def _log_loss(shares: Floats, target: Floats) -> Floats:
     return loss
 
 
-def _error(shares: Floats, target: Floats) -> Floats:
-    # Shares that tie differ in their last bits with the order of summing, which must not pick the class.
-    return np.asarray(np.round(shares, 12).argmax(axis=-1) != target[..., 0], float)
+def _error(shares: Floats, target: Floats, choose: Callable[[Floats], Ints] = likeliest) -> Floats:
+    return np.asarray(choose(shares) != target[..., 0], float)
 
 
 def _squared(values: Floats, target: Floats) -> Floats:
@@ -129,6 +130,8 @@ def metric_named(ensemble: Ensemble, key: str | None) -> Metric:
     keys = metrics_for(ensemble)
     if key and key not in keys:
         raise SapwoodError(f"The metric “{key}” does not fit this model. Use one of {', '.join(keys)}.")
+    if key == "accuracy":
+        return replace(METRICS[key], loss=partial(_error, choose=ensemble.chosen_classes))
     return METRICS[key or keys[0]]
 
 

@@ -208,7 +208,7 @@ class AnalysisMethods(RowMethods):
         if weight is not None and analysis.needs is not Needs.HELD_OUT_ROWS:
             raise SapwoodError(f"{analysis.name} does not weight rows. Leave the weight out.")
         if analysis.needs is Needs.TREES:
-            return analysis.run(ensemble, None, progress)
+            return analysis.run(ensemble, None, progress).with_notes(*ensemble.notices)
         model = self._with_all_labels()
         if model is not self:
             return model.run(analysis, X, y, weight, progress)
@@ -217,11 +217,11 @@ class AnalysisMethods(RowMethods):
             ensemble = adapted_to(ensemble, table, y, weight)
         if analysis.needs is Needs.ROWS:
             dataset = self._own_dataset() if X is None else rows_to_explain(ensemble, X, y)
-            notices = fit_notices(ensemble, dataset.any_rows)
+            notices = (*ensemble.notices, *fit_notices(ensemble, dataset.any_rows))
             return analysis.run(ensemble, dataset.any_rows, progress).with_notes(*dataset.notes, *notices)
         dataset = self.with_ensemble(ensemble)._scored_dataset(X, y, weight)
         assert dataset.heldout
-        notices = fit_notices(ensemble, dataset.heldout)
+        notices = (*ensemble.notices, *fit_notices(ensemble, dataset.heldout))
         result = analysis.run(ensemble, dataset.heldout, progress)
         return result.with_notes(*dataset.notes, *notices, *leakage.warnings(ensemble, dataset.heldout))
 

@@ -45,7 +45,11 @@ class ScoreMethods(AnalysisMethods):
         dataset = self._own_dataset()
         if dataset.chosen == TRAINING:
             refuse_if(Scoring.why_not(self.ensemble))
-            return Scoring(TRAINING).run(self.ensemble, dataset.training, progress).with_notes(_FLATTERS)
+            return (
+                Scoring(TRAINING)
+                .run(self.ensemble, dataset.training, progress)
+                .with_notes(_FLATTERS, *self.ensemble.notices)
+            )
         name = dataset.chosen or next((each for each in _scored(dataset) if each != TRAINING), HELD_OUT)
         model = self if name == HELD_OUT else self.using(name)
         return model.run(Scoring(name), None, y, weight, progress)
@@ -72,7 +76,10 @@ class ScoreMethods(AnalysisMethods):
             own += [leak if name == HELD_OUT else Caution(f"{name}: {leak}") for leak in leaks]
         bare = [name for name, each in dataset.named.items() if not each.rows.has_target]
         unscored = [Notice(f"Not scored, for want of a target: {quoted(bare)}.")] if bare else []
-        return Scores(tuple(found), tuple(dict.fromkeys((*_cautions_of(dataset), *own, *unscored))))
+        return Scores(
+            tuple(found),
+            tuple(dict.fromkeys((*self.ensemble.notices, *_cautions_of(dataset), *own, *unscored))),
+        )
 
     def segments(self, event: object = None) -> Segments:
         """The leaves of a single tree, with their figures on every attached table.
@@ -92,7 +99,9 @@ class ScoreMethods(AnalysisMethods):
         dataset = model._own_dataset()
         tables = {name: each.scored or each.rows for name, each in dataset.named.items()}
         position = None if event is None else self._class_position(event)
-        return segments_of(model.ensemble, tables, position).with_notes(*_cautions_of(dataset))
+        return segments_of(model.ensemble, tables, position).with_notes(
+            *self.ensemble.notices, *_cautions_of(dataset)
+        )
 
     def headlines(self, progress: Progress = silent) -> list[Headline]:
         """AUC or R² on each table that has a target, the training rows last."""

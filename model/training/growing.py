@@ -44,6 +44,8 @@ def why_not_grow(ensemble: Ensemble, training: Rows | None) -> str:
             "Only trees with one target, grown by Gini, entropy or variance without constraints, "
             "can be re-split."
         )
+    if ensemble.target_steps or any(feature.is_curved for feature in ensemble.features):
+        return "A tree whose target or columns pass through a function cannot be re-split."
     if training:
         return ""
     return "Open a table to grow a tree from rows." if ensemble.typed else FITTED

@@ -47,11 +47,11 @@ class _Function:
 def _call(name: str, values: Array) -> Array:
     if name == "cube":
         return values**3
-    library: Any = np
     if name in IN_SCIPY:
-        from scipy import special as library
-    result: Array = getattr(library, name)(values)
-    return result
+        from scipy import special
+
+        return np.asarray(getattr(special, name)(values))
+    return np.asarray(getattr(np, name)(values))
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Power(_Function):
         if self.method == "box-cox":
             return np.asarray(inv_boxcox(values, self.exponent))
         below = -inv_boxcox1p(-values, 2 - self.exponent)
-        return np.where(values >= 0, inv_boxcox1p(values, self.exponent), below)
+        return np.asarray(np.where(values >= 0, inv_boxcox1p(values, self.exponent), below))
 
 
 @dataclass(frozen=True)

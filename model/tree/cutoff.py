@@ -6,7 +6,13 @@ import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints
 
-_NOISE = 1e-14  # what the order of summing does to a share
+_NOISE = 1e-13  # what the order of summing, or rounding against it, does to a share
+
+
+def likeliest(shares: Floats) -> Ints:
+    """Shares that tie differ in their last bits with the order of summing, which must not pick the class."""
+    chosen: Ints = np.round(shares, 12).argmax(axis=-1)
+    return chosen
 
 
 @dataclass(frozen=True)

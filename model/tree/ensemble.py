@@ -10,8 +10,9 @@ from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.labels import class_title, label_key, short_names
 from sapwood.model.common.notices import PartOnly
 from sapwood.model.tree.attachment import Attachment
-from sapwood.model.tree.cutoff import Cutoff
-from sapwood.model.tree.features import Feature, Transform, undone
+from sapwood.model.tree.curves import Named
+from sapwood.model.tree.cutoff import Cutoff, likeliest
+from sapwood.model.tree.features import Curve, Feature, Transform, undone
 from sapwood.model.tree.intake import Intake
 from sapwood.model.tree.settings import Settings
 from sapwood.model.tree.statistics import Statistics
@@ -98,13 +99,17 @@ class Ensemble:
         outputs = [undone(steps, values[..., output]) for output, steps in enumerate(self.target_steps)]
         return np.stack(outputs, axis=-1)
 
+    @property
+    def target_falls(self) -> bool:
+        """Whether a higher output of the trees is a lower prediction."""
+        functions = [
+            step.function for steps in self.target_steps[:1] for step in steps if isinstance(step, Curve)
+        ]
+        return sum(function in (Named("negative"), Named("reciprocal")) for function in functions) % 2 == 1
+
     def chosen_classes(self, shares: Floats) -> Ints:
         """The class that goes with the shares in the last axis: by its cut-off, or else the likeliest."""
-        if self.cutoff:
-            return self.cutoff.choose(shares, len(self.trees))
-        # Shares that tie differ in their last bits with the order of summing, which must not pick the class.
-        chosen: Ints = np.round(shares, 12).argmax(axis=-1)
-        return chosen
+        return self.cutoff.choose(shares, len(self.trees)) if self.cutoff else likeliest(shares)
 
     @property
     def feature_names(self) -> list[str]:

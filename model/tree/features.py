@@ -179,7 +179,7 @@ class Curve(_OnNumbers):
     @property
     def keeps_gaps(self) -> bool:
         """Whether it gives zero for zero and for nothing else, so that a sparse matrix is as a dense one."""
-        return self.function in map(Named, ("log1p", "expm1", "sqrt", "absolute", "negative"))
+        return self.function in [Named(name) for name in ("log1p", "expm1", "sqrt", "absolute", "negative")]
 
 
 def undone(steps: Sequence["Transform"], values: Floats) -> Floats:

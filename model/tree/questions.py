@@ -13,7 +13,8 @@ from sapwood.model.common.numerals import grouped
 from sapwood.model.common.parsing import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Arithmetic, Feature, Lookup, Notation, Numbers
+from sapwood.model.tree.features import Arithmetic, Curve, Feature, Lookup, Notation, Numbers, undone
+from sapwood.model.tree.stretches import Stretch, joined, stretches
 from sapwood.model.tree.tree import Tree
 
 EPOCH = datetime.datetime(1970, 1, 1)
@@ -35,6 +36,8 @@ class Question:
     others: tuple[str, ...] = ()  # the labels of the other branch, where all are known
     says_missing: bool = False  # training had missing values, so the words tell where they go
     above: float = math.nan  # the lower end of a band
+    are_bands: bool = False  # the labels are bands of a number, which other splits may overlap
+    above_test: Literal["", ">", "≥"] = ""  # at that end, where it does not go with `test`
     parts: tuple["Question", ...] = ()  # with many branches: for each, a question whose branch 0 it is
 
     def answer(self, branch: int, most_labels: int = 4) -> str:
@@ -86,7 +89,13 @@ class Question:
         upper = f" {sign} {self._shown(self.limit)}"
         if math.isnan(self.above):
             return upper
-        return f" {'>' if self.test == '≤' else '≥'} {self._shown(self.above)} and{upper}"
+        if holds:
+            return f" {self.lower_sign} {self._shown(self.above)} and{upper}"
+        return f" {'≤' if self.lower_sign == '>' else '<'} {self._shown(self.above)} or{upper}"
+
+    @property
+    def lower_sign(self) -> Literal[">", "≥"]:
+        return self.above_test or (">" if self.test == "≤" else "≥")
 
     def _shown(self, limit: float) -> str:
         text = value_text(limit, self.notation)
@@ -181,6 +190,8 @@ def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
     if chain:
         missing_left = bool(condition.route(feature.run(chain, Numbers(np.array([np.nan]))))[0] == 0)
     lookups = [(position, step) for position, step in enumerate(chain) if isinstance(step, Lookup)]
+    if any(isinstance(step, Curve) for step in chain[: lookups[0][0] if lookups else None]):
+        return _curved_question(subject, stretches(feature, chain, condition), missing_left)
     if lookups:
         position, lookup = lookups[0]
         outcomes = Numbers(np.array([*lookup.values, lookup.other], float))
@@ -206,16 +217,45 @@ def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
     return Question(subject, "<" if feature.strict else "≤", 0, limit, (), missing_left, feature.notation)
 
 
+def _curved_question(subject: str, found: list[Stretch], missing_left: bool) -> Question:
+    """Values for which a function has no result go the way of missing ones, and are not spoken of."""
+    first, *later = joined([each for each in found if each.has_value] or found)
+
+    def asked(test: Literal["≤", "<", "in", "missing"], yes: int) -> Question:
+        return Question(subject, test, yes, missing_passes=missing_left == (yes == 0))
+
+    if not later:
+        return asked("in" if missing_left == (first.branch == 0) else "missing", 1 - first.branch)
+    lower_test, lower = _rounded_end(first.last)
+    if len(later) == 1:
+        return replace(asked(lower_test, first.branch), limit=lower)
+    if len(later) == 2:
+        test, upper = _rounded_end(later[0].last)
+        band = replace(asked(test, later[0].branch), limit=upper, above=lower)
+        return replace(band, above_test=">" if lower_test == "≤" else "≥")
+    bands = []
+    for before, own in zip((first, *later), later, strict=False):
+        if own.branch != first.branch:
+            test, value = _rounded_end(before.last)
+            words = f"{'>' if test == '≤' else '≥'} {value_text(value)}"
+            test, value = _rounded_end(own.last)
+            bands.append(words if own is later[-1] else f"{words} and {test} {value_text(value)}")
+    return replace(asked("in", 1 - first.branch), labels=tuple(bands), are_bands=True)
+
+
+def _rounded_end(last: float) -> tuple[Literal["≤", "<"], float]:
+    """The number that is shown for a stretch's end, with the sign that is true of that very number."""
+    shown = float(value_text(last).replace("−", "-"))
+    return "≤" if shown <= last else "<", shown
+
+
 def in_user_units(feature: Feature, threshold: float) -> float:
     if not feature.strict and not feature.transforms:
         return threshold
     with np.errstate(all="ignore"):
         if feature.strict:
             threshold = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
-        for step in reversed(feature.transforms):
-            if isinstance(step, Arithmetic):
-                threshold = float(step.undo(np.array([threshold]))[0])
-    return threshold
+    return float(undone(feature.transforms, np.array([threshold]))[0])
 
 
 def branch_labels(
@@ -237,7 +277,7 @@ def branch_labels(
 def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
     """Without the labels that the splits above have sent elsewhere."""
     asked = question(ensemble, tree, node)
-    if all(part.test != "in" for part in asked.parts or (asked,)):
+    if asked.are_bands or all(part.test != "in" for part in asked.parts or (asked,)):
         return asked
     column = ensemble.features[tree.feature[node]].input_name
     possible = {label for part in asked.parts or (asked,) for label in (*part.labels, *part.others)}
@@ -251,6 +291,8 @@ def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
         if above.parts:
             above = above.parts[branch]
             branch = 0
+        if above.are_bands:
+            continue
         if above.test == "in" and branch == above.yes:
             possible &= set(above.labels)
         elif above.test == "in":
@@ -322,5 +364,5 @@ def parse_value(text: str, notation: Notation = "number") -> float:
 
 def in_tree_units(feature: Feature, value: float) -> float:
     """A threshold that the user typed, as the trees compare it."""
-    steps = [step for step in feature.transforms if isinstance(step, Arithmetic)]
+    steps = [step for step in feature.transforms if isinstance(step, Arithmetic | Curve)]
     return float(feature.run(steps, Numbers(np.array([value])))[0])

@@ -30,7 +30,7 @@ class Stretch(NamedTuple):
 def _values(ranks: Sequence[int]) -> Floats:
     """Doubles in order of size, numbered through their bits."""
     signed = np.array(ranks, np.int64)
-    return np.copysign(np.abs(signed).view(float), signed)
+    return np.asarray(np.copysign(np.abs(signed).view(float), signed))
 
 
 def _changes(answer: Callable[[Floats], Array], low: int, high: int) -> list[int]:
@@ -62,7 +62,7 @@ def _steady_parts(steps: tuple[Transform, ...]) -> list[int]:
     for position, step in enumerate(steps):
         if not isinstance(step, Curve):
             continue
-        is_recoded = any(isinstance(later, Lookup) for later in steps[position:])
+        is_recoded = any(isinstance(later, Lookup | Swap) for later in steps[position:])
         is_binned = isinstance(step.function, Bins) and is_recoded
         points = np.array(step.function.breaks)
 
@@ -77,15 +77,16 @@ def _steady_parts(steps: tuple[Transform, ...]) -> list[int]:
     return ends
 
 
+def first_bins(steps: Sequence[Transform]) -> int:
+    """The position of the step after which only the numbers of bins are left, or else the end."""
+    is_bins = (isinstance(step, Curve) and isinstance(step.function, Bins) for step in steps)
+    return next((place for place, found in enumerate(is_bins) if found), len(steps))
+
+
 def stretches(feature: Feature, steps: Sequence[Transform], condition: Condition) -> list[Stretch]:
-    """In rising order. `steps` are the feature's, without refusals. Markers in front are left out."""
-    last_curve = max(position for position, step in enumerate(steps) if isinstance(step, Curve))
-    is_recoded = any(isinstance(step, Lookup) for step in steps)
-    steady = tuple(
-        step
-        for position, step in enumerate(steps)
-        if not isinstance(step, Swap) or (is_recoded and position > last_curve)
-    )
+    """In rising order. `steps` are the feature's, without refusals. Markers before any bins are left out."""
+    binned = first_bins(steps)
+    steady = tuple(step for place, step in enumerate(steps) if not isinstance(step, Swap) or place > binned)
 
     def branch_of(values: Floats) -> Array:
         return condition.route(feature.run(steady, Numbers(values)))

@@ -2,15 +2,34 @@
 
 import numpy as np
 
+from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.labels import class_title
 from sapwood.model.common.numerals import brief, percent
+from sapwood.model.tree.curves import Named
 from sapwood.model.tree.ensemble import Ensemble
+from sapwood.model.tree.features import Curve
 from sapwood.model.tree.tree import Tree
 
 
 def predicts_classes(ensemble: Ensemble) -> bool:
     """Whether a single leaf names a class. A booster's leaves only add to a margin."""
     return bool(ensemble.classes) and not ensemble.boosted and ensemble.targets == 1
+
+
+def node_outputs(ensemble: Ensemble, tree: Tree, nodes: int | Ints) -> Floats:
+    """In the target's units, unless they only add to a margin."""
+    outputs: Floats = tree.predictions[nodes]
+    return outputs if ensemble.combine == "sum" else ensemble.in_target_units(outputs)
+
+
+def target_units(ensemble: Ensemble) -> str:
+    """What the trees were fitted to."""
+    match ensemble.target_steps:
+        case ():
+            return "the target's units"
+        case ((Curve(Named(name)),),):
+            return f"units of {name}(target)"
+    return "the transformed target's units"
 
 
 def prediction_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
@@ -21,6 +40,8 @@ def prediction_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
         return "Empty leaf"
     if not predicts_classes(ensemble):
         return outputs_text(ensemble, tree, node)
+    if ensemble.cutoff:
+        return ensemble.classes[int(ensemble.chosen_classes(tree.predictions[node]))]
     leader = ensemble.classes[outputs.index(max(outputs))]
     return f"{leader} (tie)" if outputs.count(max(outputs)) > 1 else leader
 
@@ -50,7 +71,7 @@ def event_title(ensemble: Ensemble, position: int | None = None) -> str:
 
 def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:
     sign = "+" if ensemble.combine == "sum" else ""
-    values = tree.predictions[node, :8].tolist()
+    values = node_outputs(ensemble, tree, node)[:8].tolist()
     return " | ".join((sign if value > 0 else "") + brief(value) for value in values)
 
 

@@ -97,6 +97,7 @@ class CutoffView(PlotView):
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setMinimumHeight(190)
         self.cutoff = 0.5
+        self._is_moved = False
         self._score: Score | None = None
         self._spread = np.zeros((2, _BINS))
 
@@ -106,14 +107,29 @@ class CutoffView(PlotView):
         elif score is not self._score:
             self._spread = _spread(score)
         self._score = score
-        self.move_to(self.cutoff)
+        self._show()
+
+    def start_over(self) -> None:
+        self._is_moved = False
+        self._show()
 
     def move_to(self, cutoff: float) -> None:
-        self.cutoff = cutoff = round(min(1, max(0, cutoff)), 3)
+        self.cutoff = round(min(1, max(0, cutoff)), 3)
+        self._is_moved = True
+        self._show()
+
+    def _show(self) -> None:
+        own = self._score.cutoff if self._score else None
+        if not self._is_moved:
+            self.cutoff = 0.5 if own is None else own
         if not (score := self._score):
             return
+        cutoff = self.cutoff
+        rule = f"if its probability is above {percent(cutoff)}"
+        if cutoff == own:
+            rule = f"by the model's own cut-off, {percent(cutoff)}"
         caption = (
-            f"A row is flagged as {score.event_title} if its probability is above {percent(cutoff)}. "
+            f"A row is flagged as {score.event_title} {rule}. "
             f"Each class's bars have their own scale. Rows: {score.rows:,} {score.name}."
         )
         draw = partial(_draw, score, self._spread, cutoff)

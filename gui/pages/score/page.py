@@ -246,7 +246,7 @@ class ScorePage(LivePanel):
 
     def _start_over(self) -> None:
         self._class = _USUAL
-        self.cutoff.move_to(0.5)
+        self.cutoff.start_over()
 
     def _choose_table(self, position: int) -> None:
         if dataset := self._document.dataset:

@@ -198,7 +198,9 @@ def comparison_of(first: Side, second: Side, options: Options, progress: Progres
         scores.append(Scoring(title).run(ensemble, rows, part(stage, 0.2, 0.25)))
         audits.append(FeatureAudit(surely_held_out=True).run(ensemble, rows, part(stage, 0.25, 1)))
         trusted.append(options.surely_held_out or not leakage.warnings(ensemble, rows))
-        doubts = dict.fromkeys(cautions((*side.notes, *scores[-1].notes, *audits[-1].notes)))
+        doubts = dict.fromkeys(
+            cautions((*ensemble.notices, *side.notes, *scores[-1].notes, *audits[-1].notes))
+        )
         notes += [_of_model(title, doubt) for doubt in doubts]
         if not trusted[-1]:
             notes.append(Caution(f"{title} gets no verdicts, since these rows seem to have trained it."))

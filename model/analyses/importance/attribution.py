@@ -162,7 +162,12 @@ class Attribution:
     def importance(self) -> Importance:
         values = np.bincount(self._splits[1], self._values, len(self.names)).astype(float)
         return Importance(
-            self.method, self.names, values, self._label(), self.notes + self._provenance(), attribution=self
+            self.method,
+            self.names,
+            values,
+            self._label(),
+            (*self.ensemble.notices, *self.notes, *self._provenance()),
+            attribution=self,
         )
 
     @cached_property

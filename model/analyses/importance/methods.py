@@ -78,6 +78,8 @@ def _why_not_values_change(ensemble: Ensemble) -> str:
 
 
 def _why_not_heldout_mdi(ensemble: Ensemble) -> str:
+    if ensemble.target_steps:
+        return "The trees were fitted to a transformed target, which the rows do not hold. Use permutation."
     if ensemble.boosted:
         return "Held-out MDI is defined for trees and forests. For a booster, use permutation."
     if ensemble.statistics.is_stated and not criterion_named(ensemble.criterion).is_deviance:

@@ -24,6 +24,7 @@ from sapwood.model.tables.inputs import match_names
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
+from sapwood.model.tree.wording import target_units
 
 if TYPE_CHECKING:
     from sapwood.model.compute.kernels.pairs import Pairs
@@ -312,5 +313,5 @@ def shap_importance(ensemble: Ensemble, rows: Rows, options: Options, progress: 
 
 def shap_units(ensemble: Ensemble) -> str:
     if ensemble.link == "identity":
-        return "class probability" if ensemble.classes else "the target's units"
+        return "class probability" if ensemble.classes else target_units(ensemble)
     return "log-odds" if (ensemble.link, ensemble.slope) == ("logistic", 1) else "the model's margin"

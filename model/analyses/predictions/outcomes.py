@@ -19,13 +19,6 @@ def predicted(ensemble: Ensemble, raw: Floats) -> Floats:
     return apply_link(ensemble, raw)
 
 
-def chosen_classes(ensemble: Ensemble, shares: Floats) -> Ints:
-    """The class that each row is given. A classifier's own cut-off applies here."""
-    # Shares that tie differ in their last bits with the order of summing, which must not pick the class.
-    chosen: Ints = np.round(shares, 12).argmax(axis=1)
-    return chosen
-
-
 def class_values(labels: Sequence[str]) -> Array:
     """Booleans or numbers if all the labels are plainly such, and otherwise the labels."""
     if {label.lower() for label in labels} <= {"true", "false"}:
@@ -54,14 +47,14 @@ def outcome_columns(ensemble: Ensemble, raw: Floats) -> dict[str, Array]:
         return value_columns(values)
     columns: dict[str, Array] = {}
     if ensemble.targets == 1:
-        columns[PREDICTION] = class_values(classes)[chosen_classes(ensemble, values)]
+        columns[PREDICTION] = class_values(classes)[ensemble.chosen_classes(values)]
     else:
         for number in range(1, ensemble.targets + 1):
             prefix = f"target {number}: "
             own = [place for place, label in enumerate(classes) if label.startswith(prefix)]
             if own:
                 labels = class_values([classes[place].removeprefix(prefix) for place in own])
-                columns[f"{PREDICTION}_{number}"] = labels[chosen_classes(ensemble, values[:, own])]
+                columns[f"{PREDICTION}_{number}"] = labels[ensemble.chosen_classes(values[:, own])]
     if ensemble.event_class is not None:
         return columns | {PROBABILITY: values[:, ensemble.event_class]}
     return columns | {f"{PROBABILITY}_{label}": share for label, share in zip(classes, values.T, strict=True)}

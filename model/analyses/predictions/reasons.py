@@ -6,7 +6,7 @@ import numpy as np
 
 from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.analyses.importance.shap import ShapValues, explainer_of, merged
-from sapwood.model.analyses.predictions.outcomes import chosen_classes, predicted
+from sapwood.model.analyses.predictions.outcomes import predicted
 from sapwood.model.common.arrays import Array, Floats
 from sapwood.model.common.progress import Progress
 from sapwood.model.tree.ensemble import Ensemble
@@ -22,6 +22,8 @@ def why_no_reasons(ensemble: Ensemble) -> str:
 
 def towards(ensemble: Ensemble, margins: Floats, output: int) -> Floats:
     """Raw outputs, in the last axis, as the one figure that raises a class's probability or a prediction."""
+    if ensemble.target_falls:
+        return -margins[..., output]
     has_two_classes = ensemble.event_class is not None and ensemble.link != "unknown"
     if ensemble.outputs == 1:  # a booster's one margin is that of the second class
         return -margins[..., 0] if has_two_classes and output == 0 else margins[..., 0]
@@ -59,5 +61,5 @@ class Reasons:
         ensemble = self._ensemble
         event = ensemble.event_class
         if event is None and ensemble.outputs > 1:
-            return values[np.arange(len(raw)), :, chosen_classes(ensemble, predicted(ensemble, raw))]
+            return values[np.arange(len(raw)), :, ensemble.chosen_classes(predicted(ensemble, raw))]
         return towards(ensemble, values, event or 0)

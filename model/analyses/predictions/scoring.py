@@ -56,7 +56,11 @@ class Scoring:
             encoded = self._inputs.encode(run)
         self._no_rows = self._added(np.ascontiguousarray(encoded[:, :1]), silent).clear()
         sample = unlabelled_rows(self._inputs)
-        self._first_notes = (*remarks_on(sample), *drift_notices(ensemble, sample.take(source.typical)))
+        self._first_notes = (
+            *ensemble.notices,
+            *remarks_on(sample),
+            *drift_notices(ensemble, sample.take(source.typical)),
+        )
 
     def sheet(self, progress: Progress) -> Sheet:
         titles = list(self._source.titles)

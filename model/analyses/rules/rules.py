@@ -18,7 +18,13 @@ from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
-from sapwood.model.tree.wording import prediction_text, predicts_classes, rate_words, weight_name
+from sapwood.model.tree.wording import (
+    node_outputs,
+    prediction_text,
+    predicts_classes,
+    rate_words,
+    weight_name,
+)
 
 
 class LeafFigure(NamedTuple):
@@ -90,9 +96,11 @@ class Rules(Result):
             "leaf": np.arange(1, len(self) + 1),
             "rule": list(map(self.rule, range(len(self)))),
         }
-        predicted = self.tree.predictions[self.tree.shape.leaves]
+        predicted = node_outputs(self.ensemble, self.tree, self.tree.shape.leaves)
         if predicts_classes(self.ensemble):
-            columns["prediction"] = [self.ensemble.classes[k] for k in predicted.argmax(axis=1)]
+            columns["prediction"] = [
+                self.ensemble.classes[k] for k in self.ensemble.chosen_classes(predicted)
+            ]
         elif predicted.shape[1] == 1:
             columns["prediction"] = predicted[:, 0]
         else:
@@ -109,13 +117,14 @@ def rules_of(ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> Rules:
     leaves, size = tree.shape.leaves, weight_name(ensemble, tree)
     figures = [LeafFigure(size, size.capitalize(), tree.weight[leaves], amount)]
     if predicts_classes(ensemble):
-        figures.append(LeafFigure("right", "Right", tree.predictions[leaves].max(axis=1), percent))
+        right = tree.predictions[leaves, ensemble.chosen_classes(tree.predictions[leaves])]
+        figures.append(LeafFigure("right", "Right", right, percent))
     if _has_event(ensemble):
         rate = np.where(tree.weight[leaves] > 0, tree.predictions[leaves, ensemble.event_class], np.nan)
         figures.append(LeafFigure("rate", "Event rate", rate, percent))
     if dataset and dataset.heldout and ensemble.targets == 1 and not ensemble.boosted:
         figures += _held_out_figures(ensemble, tree, dataset.heldout)
-    return Rules(ensemble, tree, tuple(figures))
+    return Rules(ensemble, tree, tuple(figures), ensemble.notices)
 
 
 def _held_out_figures(ensemble: Ensemble, tree: Tree, rows: Rows) -> list[LeafFigure]:
@@ -123,7 +132,7 @@ def _held_out_figures(ensemble: Ensemble, tree: Tree, rows: Rows) -> list[LeafFi
     reached = np.where(seen.weight[leaves] > 0, 1, np.nan)
     count = LeafFigure("heldout_rows", "Held-out rows", seen.rows[leaves], amount)
     if ensemble.classes:
-        right = seen.predictions[leaves, tree.predictions[leaves].argmax(axis=1)]
+        right = seen.predictions[leaves, ensemble.chosen_classes(tree.predictions[leaves])]
         figures = [count, LeafFigure("heldout_right", "Held-out right", reached * right, percent)]
         if _has_event(ensemble):
             rate = reached * seen.predictions[leaves, ensemble.event_class]

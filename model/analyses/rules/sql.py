@@ -103,4 +103,5 @@ def rules_sql(ensemble: Ensemble, tree: Tree, progress: Progress = silent) -> st
         expression = f"CASE\n{body}\n  END" if last else literals[0]
         is_plain = name.isascii() and name.isidentifier()
         selected.append(f"{expression} AS " + (name if is_plain else quoted_text(name, '"')))
-    return "SELECT " + ",\n  ".join(selected) + "\nFROM data;\n"
+    comments = "".join(f"-- {' '.join(notice.split())}\n" for notice in ensemble.notices)
+    return comments + "SELECT " + ",\n  ".join(selected) + "\nFROM data;\n"

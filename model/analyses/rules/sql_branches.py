@@ -16,6 +16,7 @@ from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.features import (
     DAYS_A_MICROSECOND,
     Arithmetic,
+    Curve,
     Feature,
     Lookup,
     Numbers,
@@ -23,6 +24,7 @@ from sapwood.model.tree.features import (
     Transform,
 )
 from sapwood.model.tree.questions import EPOCH
+from sapwood.model.tree.stretches import first_bins, joined, stretches
 
 _LARGEST = float(np.finfo(float).max)  # SQL has no word for infinity
 _MICROSECOND = datetime.timedelta(microseconds=1)
@@ -112,9 +114,18 @@ class BranchTests:
             for step in feature.chain
         ]
         kinds = list(map(type, self._chain))
-        if Arithmetic in kinds and any(kind in (Swap, Lookup) for kind in kinds[kinds.index(Arithmetic) :]):
-            raise SapwoodError(f"“{feature.name}” is recoded after scaling, which SQL cannot repeat exactly.")
         self._before = kinds.index(Lookup) if Lookup in kinds else len(kinds)
+        self._is_curved = Curve in kinds[: self._before]
+        recoding: tuple[type, ...] = (Swap, Lookup)
+        computing: tuple[type, ...] = (Arithmetic,)
+        if self._is_curved:  # stretches follow every step but a marker, and past bins that too
+            self._before = first_bins(self._chain)
+            kinds = kinds[: self._before]
+            recoding = (Swap,)
+            computing = (Arithmetic, Curve)
+        computed = next((place for place, kind in enumerate(kinds) if kind in computing), len(kinds))
+        if any(kind in recoding for kind in kinds[computed:]):
+            raise SapwoodError(f"“{feature.name}” is recoded after scaling, which SQL cannot repeat exactly.")
         self._lookup = next((step for step in self._chain if isinstance(step, Lookup)), None)
 
     def of(self, condition: Condition) -> list[str]:
@@ -141,6 +152,8 @@ class BranchTests:
 
     def _present(self, condition: Condition) -> list[str]:
         """For each branch, the test for values that are not missing, or "" if it takes none."""
+        if self._is_curved:
+            return self._by_stretches(condition)
         if self._lookup:
             return self._by_labels(condition, self._lookup)
         if isinstance(condition, Categories):
@@ -151,6 +164,17 @@ class BranchTests:
             assert isinstance(condition, Threshold)
             tests = self._by_bands(condition.cuts)
         return tests + [""] * (condition.branch_count - len(tests))
+
+    def _by_stretches(self, condition: Condition) -> list[str]:
+        found = stretches(self._feature, self._chain, condition)
+        found = joined([each._replace(has_value=True) for each in found])
+        ends = [number_text(each.last) for each in found[:-1]]
+        lower = ["", *(f"{self._number} > {end}" for end in ends)]
+        upper = [*(f"{self._number} <= {end}" for end in ends), ""]
+        bands: list[list[str]] = [[] for _ in range(condition.branch_count)]
+        for each, *tests in zip(found, lower, upper, strict=True):
+            bands[each.branch].append(" AND ".join(filter(None, tests)) or f"{self._name} IS NOT NULL")
+        return [f"({' OR '.join(own)})" if len(own) > 1 else "".join(own) for own in bands]
 
     def _by_bands(self, cuts: Sequence[float]) -> list[str]:
         feature = self._feature

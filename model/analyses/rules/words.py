@@ -26,6 +26,9 @@ class _Term:
     bounded: Question | None = None  # one of the splits that gave the bounds
     low: float = -math.inf
     high: float = math.inf
+    takes_low: bool = False
+    takes_high: bool = True
+    others: tuple[tuple[Question, int], ...] = ()  # what leaves more than one band
     among: tuple[str, ...] | None = None
     barred: tuple[str, ...] = ()
     known: tuple[str, ...] = ()  # all the labels, where a split lists them
@@ -38,15 +41,23 @@ class _Term:
         self.says_missing |= asked.says_missing
         if asked.test == "missing":
             self.takes_present &= not holds
+        elif asked.are_bands or not (holds or math.isnan(asked.above)):
+            self.others = (*self.others, (asked, asked.yes if holds else 1 - asked.yes))
         elif asked.test == "in":
             self._narrow_labels(asked, holds)
         elif holds:
             self.bounded = asked
-            self.high = min(self.high, asked.limit)
-            self.low = self.low if math.isnan(asked.above) else max(self.low, asked.above)
+            self.high, self.takes_high = min((self.high, self.takes_high), (asked.limit, asked.test == "≤"))
+            if not math.isnan(asked.above):
+                self._raise_low(asked.above, asked.lower_sign == "≥")
         else:
             self.bounded = asked
-            self.low = max(self.low, asked.limit)
+            self._raise_low(asked.limit, asked.test == "<")
+
+    def _raise_low(self, low: float, takes_it: bool) -> None:
+        if low > self.low or (low == self.low and not takes_it):
+            self.low = low
+            self.takes_low = takes_it
 
     def _narrow_labels(self, asked: Question, holds: bool) -> None:
         if asked.others:
@@ -69,25 +80,36 @@ class _Term:
             found.append((Question(self.subject, "in", labels=self.barred, others=others), 1))
         if self.bounded and self.high < math.inf:
             above = self.low if self.low > -math.inf else math.nan
-            found.append((replace(self.bounded, yes=0, limit=self.high, above=above), 0))
+            band = replace(self.bounded, yes=0, limit=self.high, above=above)
+            band = replace(
+                band, test="≤" if self.takes_high else "<", above_test="≥" if self.takes_low else ">"
+            )
+            found.append((band, 0))
         elif self.bounded:
-            found.append((replace(self.bounded, yes=0, limit=self.low, above=math.nan), 1))
+            below = replace(self.bounded, yes=0, limit=self.low, above=math.nan)
+            found.append((replace(below, test="<" if self.takes_low else "≤"), 1))
         return found
 
     def words(self, is_alone: bool) -> str:
         has_no_label = self.among is not None and set(self.among) <= set(self.barred)
-        if not self.takes_present or has_no_label or self.low >= self.high:
+        is_empty = self.low > self.high or (
+            self.low == self.high and not (self.takes_low and self.takes_high)
+        )
+        if not self.takes_present or has_no_label or is_empty:
             return f"{self.subject} is {'missing' if self.takes_missing else 'no value'}"
         questions = self._questions()
-        if not questions:
+        if not questions and not self.others:
             return f"{self.subject} is {'anything' if self.takes_missing else 'present'}"
-        text = " and ".join(
-            replace(asked, says_missing=False).statement(branch, len(asked.labels) + len(asked.others))
-            for asked, branch in questions
-        )
+        texts = [_in_full(*each) for each in questions]
+        texts += dict.fromkeys(f"({_in_full(*each)})" for each in self.others)
+        text = " and ".join(texts)
         if not (self.takes_missing and self.says_missing):
             return text
         return f"{text}, or missing" if is_alone else f"({text}, or missing)"
+
+
+def _in_full(asked: Question, branch: int) -> str:
+    return replace(asked, says_missing=False).statement(branch, len(asked.labels) + len(asked.others))
 
 
 class RuleWords:

@@ -8,7 +8,7 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.ranking import Ranking, mean_auc
 from sapwood.model.analyses.scores import METRICS, class_rankings, predictions
-from sapwood.model.common.arrays import Floats
+from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.notices import Caution
 from sapwood.model.common.numerals import brief, counted, figure, percent
@@ -56,6 +56,8 @@ class Score(Result):
         and `true_rate` the gains, and `calibration()` the calibration curve.
     actual, predicted : ndarray of shape (rows, targets)
         For numbers, of up to 3,000 of the rows.
+    cutoff : float or None
+        The model's own cut-off, if it has one, as a probability of the event class.
     """
 
     name: str
@@ -66,9 +68,10 @@ class Score(Result):
     event: int | None
     event_title: str
     rankings: dict[str, Ranking]
-    leading: Floats  # the confusion matrix when each row is given its likeliest class
+    leading: Floats  # the confusion matrix of the classes that the model gives
     actual: Floats
     predicted: Floats
+    cutoff: float | None = None
     notes: tuple[str, ...] = ()
 
     @property
@@ -87,7 +90,7 @@ class Score(Result):
         ----------
         cutoff : float, optional
             With two classes, predict the event wherever its probability is above this.
-            By default each row is given its likeliest class.
+            By default each row is given the class that `predict` gives it.
 
         Returns
         -------
@@ -157,6 +160,7 @@ class Scoring(Analysis[Score]):
         rankings: dict[str, Ranking] = {}
         leading = np.empty((0, 0))
         shown = np.arange(0)
+        cutoff = None
         if not ensemble.classes:
             metrics = _number_metrics(predicted, rows)
             shown = np.random.default_rng(0).choice(len(rows), min(len(rows), _SAMPLE), replace=False)
@@ -165,7 +169,9 @@ class Scoring(Analysis[Score]):
         else:
             rankings = class_rankings(ensemble, predicted, rows)
             size = len(ensemble.classes)
-            cells = rows.classes * size + predicted.argmax(axis=1)
+            chosen = ensemble.chosen_classes(predicted)
+            cutoff = _own_cutoff(ensemble, predicted, chosen)
+            cells = rows.classes * size + chosen
             leading = np.bincount(cells, rows.weight, size**2).astype(float).reshape(size, size)
             metrics = {"auc": mean_auc(list(rankings.values()))}
             if ensemble.event_class is not None:
@@ -182,10 +188,22 @@ class Scoring(Analysis[Score]):
             event_title=event_title(ensemble),
             rankings=rankings,
             leading=leading,
+            cutoff=cutoff,
             actual=rows.target[shown],
             predicted=predicted[shown],
             notes=(_ONE_CLASS,) if np.isnan(metrics.get("auc", 0)) else (),
         )
+
+
+def _own_cutoff(ensemble: Ensemble, shares: Floats, chosen: Ints) -> float | None:
+    """Moved by a hair where rows sit on it, so that those above it are just those given the event class."""
+    own, event = ensemble.cutoff, ensemble.event_class
+    if own is None or event is None:
+        return None
+    cutoff = own.probability if own.positive == event else 1 - own.probability
+    least = shares[chosen != event, event].max(initial=0)
+    most = np.nextafter(shares[chosen == event, event].min(initial=np.inf), 0)
+    return float(min(max(cutoff, least), most, 1))
 
 
 def _losses(shares: Floats, rows: Rows) -> dict[str, float]:

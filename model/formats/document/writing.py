@@ -39,9 +39,7 @@ def header_of(ensemble: Ensemble) -> Header:
         link=ensemble.link,
         slope=ensemble.slope,
         target_steps=target_step_records(ensemble.target_steps),
-        cutoff=CutoffRecord(ensemble.cutoff.positive, ensemble.cutoff.probability)
-        if ensemble.cutoff
-        else None,
+        cutoff=CutoffRecord(cutoff.positive, cutoff.probability) if cutoff else None,
         origin=origin_record(ensemble.origin) if ensemble.origin else None,
         data=data_record(ensemble.attachment) if ensemble.attachment else None,
         groups=ensemble.groups,

@@ -26,7 +26,7 @@ from sapwood.model.tree.edits.structure import values_below
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import edge_labels, question
 from sapwood.model.tree.tree import Tree
-from sapwood.model.tree.wording import prediction_text, weight_name
+from sapwood.model.tree.wording import prediction_text, predicts_classes, target_units, weight_name
 
 _MOST_VALUES_SHOWN = 16
 _SMALL_COUNT = 200
@@ -242,6 +242,11 @@ class _NodeWorking:
                 for k in shown
             ]
             why = "the mean of its targets"
+        if ensemble.cutoff and predicts_classes(ensemble):
+            positive = ensemble.classes[ensemble.cutoff.positive]
+            why = f"{positive} from a share of {percent(ensemble.cutoff.probability)}, the model's cut-off"
+        elif ensemble.target_steps:
+            why += f", in {target_units(ensemble)}"
         title = f"Prediction: {prediction_text(ensemble, tree, node)}"
         return Step("prediction", title, why, tuple(lines), neutral_title="Prediction")
 
