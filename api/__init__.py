@@ -16,7 +16,7 @@ from sapwood.model.analyses.refit import Refit
 from sapwood.model.analyses.rules.rules import Rules
 from sapwood.model.analyses.scoring.score import Score, Scores
 from sapwood.model.analyses.scoring.segments import Segments
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import PartNeeded, SapwoodError
 from sapwood.model.common.notices import SapwoodWarning
 from sapwood.model.comparing import compare
 from sapwood.model.loading import fit, load
@@ -40,6 +40,7 @@ __all__ = [
     "Interactions",
     "Model",
     "Overview",
+    "PartNeeded",
     "Partners",
     "Profile",
     "PruningPath",

@@ -16,20 +16,22 @@ from sapwood.model.common.files import digest_of, read_file
 from sapwood.model.common.forking import require_table_threads
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.notices import IdentifiersLeftOut
-from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.common.progress import Progress, silent
+from sapwood.model.common.progress import part as stage
 from sapwood.model.compute.criteria import criterion_named, why_not_criterion
 from sapwood.model.formats.document import parse_document
 from sapwood.model.formats.document.paths import resolved_in
 from sapwood.model.formats.graphs import is_graph, read_graph
 from sapwood.model.formats.mlflow import is_mlflow, read_mlflow
 from sapwood.model.formats.naming import with_names
+from sapwood.model.formats.parts import require_no_part
 from sapwood.model.formats.recognise import read_model_file, read_model_object
 from sapwood.model.model import Model
 from sapwood.model.tables.containers import as_table
 from sapwood.model.training.fitting import train
 from sapwood.model.training.search import SMALL_TABLE
 from sapwood.model.tree.attachment import Attachment, Branches, ModelKind, Reading, Recipe
-from sapwood.model.tree.ensemble import CriterionName
+from sapwood.model.tree.ensemble import CriterionName, Ensemble
 from sapwood.model.tree.settings import GrowingLimits, Settings
 from sapwood.resources import example_path
 
@@ -45,7 +47,7 @@ def default_share(rows: int) -> float:
     return 0.0 if rows <= SMALL_TABLE else _HELD_OUT_SHARE
 
 
-def load(source: object, progress: Progress = silent) -> Model:
+def load(source: object, progress: Progress = silent, *, part: str | int | None = None) -> Model:
     """Open a document or a saved model, or take a fitted one.
 
     No code from a file is ever run, and the library that made it need not be installed.
@@ -57,6 +59,8 @@ def load(source: object, progress: Progress = silent) -> Model:
         `feature` on its splits and `counts` on its leaves.
     progress : callable, optional
         Receives numbers from 0 to 1.
+    part : str or int, optional
+        Which model to open, where the source holds several. `PartNeeded` lists their names.
 
     Returns
     -------
@@ -64,30 +68,42 @@ def load(source: object, progress: Progress = silent) -> Model:
 
     Raises
     ------
+    PartNeeded
+        If the source cannot be opened whole, and `part` names none of its models.
     SapwoodError
         If the source cannot be read exactly. The message names the cause.
     """
+    part_name = None if part is None else str(part)
+    if isinstance(source, Model) or is_graph(source):
+        require_no_part(part_name)
     if isinstance(source, Model):
         return source
     if is_graph(source):
         return Model(read_graph(source))
     if not isinstance(source, str | os.PathLike):
-        ensemble = read_model_object(source, progress)
-        return Model(replace(ensemble, title=type(source).__name__))
+        ensemble = read_model_object(source, progress, part_name)
+        return Model(_titled(ensemble, type(source).__name__))
     path = Path(source).expanduser()
     if is_mlflow(path):
         with located(path.name):
             packaged = read_mlflow(path)
-            ensemble = with_names(read_model_file(read_file(packaged.file), progress), packaged.names)
-        return Model(replace(ensemble, title=label_of(packaged.folder.name)), None, packaged.file)
+            ensemble = read_model_file(read_file(packaged.file), progress, part_name)
+            ensemble = with_names(ensemble, packaged.names)
+        return Model(_titled(ensemble, label_of(packaged.folder.name)), None, packaged.file)
     data = read_file(path)
     with located(path.name):
         if _is_document(data, path):
+            require_no_part(part_name)
             ensemble = resolved_in(parse_document(data, progress), path.resolve().parent)
             return Model(ensemble, path.resolve(), file_digest=digest_of(data))
         return Model(
-            replace(read_model_file(data, progress), title=label_of(path.name)), None, path.resolve()
+            _titled(read_model_file(data, progress, part_name), label_of(path.name)), None, path.resolve()
         )
+
+
+def _titled(ensemble: Ensemble, source: str) -> Ensemble:
+    name = ensemble.origin.part if ensemble.origin else ""
+    return replace(ensemble, title=f"Part “{name}” of {source}" if name else source)
 
 
 def opening_example() -> Model:
@@ -222,7 +238,7 @@ def fit(
     prepared_at = 0.1 if grown else 1
     grown_at = 0.3 if prune else 1
     ensemble, dataset = start_tree(
-        tables, attachment, [*left_out, *identifiers], part(progress, 0, prepared_at)
+        tables, attachment, [*left_out, *identifiers], stage(progress, 0, prepared_at)
     )
     assert dataset.training
     if criterion:
@@ -233,11 +249,11 @@ def fit(
     ensemble = replace(ensemble, criterion=criterion or ensemble.criterion, settings=Settings(growing=limits))
     if grown:
         ensemble = train(
-            ensemble, dataset.training, recipe, attachment.seed, part(progress, prepared_at, grown_at)
+            ensemble, dataset.training, recipe, attachment.seed, stage(progress, prepared_at, grown_at)
         )
     model = Model(ensemble, dataset=dataset)
     if prune:
-        model = model.pruned(part(progress, grown_at, 1))
+        model = model.pruned(stage(progress, grown_at, 1))
     if report:
         if identifiers:
             report(IdentifiersLeftOut(f"Left out as likely identifiers: {quoted(identifiers)}.", identifiers))

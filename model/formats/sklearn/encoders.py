@@ -52,7 +52,7 @@ class _Coding:
             elif is_nan(value):
                 names[number], nan_category = "nan", number
             else:
-                first, *others = _spellings(value, is_computed=bool(flow.transforms))
+                first, *others = spellings(value, is_computed=bool(flow.transforms))
                 codes[first] = number
                 for spelling in others:
                     codes.setdefault(spelling, number)
@@ -115,7 +115,7 @@ def _numbers(step: Record, position: int, count: int) -> tuple[list[int], int | 
     return numbers, rare
 
 
-def _spellings(value: object, is_computed: bool) -> list[str]:
+def spellings(value: object, is_computed: bool) -> list[str]:
     """A float32 is written with fewer digits than the same number as a float64."""
     own = as_label(value, "a category")
     if not isinstance(value, float | np.floating):
@@ -127,7 +127,7 @@ def _spellings(value: object, is_computed: bool) -> list[str]:
     return [own]
 
 
-def _dtype(step: Record) -> str:
+def dtype_of(step: Record) -> str:
     kind = step.value("dtype", "float64")
     name = ""
     if isinstance(kind, Global | np.dtype):
@@ -141,7 +141,7 @@ def _dtype(step: Record) -> str:
     return _DTYPES[name]
 
 
-def _choice(step: Record, option: str, known: tuple[str, ...]) -> str:
+def choice(step: Record, option: str, known: tuple[str, ...]) -> str:
     chosen = step.text(option, known[0])
     if chosen not in known:
         raise UnknownStep(f"{step.name} with {option}={as_label(chosen, option)[:40]}")
@@ -153,12 +153,12 @@ def _flag(number: int, unseen: int | None, code: int | None) -> float:
 
 
 def one_hot(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
-    unknown = _choice(step, "handle_unknown", ("error", "ignore", "infrequent_if_exist", "warn"))
+    unknown = choice(step, "handle_unknown", ("error", "ignore", "infrequent_if_exist", "warn"))
     drops = step.sequence(
         step.first_of("_drop_idx_after_grouping", "drop_idx_"), len(flows), [None] * len(flows)
     )
     sparse = Sparse.ALWAYS if step.flag(step.first_of("sparse_output", "sparse")) else Sparse.NEVER
-    holder = blocks.new(_dtype(step))
+    holder = blocks.new(dtype_of(step))
     result = []
     for position, flow in enumerate(flows):
         coding = _Coding.of(step, position, flow)
@@ -194,8 +194,8 @@ def _encoded(
 
 
 def ordinal(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
-    refuses = _choice(step, "handle_unknown", ("error", "use_encoded_value")) == "error"
-    dtype = _dtype(step)
+    refuses = choice(step, "handle_unknown", ("error", "use_encoded_value")) == "error"
+    dtype = dtype_of(step)
 
     def held(number: float) -> float | None:
         if np.isnan(number):
@@ -218,7 +218,7 @@ def ordinal(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
 
 
 def target_encode(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
-    _choice(step, "target_type_", ("binary", "continuous"))
+    choice(step, "target_type_", ("binary", "continuous"))
     overall = step.number("target_mean_")
 
     def value_of(means: list[float], code: int | None) -> float:

@@ -65,6 +65,7 @@ class Flow:
     encoding: Encoding | None = None
     sparse: Sparse = Sparse.AS_GIVEN
     stores_zeros: bool = False  # so that in a sparse matrix a zero need not be a gap
+    in_frame: bool = False  # a step passed it on in the frame that it came in, whatever the global setting
 
     def then(self, *steps: Transform) -> "Flow":
         return replace(self, transforms=(*self.transforms, *steps))
@@ -87,14 +88,15 @@ class Blocks:
         columns = tuple(holder.position for holder in holders if not holder.is_block)
         blocks = tuple(holder.position for holder in holders if holder.is_block)
         self.made.append(Block(columns, blocks, dtype, to_float, vague))
-        return [replace(flow, holder=Holder(self.latest, is_block=True)) for flow in flows]
+        return [replace(flow, holder=Holder(self.latest, is_block=True), in_frame=False) for flow in flows]
 
     def take(
         self, step: Record, flows: Sequence[Flow], dtype: str = "", to_float: bool = False
     ) -> list[Flow]:
         """`join` for a step that checks its input into an array."""
         # An earlier step gave it a frame by a global setting, which is not saved: of pandas or of polars.
-        got_frame = column_names(step) is not None and any(flow.holder.is_block for flow in flows)
+        was_remade = any(flow.holder.is_block and not flow.in_frame for flow in flows)
+        got_frame = column_names(step) is not None and was_remade
         return self.join(flows, dtype, to_float, vague=got_frame and not keeps_frames(step))
 
     def new(self, dtype: str) -> Holder:

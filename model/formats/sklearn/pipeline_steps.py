@@ -10,6 +10,7 @@ from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_integers, as_label, as_number
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.sklearn.columns import is_label, is_nan, is_pandas_na, version_of
+from sapwood.model.formats.sklearn.curved_steps import apply_function, bins, power, quantile
 from sapwood.model.formats.sklearn.encoders import one_hot, ordinal, target_encode
 from sapwood.model.formats.sklearn.flows import Blocks, Flow, Sparse, TextFill, UnknownStep, keeps_frames
 from sapwood.model.tree.features import Arithmetic, Clip, Fill, Lookup, Operation, Swap
@@ -160,10 +161,11 @@ def _supported(step: Record) -> object:
     return step.value("support_")
 
 
-def _function(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
-    if "func" in step:
-        raise UnknownStep(step.name)
-    return blocks.take(step, flows) if step.flag("validate") else flows
+def _power(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
+    flows = power(step, flows, blocks)
+    if not step.flag("standardize"):
+        return flows
+    return _standard(step.record("_scaler"), [replace(flow, in_frame=True) for flow in flows], blocks)
 
 
 @dataclass(frozen=True)
@@ -191,9 +193,14 @@ STEPS = {
     ),
     "TargetEncoder": Step(target_encode, "categories target_type smooth cv shuffle random_state"),
     "FunctionTransformer": Step(
-        _function,
+        apply_function,
         "func inverse_func validate accept_sparse check_inverse feature_names_out kw_args inv_kw_args",
     ),
+    "PowerTransformer": Step(_power, "copy method standardize"),
+    "QuantileTransformer": Step(
+        quantile, "copy n_quantiles output_distribution ignore_implicit_zeros subsample random_state"
+    ),
+    "KBinsDiscretizer": Step(bins, "n_bins encode strategy quantile_method dtype subsample random_state"),
     "SelectKBest": Step(partial(_select, _best_k), "score_func k"),
     "VarianceThreshold": Step(partial(_select, _varying), "threshold"),
     "RFE": Step(

@@ -9,8 +9,9 @@ from sapwood.model.formats.sklearn.columns import column_names, step_width
 from sapwood.model.formats.sklearn.flows import Flow, Holder, Sparse, UnknownStep
 from sapwood.model.formats.sklearn.missing import flags_missing
 from sapwood.model.formats.sklearn.tracing import Tracer, flattened
+from sapwood.model.tree.curves import Bins
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Lookup, Swap
+from sapwood.model.tree.features import Curve, Lookup, Swap, Transform
 
 
 def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
@@ -43,7 +44,7 @@ def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
         keeps_sparse=flows[0].sparse is Sparse.AS_GIVEN,
         passes_frames=not ensemble.origin.unnamed,
     )
-    origin = replace(ensemble.origin, unnamed=column_names(steps[0]) is None, intake=intake)
+    origin = replace(ensemble.origin, unnamed=_given_names(steps[0]) is None, intake=intake)
     had_missing = frozenset(
         feature.input_name
         for feature, inner in zip(features, ensemble.features, strict=True)
@@ -54,9 +55,15 @@ def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
     )
 
 
+def _given_names(first: Record) -> list[str] | None:
+    """category_encoders names an array's columns by their numbers."""
+    are_texts = all(isinstance(name, str) for name in first.sequence("feature_names_in_", default=()))
+    return column_names(first) if are_texts else None
+
+
 def _input_names(first: Record) -> list[str]:
     """None where the first step keeps no record of its input, which only an unknown one does."""
-    return column_names(first) or numbered("x{}", step_width(first) or 0)
+    return _given_names(first) or numbered("x{}", step_width(first) or 0)
 
 
 def _why_not_joined(ensemble: Ensemble, last: Record, flows: list[Flow]) -> str:
@@ -65,10 +72,27 @@ def _why_not_joined(ensemble: Ensemble, last: Record, flows: list[Flow]) -> str:
         return last.name
     if any(flow.text_fill for flow in flows):
         return "SimpleImputer on text that no encoder follows"
+    for flow, feature in zip(flows, ensemble.features, strict=True):
+        if reason := _why_not_in_own_units((*flow.transforms, *feature.chain), feature.coded):
+            return reason
     is_sparse = flows[0].sparse is Sparse.ALWAYS
     if ensemble.origin.gaps_are_missing and is_sparse and any(flow.stores_zeros for flow in flows):
         return "SimpleImputer filling a sparse matrix with zeros"
     return ""
+
+
+def _why_not_in_own_units(steps: Sequence[Transform], is_coded: bool) -> str:
+    """Every split must come to a threshold, a band or some bins of the user's column."""
+    lookups = (place for place, step in enumerate(steps) if isinstance(step, Lookup) and step.labels)
+    first_lookup = next(lookups, len(steps))
+    functions = [step.function for step in steps[:first_lookup] if isinstance(step, Curve)]
+    folds = sum(function.folds for function in functions)
+    if folds > 1:
+        return "FunctionTransformer with a second function that turns back on itself"
+    if not functions or not (is_coded or first_lookup < len(steps)):
+        return ""
+    is_binned = any(isinstance(function, Bins) for function in functions)
+    return "" if is_binned and not folds else "that takes computed numbers for labels"
 
 
 def _behind_unknown(ensemble: Ensemble, step: str, names: list[str]) -> Ensemble:

@@ -10,6 +10,7 @@ from sapwood.model.formats.assembly import numbered
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_integer, as_integers, as_kind, as_label, as_sequence
 from sapwood.model.formats.containers.records import Global, Record, view
+from sapwood.model.formats.sklearn.category_encoders import ENCODERS
 from sapwood.model.formats.sklearn.columns import column_names
 from sapwood.model.formats.sklearn.flows import Blocks, Flow, Holder, Sparse, UnknownStep, keeps_frames
 from sapwood.model.formats.sklearn.pipeline_steps import STEPS
@@ -34,13 +35,17 @@ def is_pipeline(record: Record) -> bool:
     return record.name == "Pipeline" and record.library in ("sklearn", "imblearn")
 
 
+def is_frozen(record: Record) -> bool:
+    return (record.library, record.name) == ("sklearn", "FrozenEstimator")
+
+
 def steps_of(pipeline: Record) -> list[object]:
     steps = [as_sequence(entry, "a pipeline's step", 2)[1] for entry in pipeline.sequence("steps")]
     require(steps, "a pipeline has no steps")
     return steps
 
 
-def flattened(steps: Sequence[object]) -> list[Record]:
+def flattened(steps: Sequence[object], keeps_inverses: bool = False) -> list[Record]:
     """The steps that act on new rows, with those of inner pipelines in their place."""
     acting = []
     waiting = list(reversed(steps))
@@ -54,7 +59,9 @@ def flattened(steps: Sequence[object]) -> list[Record]:
         record = view(step)
         if is_pipeline(record):
             waiting += reversed(steps_of(record))
-        elif not _does_nothing(record):
+        elif is_frozen(record):
+            waiting.append(record.value("estimator"))
+        elif not _does_nothing(record) or (keeps_inverses and "inverse_func" in record):
             acting.append(record)
     return acting
 
@@ -92,6 +99,10 @@ class Tracer:
         if step.library == "sklearn" and step.name == "ColumnTransformer" and flows:
             _require_known_options(step, _BRANCH_OPTIONS)
             return self._by_column(step, flows)
+        if step.library == "category_encoders" and step.name in ENCODERS and flows:
+            encode, options = ENCODERS[step.name]
+            _require_known_options(step, options)
+            return encode(step, flows, self.blocks)
         if step.library != "sklearn" or step.name not in STEPS:
             raise UnknownStep(step.name)
         if not flows or step.integer("n_features_in_", len(flows)) != len(flows):

@@ -8,6 +8,7 @@ import pickle
 import random
 from collections import Counter
 
+import category_encoders
 import lightgbm
 import numpy as np
 import pandas as pd
@@ -64,7 +65,51 @@ def labels(chance, rng, words):
     return pd.Series(values, dtype=object).astype(chance.choice([object, object, "category"]))
 
 
+FUNCTIONS = [np.log1p, np.log1p, np.log, np.sqrt, np.exp, np.negative, np.reciprocal, np.square, np.abs]
+FUNCTIONS += [np.cbrt, np.arcsinh, np.tanh, np.floor, np.rint, np.log10, np.expm1]
+
+
+def curved_step(chance):
+    flag = chance.random() < 0.5
+    return chance.choice(
+        [
+            preprocessing.FunctionTransformer(chance.choice(FUNCTIONS), validate=chance.random() < 0.2),
+            preprocessing.FunctionTransformer(chance.choice(FUNCTIONS)),
+            preprocessing.PowerTransformer(standardize=flag),
+            make_pipeline(
+                preprocessing.MinMaxScaler((1, 3), clip=True), preprocessing.PowerTransformer("box-cox")
+            ),
+            preprocessing.QuantileTransformer(
+                n_quantiles=chance.choice([7, 100]), output_distribution="normal" if flag else "uniform"
+            ),
+            preprocessing.KBinsDiscretizer(
+                4,
+                encode=chance.choice(["onehot", "onehot-dense", "ordinal"]),
+                strategy="quantile" if flag else "uniform",
+                dtype=chance.choice([None, None, np.float32, np.float64]),
+            ),
+        ]
+    )
+
+
+def category_encoder(chance, **options):
+    policies = ["value", "value", "return_nan", "error"]
+    kind = chance.choice(["OrdinalEncoder", "TargetEncoder", "OneHotEncoder"])
+    if kind == "OneHotEncoder":
+        policies.append("indicator")
+        options["use_cat_names"] = chance.random() < 0.5
+    return getattr(category_encoders, kind)(
+        handle_unknown=chance.choice(policies),
+        handle_missing=chance.choice(policies + ["ignore"] * (kind == "OneHotEncoder")),
+        drop_invariant=chance.random() < 0.2,
+        return_df=chance.random() < 0.8,
+        **options,
+    )
+
+
 def number_step(chance):
+    if chance.random() < 0.35:
+        return curved_step(chance)
     flag = chance.random() < 0.5
     return chance.choice(
         [
@@ -108,6 +153,8 @@ def label_steps(chance):
             preprocessing.TargetEncoder(target_type="continuous"),
         ]
     )
+    if chance.random() < 0.3:
+        encoder = category_encoder(chance)
     imputer = SimpleImputer(
         strategy=chance.choice(["most_frequent", "constant"]),
         missing_values=chance.choice([np.nan, np.nan, np.nan, None, "?"]),
@@ -168,6 +215,8 @@ def draw(seed, path):
     steps = some_steps(chance, 2)
     if texts and chance.random() < 0.25:
         frame, steps = frame.astype(dict.fromkeys(texts, "category")), []
+    elif texts and container != "objects" and chance.random() < 0.3:
+        steps = [category_encoder(chance, cols=texts), *some_steps(chance, 1)]
     elif texts or chance.random() < 0.5:
         groups = [["n0", "n1"], ["n2"], texts]
         if container in ("array", "sparse", "objects"):
@@ -215,6 +264,8 @@ def outcome(seed, folder):
     path = folder / f"{seed}.csv"
     try:
         fitted, training, rows, y = draw(seed, path)
+        if path.exists() and "reciprocal" in fitted.__repr__(10**5):  # a file's numbers are never integers
+            training, rows = (each.astype({f"n{k}": float for k in range(4)}) for each in (training, rows))
         want = fitted.fit(training, y).predict(rows)
     except Exception:
         return "the library refused"
