@@ -29,7 +29,7 @@ def load_model(arguments: Namespace) -> Model:
             output, arguments.file, getattr(arguments, "data", None), getattr(arguments, "training", None)
         )
     with progress_line("Opening") as progress:
-        model = loading.load(arguments.file, progress)
+        model = loading.load(arguments.file, progress, part=arguments.part)
     if output:
         model.protect_inputs(output)
     if getattr(arguments, "transformed", False):

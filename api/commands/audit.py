@@ -8,6 +8,7 @@ from sapwood.commands.arguments import load_model, measuring, suffix_of, table_o
 from sapwood.commands.options import (
     MODEL_FILE,
     data_options,
+    part_option,
     shuffling_options,
 )
 from sapwood.model.analyses.audit import leakage
@@ -24,6 +25,7 @@ from sapwood.terminal import confirmed, printable, progress_line
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     data_options(parser)
     shuffling_options(parser)
     parser.add_argument(

@@ -5,10 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sapwood.commands.arguments import load_model, print_cautions, table_of, with_training
-from sapwood.commands.options import MODEL_FILE, data_options, picture_options
+from sapwood.commands.options import MODEL_FILE, data_options, part_option, picture_options
 from sapwood.commands.results import aligned, check_output, write_result
 from sapwood.model.analyses.effects.comparison import Comparison
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, metric_text
+from sapwood.model.common.errors import PartNeeded, SapwoodError
 from sapwood.model.common.labels import label_key
 from sapwood.model.common.numerals import brief, percent
 from sapwood.model.comparing import compare
@@ -21,7 +22,9 @@ _MOST_ROWS = 10
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     parser.add_argument("other", type=Path, metavar="OTHER", help="another model of the same target")
+    parser.add_argument("--other-part", metavar="NAME", help="as --part, for OTHER")
     data_options(parser)
     parser.add_argument("--event", metavar="CLASS", help="the class to speak of, of two")
     parser.add_argument("--feature", metavar="COLUMN", help="only this input column")
@@ -37,7 +40,11 @@ def declare(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     check_output(arguments)
-    model, other = (_load(path, arguments) for path in (arguments.file, arguments.other))
+    model = _load(arguments.file, arguments.part, arguments)
+    try:
+        other = _load(arguments.other, arguments.other_part, arguments)
+    except PartNeeded as error:
+        raise SapwoodError(f"{error} Use --other-part NAME.") from error
     if arguments.event is not None:
         model = model.with_event(arguments.event)
     table = table_of(arguments, model.ensemble)
@@ -64,9 +71,11 @@ def run(arguments: Namespace) -> None:
         print(printable("\n\n".join("\n".join(lines) for lines in parts if lines)))
 
 
-def _load(path: Path, arguments: Namespace) -> Model:
+def _load(path: Path, part: str | None, arguments: Namespace) -> Model:
     """--class is for whichever of the two knows its classes only by number."""
-    model = load_model(Namespace(**vars(arguments) | {"file": path, "classes": None, "training": None}))
+    model = load_model(
+        Namespace(**vars(arguments) | {"file": path, "part": part, "classes": None, "training": None})
+    )
     if arguments.classes and all(label_key(name).isdecimal() for name in model.classes):
         model = model.with_classes(arguments.classes)
     return with_training(model, arguments)

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sapwood.commands.arguments import export_picture, load_model, suffix_of, tree_of
-from sapwood.commands.options import MODEL_FILE, picture_options, tree_option, whole
+from sapwood.commands.options import MODEL_FILE, part_option, picture_options, tree_option, whole
 from sapwood.qt_setup import application
 
 _MOST_PNG_LEAVES = 64  # side by side, before the picture is too wide to open comfortably
@@ -12,6 +12,7 @@ _MOST_PNG_LEAVES = 64  # side by side, before the picture is too wide to open co
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     tree_option(parser)
     parser.add_argument(
         "--depth",

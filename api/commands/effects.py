@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sapwood.commands.arguments import load_model, print_cautions, table_of
-from sapwood.commands.options import MODEL_FILE, data_options, picture_options, whole
+from sapwood.commands.options import MODEL_FILE, data_options, part_option, picture_options, whole
 from sapwood.commands.results import aligned, check_output, write_result
 from sapwood.model.analyses.analysis import Analysis
 from sapwood.model.analyses.effects.dependence import POINTS, Dependence, PartialDependence
@@ -20,6 +20,7 @@ _MOST_PAIRS = 30
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     data_options(parser)
     parser.add_argument(
         "--feature", action="append", metavar="COLUMN", help="only this input column; may be repeated"

@@ -15,6 +15,7 @@ from sapwood.commands.arguments import (
 from sapwood.commands.options import (
     MODEL_FILE,
     meaning_options,
+    part_option,
     picture_options,
     reading_options,
     tree_option,
@@ -32,6 +33,7 @@ from sapwood.terminal import printable
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     parser.add_argument(
         "--data",
         type=Path,

@@ -15,6 +15,7 @@ from sapwood.commands.arguments import (
 from sapwood.commands.options import (
     MODEL_FILE,
     data_options,
+    part_option,
     picture_options,
     shuffling_options,
     whole,
@@ -30,6 +31,7 @@ from sapwood.terminal import printable, progress_line
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     parser.add_argument(
         "--method",
         type=str.lower,

@@ -18,6 +18,10 @@ def whole(least: int, most: int = 2**31 - 1) -> Callable[[str], int]:
     return parse
 
 
+def part_option(parser: ArgumentParser) -> None:
+    parser.add_argument("--part", metavar="NAME", help="which model to open, where FILE holds several")
+
+
 def picture_options(parser: ArgumentParser, formats: str, required: bool) -> None:
     parser.add_argument(
         "-o", "--output", type=Path, required=required, metavar=f"OUT.{formats}", help="the file to write"

@@ -6,13 +6,14 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sapwood.commands.arguments import load_model, reading_of
-from sapwood.commands.options import MODEL_FILE, meaning_options, reading_options, whole
+from sapwood.commands.options import MODEL_FILE, meaning_options, part_option, reading_options, whole
 from sapwood.model.common.numerals import counted
 from sapwood.terminal import printable, progress_line
 
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     parser.add_argument(
         "--data",
         type=Path,

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from sapwood.commands.arguments import load_model, suffix_of, tree_of
-from sapwood.commands.options import MODEL_FILE, tree_option
+from sapwood.commands.options import MODEL_FILE, part_option, tree_option
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.files import write_file
 from sapwood.model.common.spreadsheet import csv_bytes
@@ -15,6 +15,7 @@ from sapwood.terminal import printable
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     tree_option(parser)
     parser.add_argument("--json", action="store_true", help="print JSON in place of sentences")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.txt|csv|sql", help="the file to write")

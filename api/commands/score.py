@@ -12,7 +12,7 @@ from sapwood.commands.arguments import (
     table_of,
     with_further_tables,
 )
-from sapwood.commands.options import MODEL_FILE, attach_option, data_options, picture_options
+from sapwood.commands.options import MODEL_FILE, attach_option, data_options, part_option, picture_options
 from sapwood.commands.results import aligned, check_output, write_result
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Scores, metric_text
 from sapwood.model.analyses.scoring.segments import Segments, stability_words
@@ -24,6 +24,7 @@ from sapwood.terminal import printable, progress_line
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     data_options(parser)
     attach_option(parser)
     parser.add_argument("--event", metavar="CLASS", help="the class whose rate matters")

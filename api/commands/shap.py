@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sapwood.commands.arguments import load_model, print_cautions, suffix_of, table_of
-from sapwood.commands.options import MODEL_FILE, data_options, picture_options
+from sapwood.commands.options import MODEL_FILE, data_options, part_option, picture_options
 from sapwood.commands.results import aligned, check_output, write_result
 from sapwood.model.analyses.importance.shap import Shap, ShapValues
 from sapwood.model.common.errors import SapwoodError
@@ -17,6 +17,7 @@ from sapwood.terminal import printable, progress_line
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     data_options(parser)
     parser.add_argument("--feature", metavar="COLUMN", help="plot or write this column's values, row by row")
     parser.add_argument(

@@ -15,9 +15,10 @@ from sapwood.commands.options import (
     MODEL_FILE,
     attach_option,
     data_options,
+    part_option,
 )
 from sapwood.model import loading
-from sapwood.model.common.errors import NotAModel
+from sapwood.model.common.errors import NotAModel, PartNeeded
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
@@ -30,6 +31,7 @@ def declare(parser: ArgumentParser) -> None:
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help=f"{MODEL_FILE}; or a table to grow from"
     )
+    part_option(parser)
     data_options(parser)
     attach_option(parser)
     parser.add_argument(
@@ -43,6 +45,9 @@ def run(arguments: Namespace) -> None:
     if path and (screenshot or not path.is_file() or path.stat().st_size <= _QUICK_BYTES):
         try:
             model = load_model(arguments)
+        except PartNeeded:
+            if screenshot or arguments.part is not None:  # otherwise the window asks
+                raise
         except NotAModel:
             if path.suffix.lower() not in _TABLE_SUFFIXES:
                 raise
@@ -65,7 +70,7 @@ def run(arguments: Namespace) -> None:
         shown.documents.remember(path)
         attach()
     elif path and path.suffix.lower() not in _TABLE_SUFFIXES:
-        shown.documents.open_path(path, attach)
+        shown.documents.open_path(path, attach, arguments.part)
     elif path or arguments.data:
         shown.data.preview(path or arguments.data, reading_of(arguments), (arguments.target or [""])[0])
     if screenshot:

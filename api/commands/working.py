@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from sapwood.commands.arguments import export_picture, load_model, suffix_of, tree_of
-from sapwood.commands.options import MODEL_FILE, picture_options, tree_option, whole
+from sapwood.commands.options import MODEL_FILE, part_option, picture_options, tree_option, whole
 from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.teaching.working.features import feature_working
@@ -22,6 +22,7 @@ def _branches(text: str) -> list[int]:
 
 def declare(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help=MODEL_FILE)
+    part_option(parser)
     tree_option(parser)
     subject = parser.add_mutually_exclusive_group()
     subject.add_argument(

@@ -11,11 +11,12 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.saving import Saving
+from sapwood.gui.shell.part_chooser import PartChooser
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import menu_text
 from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.gui.widgets.settings import remembered_list, settings
-from sapwood.model.common.errors import NotAModel
+from sapwood.model.common.errors import NotAModel, PartNeeded
 from sapwood.model.common.progress import Progress
 from sapwood.model.loading import load
 from sapwood.model.model import Model
@@ -84,18 +85,26 @@ class Documents(QObject):
         self._workspace.open(model, unsaved)
         return True
 
-    def open_path(self, path: Path, then: Callable[[], object] | None = None) -> None:
-        def opened(model: Model | None) -> None:
+    def open_path(
+        self, path: Path, then: Callable[[], object] | None = None, part: str | None = None
+    ) -> None:
+        def opened(model: Model | PartNeeded | None) -> None:
             if model is None:
                 self.table_chosen.emit(path)
+            elif isinstance(model, PartNeeded):
+                chooser = PartChooser(self._window, path.name, model)
+                chooser.chosen.connect(partial(self.open_path, path, then))
+                chooser.open()
             elif self.replace_with(model):
                 self.remember(path)
                 if then:
                     then()
 
-        def read(progress: Progress) -> Model | None:
+        def read(progress: Progress) -> Model | PartNeeded | None:
             try:
-                return load(path, progress)
+                return load(path, progress, part=part)
+            except PartNeeded as error:
+                return error
             except NotAModel:
                 return None
 
