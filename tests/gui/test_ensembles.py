@@ -111,5 +111,6 @@ def test_every_corpus_model_can_be_explored_and_pruned(start, name):
     if app.action("prune").isEnabled():
         app.do("explain")
         assert app.selection.route[0] == 0
+        app.do("page_tree")
         app.do("prune")
         assert len(app.selection.tree) == 1
