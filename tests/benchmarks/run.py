@@ -40,6 +40,7 @@ def duration(seconds):
 
 def cell(result):
     extras = [f"{result['megabytes']:.0f} MB"] if "megabytes" in result else []
+    extras += [f"{duration(result['cpu'])} of CPU"] if "cpu" in result else []
     extras += [result["note"]] if "note" in result else []
     return duration(result["seconds"]) + (f" ({', '.join(extras)})" if extras else "")
 

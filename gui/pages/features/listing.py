@@ -86,7 +86,7 @@ class Listing(LivePanel):
         top.addLayout(row(*views, None, self._tables))
         splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(holder(top))
-        splitter.addWidget(self.detail)
+        splitter.addWidget(holder(column(self.detail)))
         splitter.setSizes([5700, 4300])
         self.setLayout(column(splitter))
         self.setFocusProxy(self.table)
@@ -104,7 +104,7 @@ class Listing(LivePanel):
         self._refreshed()
         has_lines = overview is not None and bool(overview.lines)
         self.table.setEnabled(has_lines or self.table.hasFocus())
-        self.detail.setEnabled(has_lines)
+        self.detail.setVisible(has_lines)
         if overview is None or not has_lines:
             self._headline.setText("This model has no features" if overview else "Adding up the splits…")
             self.table.fill([], 0)

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import combinations_with_replacement
 
 import numpy as np
 
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.importance.one_hot import one_hot_groups
-from sapwood.model.common.arrays import Floats, Ints, ratio
+from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
+from sapwood.model.common.parallel import runs
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.compute.prediction import why_not_route
@@ -16,6 +18,7 @@ from sapwood.model.tree.ensemble import Ensemble
 
 STRONG = 0.7  # the mean association at which columns form a group
 SAMPLE_ROWS = 5000
+_BLOCK_COLUMNS = 256
 _MOST_LEVELS = 30  # rarer categories count as one
 
 Groups = tuple[tuple[str, ...], ...]
@@ -86,13 +89,14 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
     V and η are corrected for chance, or an identifier would seem to explain every other column.
     """
     from scipy.cluster import hierarchy
+    from scipy.spatial.distance import squareform
     from scipy.stats import rankdata
 
     sample = rows.sample(SAMPLE_ROWS)
     first = {feature.input_name: feature for feature in reversed(ensemble.features)}
     names = [name for name in ensemble.input_names if name in first]
     ranks, levels = np.zeros((len(names), len(sample))), {}
-    present = np.zeros(ranks.shape)
+    present = np.zeros(ranks.shape, bool)
     for position, name in enumerate(tracked(names, progress)):
         column, feature = sample.inputs.column(name, sample.index), first[name]
         if feature.is_categorical:
@@ -106,6 +110,7 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
     for position, codes in levels.items():
         for other in (other for other in levels if other < position):
             strength[position, other] = strength[other, position] = _cramers_v(codes, levels[other])
+    del ranks  # the largest array of a wide table
     np.fill_diagonal(strength, 1)
     if len(names) < 2:
         return Associations(tuple(names), strength, np.arange(len(names)), (), len(sample))
@@ -116,7 +121,7 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
         if np.isin(flags, (0, 1)).all() and flags.sum(axis=0).max() <= 1:
             block = [names.index(ensemble.features[member].input_name) for member in members]
             distance[np.ix_(block, block)] = 0
-    tree = hierarchy.linkage(distance[np.triu_indices(len(names), 1)], "average")
+    tree = hierarchy.linkage(squareform(distance, checks=False), "average")
     clusters = hierarchy.fcluster(tree, 1 - STRONG, "distance")
     found = (
         tuple(names[k] for k in np.flatnonzero(clusters == cluster))
@@ -131,17 +136,29 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
     )
 
 
-def _correlations(ranks: Floats, present: Floats) -> Floats:
+def _correlations(ranks: Floats, present: Mask) -> Floats:
     """Over the rows that each pair shares. Too few of those can correlate by chance, and count as 0."""
-    products = ranks @ ranks.T
-    if present[present.any(axis=1)].all():
-        shared, squares = np.full(products.shape, float(ranks.shape[1])), np.diag(products)[:, None]
-    else:
-        shared, sums = present @ present.T, ranks @ present.T
-        products = products - ratio(sums * sums.T, shared)
-        squares = ranks**2 @ present.T - ratio(sums**2, shared)
-    strength = np.abs(ratio(products, np.sqrt(np.abs(squares * squares.T)))).clip(0, 1)
-    return np.where(strength**2 * shared > 9, strength, 0)
+    strength = ranks @ ranks.T
+    is_complete = bool((present.all(axis=1) | ~present.any(axis=1)).all())
+    squares = np.diag(strength).copy()
+    blocks = runs(len(ranks), _BLOCK_COLUMNS)  # so that a wide table needs only one square of floats
+    for first, second in combinations_with_replacement(blocks, 2):
+        products = strength[first, second]
+        if is_complete:
+            shared, spreads = np.full(1, ranks.shape[1]), np.outer(squares[first], squares[second])
+        else:
+            has_first, has_second = present[first].astype(float), present[second].astype(float)
+            shared = has_first @ has_second.T
+            own_sums, other_sums = ranks[first] @ has_second.T, has_first @ ranks[second].T
+            products = products - ratio(own_sums * other_sums, shared)
+            spreads = (ranks[first] ** 2 @ has_second.T - ratio(own_sums**2, shared)) * (
+                has_first @ ranks[second].T ** 2 - ratio(other_sums**2, shared)
+            )
+        block = np.abs(ratio(products, np.sqrt(np.abs(spreads)))).clip(0, 1)
+        block[block**2 * shared <= 9] = 0
+        strength[first, second] = block
+        strength[second, first] = block.T
+    return strength
 
 
 def _levels(codes: Ints) -> Ints:
@@ -153,7 +170,9 @@ def _levels(codes: Ints) -> Ints:
 def _eta(levels: Ints, ranks: Floats) -> Floats:
     members = np.eye(levels.max() + 1)[levels]
     count, groups = members.shape
-    explained = ratio(((ranks @ members) ** 2 / members.sum(axis=0)).sum(axis=1), (ranks**2).sum(axis=1))
+    explained = ratio(
+        ((ranks @ members) ** 2 / members.sum(axis=0)).sum(axis=1), np.einsum("ij,ij->i", ranks, ranks)
+    )
     eta: Floats = np.sqrt(np.clip(1 - (1 - explained) * (count - 1) / max(1, count - groups), 0, 1))
     return eta if count > 2 * groups else np.zeros(len(eta))
 

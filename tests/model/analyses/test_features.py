@@ -1,3 +1,4 @@
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +10,7 @@ from sklearn.tree import DecisionTreeRegressor
 
 import sapwood
 from sapwood.cli import main
+from sapwood.model.analyses.importance import groups
 
 
 def stump():
@@ -46,8 +48,6 @@ def test_without_rows_the_shares_are_the_librarys_by_input_column():
 
 
 def test_a_report_names_no_category_that_few_rows_hold(tmp_path, qapp):
-    import joblib
-
     def customers(seed):
         generator = np.random.default_rng(seed)
         rows = pd.DataFrame(
@@ -71,3 +71,16 @@ def test_a_report_names_no_category_that_few_rows_hold(tmp_path, qapp):
     page = report.read_text("utf-8")
     assert "premium" in page and "who" in page
     assert "secret" not in page
+
+
+@pytest.mark.parametrize("has_gaps", [False, True])
+def test_correlations_are_the_same_in_blocks_of_columns(monkeypatch, has_gaps):
+    generator = np.random.default_rng(0)
+    rows = pd.DataFrame(
+        generator.normal(size=(300, 5)) + 2 * generator.normal(size=(300, 1)), columns=list("abcde")
+    )
+    model = sapwood.load(DecisionTreeRegressor(max_depth=2).fit(rows, rows.a))
+    if has_gaps:
+        rows = rows.mask(generator.random(rows.shape) < 0.2)
+    monkeypatch.setattr(groups, "_BLOCK_COLUMNS", 2)
+    assert model.associations(rows).strength == pytest.approx(rows.rank().corr().to_numpy())
