@@ -33,6 +33,9 @@ _DECOMPRESSORS: dict[tuple[bytes, ...], Callable[[], Any]] = {
     (b"\xfd7zXZ", b"]\x00"): lambda: lzma.LZMADecompressor(memlimit=2**30),
 }
 _LZ4 = b'\x04"M\x18'
+_OLD_JOBLIB = (
+    "This file was written by a joblib older than 0.10. Load it there, and save it with pickle.dump."
+)
 _DILL = ("dill._dill", "dill.dill")
 _CHUNK = 2**24
 _KEPT_UNMEASURED = 2**28
@@ -49,6 +52,8 @@ def unpack(data: bytes, progress: Progress = silent) -> bytes:
     """The bytes inside joblib's compression, if there is any."""
     if data.startswith(_LZ4):
         raise SapwoodError("This joblib file is compressed with LZ4. Save it again with compress=3.")
+    if data.startswith(b"ZF0x"):
+        raise SapwoodError(_OLD_JOBLIB)
     make = next((make for starts, make in _DECOMPRESSORS.items() if data.startswith(starts)), None)
     if make is None:
         return data
@@ -215,10 +220,8 @@ def _call(kind: Any, arguments: tuple[Any, ...]) -> Any:
         return _as_bytes(first)
     if kind.name == "_reconstructor" and isinstance(first, Global):
         return Record(first)  # how protocols 0 and 1 make an instance
-    if kind.module.startswith("joblib") and kind.name in ("NDArrayWrapper", "ZNDArrayWrapper"):
-        raise SapwoodError(
-            "This file was written by a joblib older than 0.10. Save it again with a newer one."
-        )
+    if "joblib" in kind.module and kind.name in ("NDArrayWrapper", "ZNDArrayWrapper"):
+        raise SapwoodError(_OLD_JOBLIB)
     return Record(kind, arguments)
 
 

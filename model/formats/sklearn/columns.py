@@ -2,22 +2,25 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 import numpy as np
 
 from sapwood.model.common.arrays import Mask
-from sapwood.model.common.errors import SapwoodError
+from sapwood.model.common.errors import DamagedFile, SapwoodError
 from sapwood.model.common.labels import label_of
+from sapwood.model.common.progress import Progress
 from sapwood.model.formats.assembly import distinct, numbered
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_label, as_labels, as_number, as_sequence
 from sapwood.model.formats.containers.records import Global, Record, view
-from sapwood.model.tree.ensemble import Origin
+from sapwood.model.tree.ensemble import Ensemble, Origin
 from sapwood.model.tree.features import Feature, Lookup
 
+_OLD_MODULES = r"sklearn\.(tree\.tree|ensemble\.(forest|bagging|gradient_boosting|weight_boosting))"
 _PER_COLUMN = {
     "StandardScaler": ("scale_", "mean_"),
     "RobustScaler": ("scale_", "center_"),
@@ -39,8 +42,28 @@ _NONE = "\0None"  # holds its place among the labels while the trees are read
 def version_of(estimator: Record, parts: int = 2) -> tuple[int, ...]:
     # A live subclass from elsewhere does not record it.
     running = getattr(sys.modules.get("sklearn"), "__version__", "") if estimator.live is not None else ""
+    if "_sklearn_version" not in estimator and re.fullmatch(_OLD_MODULES, estimator.kind.module):
+        return (0, 17)  # the last that did not record it
     found = re.findall(r"\d{1,4}", estimator.text("_sklearn_version", running or "999"))
     return tuple(map(int, found[:parts]))
+
+
+def minding_age(read: Callable[[Record, Progress], Ensemble]) -> Callable[[Record, Progress], Ensemble]:
+    """What an estimator from before 0.22 lacks is no damage, and saving it again would not help."""
+
+    @wraps(read)
+    def reading(estimator: Record, progress: Progress) -> Ensemble:
+        try:
+            return read(estimator, progress)
+        except DamagedFile as error:
+            if version_of(estimator) >= (0, 22):
+                raise
+            raise SapwoodError(
+                f"This {estimator.name} is from a scikit-learn before 0.22, and is stored in a way that "
+                "Sapwood does not know. Fit it again with a later one."
+            ) from error
+
+    return reading
 
 
 def column_names(estimator: Record) -> list[str] | None:

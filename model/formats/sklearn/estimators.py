@@ -13,7 +13,7 @@ from sapwood.model.formats.assembly import collect, start_values, with_mean_outp
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.formats.containers.fields import as_floats, as_integers
 from sapwood.model.formats.containers.records import Record
-from sapwood.model.formats.sklearn.columns import classes_of, features_of, origin_of, version_of
+from sapwood.model.formats.sklearn.columns import classes_of, features_of, minding_age, origin_of, version_of
 from sapwood.model.formats.sklearn.trees import TREES, FittedTree
 from sapwood.model.tree.ensemble import Ensemble, Link
 from sapwood.model.tree.statistics import Statistics
@@ -55,6 +55,7 @@ def _members(estimator: Record) -> Sequence[object]:
     return members
 
 
+@minding_age
 def read_averaged(estimator: Record, progress: Progress) -> Ensemble:
     """A single tree, a forest, or bagging."""
     members = _members(estimator)
@@ -99,6 +100,7 @@ def _for_all_classes(fitted: FittedTree, classes: tuple[str, ...]) -> Floats:
     return widened
 
 
+@minding_age
 def read_gradient_boosting(estimator: Record, progress: Progress) -> Ensemble:
     stages, rate = estimator.array("estimators_", 2, "O"), estimator.number("learning_rate")
     features, classes = features_of(estimator, float32=True, refuse_missing=True), classes_of(estimator)
@@ -165,6 +167,7 @@ def _start(estimator: Record, outputs: int, slope: float) -> Floats:
     return logs - logs.mean() if version_of(estimator) >= (1, 4) else logs
 
 
+@minding_age
 def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
     members, classes = _members(estimator), classes_of(estimator)
     votes, first = estimator.floats("estimator_weights_"), FittedTree.of(members[0])

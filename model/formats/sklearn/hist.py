@@ -15,6 +15,7 @@ from sapwood.model.formats.sklearn.columns import (
     categorical_columns,
     classes_of,
     features_of,
+    minding_age,
     origin_of,
     version_of,
 )
@@ -25,6 +26,7 @@ from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.tree import Tree
 
 
+@minding_age
 def read_hist(estimator: Record, progress: Progress) -> Ensemble:
     features = features_of(estimator, refuse_missing=version_of(estimator) < (0, 22))
     classes = classes_of(estimator)

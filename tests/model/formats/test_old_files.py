@@ -52,6 +52,13 @@ def test_lightgbm_2_has_no_cover_and_its_forests_no_known_link(tmp_path):
     assert sapwood.load(tmp_path / "m.txt").ensemble.link == "unknown"
 
 
+def test_an_unreadable_old_estimator_is_refused_for_its_age(tmp_path):
+    data = (CORPUS / "sk019_tree" / "model.pkl").read_bytes()
+    (tmp_path / "m.pkl").write_bytes(data.replace(b"n_features_", b"n_columns__"))
+    with pytest.raises(sapwood.SapwoodError, match=r"before 0\.22"):
+        sapwood.load(tmp_path / "m.pkl")
+
+
 def test_the_first_lightgbm_is_refused_for_its_age(tmp_path):
     text = (CORPUS / "lgb20_binary" / "model.txt").read_text()
     (tmp_path / "m.txt").write_text(text.replace("num_cat=", "default_value="))
