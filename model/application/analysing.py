@@ -29,7 +29,7 @@ from sapwood.model.tables.attaching import (
 )
 from sapwood.model.tables.containers import as_table
 from sapwood.model.tables.dataset import WITHHELD
-from sapwood.model.tables.inputs import match_inputs, may_adapt
+from sapwood.model.tables.inputs import match_inputs, may_adapt, reshaped
 from sapwood.model.tree.ensemble import CriterionName
 
 if TYPE_CHECKING:
@@ -49,7 +49,8 @@ class AnalysisMethods(RowMethods):
             Class shares, values, or a booster's margin.
         """
         refuse_if(why_not_predict(self.ensemble))
-        packed, inputs = packed_trees(self.ensemble), match_inputs(self.ensemble, X)
+        table = as_table(X, self.ensemble)
+        packed, inputs = packed_trees(self.ensemble), match_inputs(reshaped(self.ensemble, table), table)
         chunks = runs(inputs.count, inputs.chunk_rows)
         return np.concatenate([packed.predict(inputs.encode(run)) for run in chunks])
 
@@ -214,7 +215,7 @@ class AnalysisMethods(RowMethods):
             return model.run(analysis, X, y, weight, progress)
         if X is not None and may_adapt(ensemble):
             X = table = as_table(X, ensemble)
-            ensemble = adapted_to(ensemble, table, y, weight)
+            ensemble = adapted_to(ensemble, table, y, weight, once=True)
         if analysis.needs is Needs.ROWS:
             dataset = self._own_dataset() if X is None else rows_to_explain(ensemble, X, y)
             notices = (*ensemble.notices, *fit_notices(ensemble, dataset.any_rows))
