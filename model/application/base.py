@@ -8,6 +8,7 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import counted
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.gaps import with_missing_noted
+from sapwood.model.tables.naming import with_hashes_named
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.listing import with_labels_of
 from sapwood.model.tree.tree import Tree
@@ -25,7 +26,7 @@ class ModelBase:
     file_digest: str = ""  # of the document at `path`, as it was read
 
     def __repr__(self) -> str:
-        trees, features = len(self.ensemble.trees), len(self.ensemble.features)
+        trees, features = len(self.ensemble.trees), len(self.ensemble.column_features)
         return f"<sapwood.Model: {counted(trees, 'tree')}, {counted(features, 'feature')}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -35,7 +36,7 @@ class ModelBase:
     @property
     def feature_names(self) -> list[str]:
         """The columns that the trees split on."""
-        return self.ensemble.feature_names
+        return [feature.name for feature in self.ensemble.column_features]
 
     @property
     def input_names(self) -> list[str]:
@@ -58,6 +59,8 @@ class ModelBase:
         """With its own rows, which were read in the background and may bring labels back."""
         ensemble = with_labels_of(self.ensemble, dataset.any_rows.inputs.features)
         ensemble = with_missing_noted(ensemble, dataset.training, dataset.heldout)
+        others = (named.rows for named in dataset.others.values())
+        ensemble = with_hashes_named(ensemble, dataset.training, dataset.heldout, *others)
         return replace(self, ensemble=ensemble, dataset=dataset)
 
     def _tree(self, position: int) -> Tree:

@@ -18,6 +18,7 @@ NODE = np.dtype(
     [
         ("threshold", np.float64),
         ("feature", np.int32),
+        ("player", np.int32),  # the feature that SHAP credits, which stands for all that are known together
         ("right", np.int32),  # the left child is the next node
         ("codes_start", np.int32),
         ("codes_stop", np.int32),
@@ -62,7 +63,7 @@ def pack(trees: Sequence[Tree]) -> tuple[Array, Ints, Ints]:
         own = nodes[root : root + len(tree)]
         splits = tree.shape.splits
         own["threshold"] = tree.threshold
-        own["feature"] = tree.feature
+        own["feature"] = own["player"] = tree.feature
         own["missing_left"] = tree.missing_left
         own["right"][splits] = root + tree.shape.end[splits + 1]
         for node in splits[np.isnan(tree.threshold[splits])].tolist():

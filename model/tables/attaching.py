@@ -14,6 +14,7 @@ from sapwood.model.tables.containers import as_table
 from sapwood.model.tables.dataset import Dataset, make_dataset, remarks_on, with_source
 from sapwood.model.tables.gaps import with_missing_noted
 from sapwood.model.tables.inputs import adapted, match_inputs, reshaped
+from sapwood.model.tables.naming import with_hashes_named
 from sapwood.model.tables.overlap import without_training_rows
 from sapwood.model.tables.rows import Rows, rows_from, target_names, unlabelled_rows
 from sapwood.model.tree.attachment import Attachment, Source
@@ -151,7 +152,8 @@ def attached(
     else:
         attachment = replace(attachment, heldout=described(table))
     with_table = _with_attachment(ensemble, attachment)
-    return with_table, make_dataset(with_table, attachment, tables, progress)
+    dataset = make_dataset(with_table, attachment, tables, progress)
+    return with_hashes_named(with_table, dataset.training, dataset.heldout), dataset
 
 
 def with_rows(
@@ -186,6 +188,7 @@ def with_rows(
             dataset = Dataset(None, rows, remarks_on(rows))
         ensemble = _with_attachment(ensemble, attachment)
         ensemble = with_missing_noted(ensemble, dataset.training, dataset.heldout)
+        ensemble = with_hashes_named(ensemble, rows)
     return ensemble, _with_other_side(dataset, known, old, trains)
 
 

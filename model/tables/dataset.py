@@ -15,6 +15,7 @@ from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.copies import copies_in
 from sapwood.model.tables.division import followed, held_out, held_out_by_position, new_division
 from sapwood.model.tables.gaps import with_missing_noted
+from sapwood.model.tables.naming import with_hashes_named
 from sapwood.model.tables.overlap import training_rows_among, without_training_rows
 from sapwood.model.tables.rows import Rows, rows_from
 from sapwood.model.tree.attachment import HELD_OUT, TRAINING, Attachment, Division, Reading, Source
@@ -159,7 +160,7 @@ def settled(
     for rows in filter(None, (training, heldout)):
         rows.columns  # noqa: B018 - encode now, so that a bad cell is reported here and not mid-edit
         progress(0.8)
-    ensemble = with_missing_noted(ensemble, training, heldout)
+    ensemble = with_hashes_named(with_missing_noted(ensemble, training, heldout), training, heldout)
     return ensemble, Dataset(training, heldout, tuple(notes), withheld=withheld)
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from sapwood.model.common.arrays import Array, Floats, Ints, Mask
 from sapwood.model.common.errors import ColumnsAbsent, SapwoodError, TransformedRowsNeeded, quoted
 from sapwood.model.common.labels import label_key, name_key
 from sapwood.model.tables import categories, dummies
+from sapwood.model.compute.deriving import Deriver
 from sapwood.model.tables.containers import FromSparse, as_table
 from sapwood.model.tables.precision import ColumnType, with_precision
 from sapwood.model.tree.ensemble import Ensemble
@@ -94,6 +96,8 @@ class Inputs:
         count = len(range(self.count)[rows]) if isinstance(rows, slice) else len(rows)
         encoded = np.empty((len(self.features), count))
         for position, feature in enumerate(self.features):
+            if feature.derived:
+                continue
             encoded[position] = feature.encode(self.column(feature.input_name, rows))
             if feature.refuse_missing and np.isnan(encoded[position]).any():
                 lines = self.table.lines if self.table else np.arange(self.count) + 1
@@ -102,7 +106,13 @@ class Inputs:
                     f"{lines[rows][np.isnan(encoded[position])][0]:,}, "
                     "and this model has no rule for missing values. Fill in or remove such rows."
                 )
+        if self.deriver:
+            self.deriver.fill(encoded)
         return encoded
+
+    @cached_property
+    def deriver(self) -> Deriver | None:
+        return Deriver(self.features) if any(feature.derived for feature in self.features) else None
 
     @property
     def chunk_rows(self) -> int:
@@ -200,8 +210,12 @@ def adapted(ensemble: Ensemble, table: "Table | Array", others: Sequence[str] = 
         features = categories.with_labels(features, dict(zip(owners, lists, strict=False)))
     is_named = by_position and not all(name.isdigit() for name in chosen.values())
     if is_named and ensemble.origin.rows_transformed and not ensemble.inputs:
-        features = [replace(feature, name=chosen[feature.input_name], column="") for feature in features]
+        features = [_named_after(feature, chosen[feature.input_name]) for feature in features]
     return ensemble if tuple(features) == ensemble.features else replace(ensemble, features=tuple(features))
+
+
+def _named_after(feature: Feature, column: str) -> Feature:
+    return replace(feature, column=column) if feature.derived else replace(feature, name=column, column="")
 
 
 def adapted_like(ensemble: Ensemble, other: Ensemble) -> Ensemble:
@@ -267,11 +281,13 @@ def _refuse_unknown_types(
     assert ensemble.origin
     blocks = ensemble.origin.intake.blocks
     for feature in features:
+        if feature.derived:
+            continue
         column, how = columns[feature.input_name], held.get(feature.input_name)
         first = next(iter(feature.chain), None)
         if how and how.is_sparse and ensemble.inputs:
             raise SapwoodError(f"Column “{column.name}” is sparse. Give a dense frame or a sparse matrix.")
-        if isinstance(first, Lookup) and column.is_text:
+        if (isinstance(first, Lookup) or feature.hashing) and column.is_text:
             continue
         if column.kind in ("date", "time") or (how and how.dtype == "timedelta64"):
             raise SapwoodError(
@@ -304,6 +320,8 @@ def _choose_columns(ensemble: Ensemble, table: "Table", others: Sequence[str]) -
         found = match_names(names, present)  # even a column that a step drops has a say in the precision
         _refuse_repeats(table, [found[name] for name in needed])
         return found, False
+    if len(present) == len(names) + 1 and not others:  # one too many, which says what it is
+        present = [name for name in present if name_key(name) != "target"]
     in_order = dict(zip(names, present, strict=False))
     # Names that were traced through an unknown step may be only partly those of the transformed table.
     agrees = not found or bool(origin and origin.rows_transformed and found.items() <= in_order.items())

@@ -14,6 +14,7 @@ from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.attaching import adapted_to, beside_training
 from sapwood.model.tables.dataset import Dataset, NamedRows, read_linked, remarks_on
 from sapwood.model.tables.inputs import match_inputs, match_names
+from sapwood.model.tables.naming import with_hashes_named
 from sapwood.model.tables.rows import Rows, rows_from, target_names, unlabelled_rows
 from sapwood.model.tree.attachment import HELD_OUT, TRAINING, Attachment, NamedSource, Source
 from sapwood.model.tree.ensemble import Ensemble, Origin
@@ -70,6 +71,7 @@ def with_named_rows(
         source = replace(described(table), reading=table.reading)
         link = NamedSource(name, source, targets, weight or "")
     rows = _rows_of(ensemble, table, y, weight)
+    ensemble = with_hashes_named(ensemble, rows)
     links = {each.name: each for each in attachment.others} | {name: link}
     if not (attachment.targets or attachment.sides):
         attachment = replace(attachment, targets=targets)

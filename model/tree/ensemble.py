@@ -13,6 +13,7 @@ from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.curves import Named
 from sapwood.model.tree.cutoff import Cutoff, likeliest
 from sapwood.model.tree.features import Curve, Feature, Transform, undone
+from sapwood.model.tree.derived_words import derived_words
 from sapwood.model.tree.intake import Intake
 from sapwood.model.tree.settings import Settings
 from sapwood.model.tree.statistics import Statistics
@@ -116,13 +117,35 @@ class Ensemble:
         return [feature.name for feature in self.features]
 
     @cached_property
+    def column_features(self) -> tuple[Feature, ...]:
+        """Those that are made from one column each. Derived ones follow them, and results go by these."""
+        return tuple(feature for feature in self.features if not feature.derived)
+
+    @property
+    def has_derived(self) -> bool:
+        return len(self.column_features) < len(self.features)
+
+    def parts_of(self, position: int) -> tuple[int, ...]:
+        """The column features that a feature depends on, as often as each is a part of it."""
+        derived = self.features[position].derived
+        return derived.parts if derived else (position,)
+
+    @cached_property
+    def used_features(self) -> list[int]:
+        """The column features that some split depends on."""
+        split_on = np.unique(np.concatenate([tree.feature for tree in self.trees]))
+        return sorted({part for each in split_on[split_on >= 0].tolist() for part in self.parts_of(each)})
+
+    @cached_property
     def feature_titles(self) -> tuple[str, ...]:
         """The names as people see them."""
-        return short_names(self.feature_names)
+        titles = short_names([feature.name for feature in self.column_features])
+        derived = (feature.derived for feature in self.features if feature.derived)
+        return (*titles, *(derived_words(each, self.features) for each in derived))
 
     @property
     def input_names(self) -> list[str]:
-        return list(self.inputs or dict.fromkeys(feature.input_name for feature in self.features))
+        return list(self.inputs or dict.fromkeys(feature.input_name for feature in self.column_features))
 
     @property
     def boosted(self) -> bool:

@@ -12,6 +12,8 @@ from sapwood.model.common.arrays import Floats, Ints, Mask
 from sapwood.model.common.errors import SapwoodError, located, quoted
 from sapwood.model.common.labels import MISSING, NEW, label_of, match_labels
 from sapwood.model.tree.curves import Function, Named
+from sapwood.model.tree.derived import Derived
+from sapwood.model.tree.hashing import Hashing
 
 
 class Values(Protocol):
@@ -265,6 +267,8 @@ class Feature:
     date: bool = False  # days since 1970
     time: bool = False  # seconds since midnight
     trimmed: bool = False  # it has more labels than these, which all go the way of missing values
+    hashing: Hashing | None = None  # its labels are encoded as their hashes
+    derived: Derived | None = None  # made from other features, of which `column` names only the first
 
     @property
     def notation(self) -> Notation:
@@ -297,7 +301,7 @@ class Feature:
     def is_categorical(self) -> bool:
         """Whether its column holds labels or codes, and not amounts."""
         lists_labels = any(isinstance(step, Lookup) and step.labels for step in self.chain[:1])
-        return self.coded or self.trimmed or lists_labels
+        return self.coded or self.trimmed or lists_labels or self.hashing is not None
 
     @property
     def is_curved(self) -> bool:
@@ -315,13 +319,16 @@ class Feature:
         return replace(self, transforms=tuple(steps))
 
     def encode(self, column: Values) -> Floats:
-        """The column as the trees see it."""
+        """The column as the trees see it. A derived feature is left to `compute.deriving`."""
+        assert not self.derived
         with located(f"Column “{self.input_name}”"):
             for position, step in enumerate(self.transforms):
                 if isinstance(step, Curve) and not isinstance(step.function, Named):
                     reached = Feature("").run(self.transforms[:position], column)
                     if fault := step.function.fault(reached):
                         raise SapwoodError(f"it has {fault}. Correct or remove such rows.")
+            if self.hashing:
+                return self.hashing.apply(*column.labels(), exact=isinstance(column, FrameText))
             return self.run(self.chain, column)
 
     def run(self, steps: Sequence[Transform], column: Values) -> Floats:

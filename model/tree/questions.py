@@ -8,10 +8,12 @@ from typing import Literal
 
 import numpy as np
 
+from sapwood.model.common.arrays import Floats
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import grouped
 from sapwood.model.common.parsing import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
+from sapwood.model.tree.derived_words import by_label
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Curve, Feature, Lookup, Notation, Numbers, undone
 from sapwood.model.tree.stretches import Stretch, joined, stretches
@@ -182,6 +184,8 @@ def _other_way(asked: Question) -> Question:
 def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
     feature = ensemble.features[condition.feature]
     subject = subject_of(ensemble, condition.feature)
+    if feature.derived and (listed := by_label(feature.derived, ensemble.features)):
+        return _label_question(subject_of(ensemble, feature.derived.labelled[0]), condition, *listed)
     chain = [
         replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
         for step in feature.chain
@@ -247,6 +251,14 @@ def _rounded_end(last: float) -> tuple[Literal["≤", "<"], float]:
     """The number that is shown for a stretch's end, with the sign that is true of that very number."""
     shown = float(value_text(last).replace("−", "-"))
     return "≤" if shown <= last else "<", shown
+
+
+def _label_question(subject: str, condition: Condition, labels: tuple[str, ...], values: Floats) -> Question:
+    """It names the side that unlisted labels, whose value comes last, do not take."""
+    *sides, unlisted = condition.route(values).tolist()
+    named = tuple(label for label, side in zip(labels, sides, strict=True) if side != unlisted)
+    others = tuple(label for label, side in zip(labels, sides, strict=True) if side == unlisted)
+    return Question(subject, "in", 1 - unlisted, labels=named, others=others)
 
 
 def in_user_units(feature: Feature, threshold: float) -> float:

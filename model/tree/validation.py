@@ -6,6 +6,7 @@ import numpy as np
 
 from sapwood.model.common import limits
 from sapwood.model.common.errors import SapwoodError, located
+from sapwood.model.tree.derived import Statistic
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup
 from sapwood.model.tree.tree import Tree
@@ -30,6 +31,7 @@ def validate(ensemble: Ensemble) -> Ensemble:
         raise SapwoodError("The model's start value is not a finite number.")
     _validate_blocks(ensemble)
     _validate_outcome(ensemble)
+    _validate_derived(ensemble)
     for number, tree in enumerate(ensemble.trees, 1):
         with located(f"Tree {number}" if len(ensemble.trees) > 1 else ""):
             validate_tree(ensemble, tree)
@@ -53,6 +55,25 @@ def _validate_blocks(ensemble: Ensemble) -> None:
         named = [step.block for step in feature.transforms if not isinstance(step, Lookup)]
         if not all(block is None or 0 <= block < len(blocks) for block in named):
             raise SapwoodError(f"A step of “{feature.name}” works on a block that the model does not have.")
+
+
+def _validate_derived(ensemble: Ensemble) -> None:
+    columns = ensemble.column_features
+    hashed = {position for position, feature in enumerate(columns) if feature.hashing}
+    figures = 0
+    for feature in ensemble.features[len(columns) :]:
+        if not (derived := feature.derived):
+            raise SapwoodError(f"“{feature.name}” must come before the derived features.")
+        labelled = set(derived.labelled)
+        if isinstance(derived, Statistic):
+            figures += derived.tally.counts.size
+            limits.require_within(figures, limits.NODE_FIGURES, "figures")
+            if fault := derived.fault():
+                raise SapwoodError(f"The statistic “{feature.name}” {fault}.")
+            labelled |= {match.feature for match in derived.tally.combination.matches}
+        is_sound = labelled <= hashed and all(0 <= part < len(columns) for part in derived.parts)
+        if not is_sound or feature.column != columns[derived.labelled[0]].input_name:
+            raise SapwoodError(f"“{feature.name}” is derived from features that cannot give it.")
 
 
 def validate_tree(ensemble: Ensemble, tree: Tree) -> None:

@@ -36,7 +36,7 @@ def mark_pairs(nodes: Array, depths: Ints, column_of: Ints, met: Ints) -> None:
     path = np.empty(depths.max() + 1, np.int64)
     for at in range(len(nodes)):
         if nodes[at]["feature"] >= 0:
-            column = path[depths[at]] = column_of[nodes[at]["feature"]]
+            column = path[depths[at]] = column_of[nodes[at]["player"]]
             for level in range(depths[at]):
                 if path[level] != column:
                     met[min(column, path[level]), max(column, path[level])] = 1
@@ -89,9 +89,9 @@ def _add_group(pairs: Any, level: int, first: int, count: int, follows: Any, boo
 @inlined
 def book_pairs(nodes: Array, path: Any, pairs: Any, level: int, points: Floats, weights: Floats) -> None:
     """Pair the split in hand with each feature above it."""
-    column, is_filled = pairs.column_of[nodes[path.steps[level]["at"]]["feature"]], False
+    column, is_filled = pairs.column_of[nodes[path.steps[level]["at"]]["player"]], False
     for above in range(1, level + 1):
-        feature = nodes[path.steps[above - 1]["at"]]["feature"]
+        feature = nodes[path.steps[above - 1]["at"]]["player"]
         slot = _slot(pairs, column, pairs.column_of[feature])
         if path.latest[feature] != above or slot < 0:
             continue

@@ -59,7 +59,7 @@ def most_features_on_a_path(nodes: Array, depths: Ints, roots: Ints, features: i
                 uses[path[length]] -= 1
                 distinct -= uses[path[length]] == 0
             if at < roots[tree + 1] and nodes[at]["feature"] >= 0:
-                path[length] = nodes[at]["feature"]
+                path[length] = nodes[at]["player"]
                 distinct += uses[path[length]] == 0
                 uses[path[length]] += 1
                 length += 1
@@ -82,10 +82,10 @@ def expected_values(nodes: Array, shares: Floats, values: Floats) -> Floats:
 def _enter(trees: _Trees, path: _Path, level: int, points: Floats, columns: Floats) -> None:
     step = path.steps[level]
     node, share = trees.nodes[step["at"]], trees.shares[step["at"]]
-    feature = node["feature"]
-    step["earlier"], path.latest[feature] = path.latest[feature], level + 1
+    player = node["player"]
+    step["earlier"], path.latest[player] = path.latest[player], level + 1
     follows, left, pull = path.follows[step["earlier"]], path.left[level], path.pull[level]
-    mark_left(node, trees.codes, columns[feature], left)
+    mark_left(node, trees.codes, columns[node["feature"]], left)
     for row in range(len(pull)):
         pull[row] = (left[row] - share) * follows[row]
     for q in range(len(points)):
@@ -117,7 +117,7 @@ def _leave(trees: _Trees, path: _Path, level: int, points: Floats, weights: Floa
     )
     # The root's expectation is not needed, and goes to the spare last level.
     result = path.expected[level - 1, int(path.steps[level - 1]["children_done"] == 2)]
-    booked, path.latest[node["feature"]] = phi[node["feature"]], step["earlier"]
+    booked, path.latest[node["player"]] = phi[node["player"]], step["earlier"]
     for q in range(len(points)):
         sway, slope = points[q] * path.over_g[level, q], weights[q] * z * path.over_g[level, q] ** 2
         left, right = path.expected[level, 0, q * left_splits], path.expected[level, 1, q * right_splits]

@@ -1,11 +1,13 @@
 """Between a document's records and the classes in memory, field by field."""
 
 import math
+from collections.abc import Mapping, Sequence
 from typing import Any, cast
 
 import msgspec
 
 from sapwood.model.common.errors import SapwoodError
+from sapwood.model.formats.document.derived import derived_from, derived_record, hashing_from, hashing_record
 from sapwood.model.formats.document.records import (
     ArithmeticRecord,
     BinsRecord,
@@ -41,12 +43,13 @@ from sapwood.model.tree.attachment import (
     Source,
 )
 from sapwood.model.tree.curves import Bins, Named, Power, Quantiles
+from sapwood.model.tree.derived import Tally
 from sapwood.model.tree.ensemble import Origin
 from sapwood.model.tree.features import Arithmetic, Clip, Curve, Feature, Fill, Lookup, Swap, Transform
 from sapwood.model.tree.intake import Block, Intake
 
 
-def feature_from(record: str | FeatureRecord) -> Feature:
+def feature_from(record: str | FeatureRecord, tallies: Sequence[Tally]) -> Feature:
     if isinstance(record, str):
         return Feature(record)
     return Feature(
@@ -63,10 +66,12 @@ def feature_from(record: str | FeatureRecord) -> Feature:
         date=record.date,
         time=record.time,
         trimmed=record.trimmed,
+        hashing=hashing_from(record.hashing) if record.hashing else None,
+        derived=derived_from(record.derived, tallies) if record.derived else None,
     )
 
 
-def feature_record(feature: Feature) -> str | FeatureRecord:
+def feature_record(feature: Feature, tallies: Mapping[Tally, int]) -> str | FeatureRecord:
     """A feature with nothing but a name is written as that name."""
     record = FeatureRecord(
         name=feature.name,
@@ -82,6 +87,8 @@ def feature_record(feature: Feature) -> str | FeatureRecord:
         date=feature.date,
         time=feature.time,
         trimmed=feature.trimmed,
+        hashing=hashing_record(feature.hashing) if feature.hashing else None,
+        derived=derived_record(feature.derived, tallies) if feature.derived else None,
     )
     return feature.name if record == FeatureRecord(feature.name) else record
 

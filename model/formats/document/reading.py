@@ -17,6 +17,7 @@ from sapwood.model.formats.document.conversion import (
     origin_from,
     target_steps_from,
 )
+from sapwood.model.formats.document.derived import tally_from
 from sapwood.model.formats.document.nodes import TreeBuilder
 from sapwood.model.formats.document.records import VERSION, Header, TreeRecord, Version
 from sapwood.model.formats.document.settings import settings_from
@@ -43,7 +44,8 @@ def ensemble_from(
     as_graphs: bool = True,
 ) -> Ensemble:
     """Trees that are still text are decoded one at a time."""
-    features = list(map(feature_from, header.features))
+    tallies = list(map(tally_from, header.tallies))
+    features = [feature_from(record, tallies) for record in header.features]
     statistics = Statistics.named(header.statistics) if header.statistics else None
     # A fitted model can have millions of nodes, which only arrays take in quickly.
     as_graphs = as_graphs and header.origin is None

@@ -141,6 +141,43 @@ CurveRecord = FunctionRecord | PowerRecord | QuantilesRecord | BinsRecord
 StepRecord = FillRecord | SwapRecord | ArithmeticRecord | ClipRecord | CurveRecord | LookupRecord
 
 
+Hash = Annotated[int, Meta(ge=-(2**31), lt=2**31)]
+Position = Annotated[int, Meta(ge=0, lt=2**31)]
+
+
+class HashingRecord(_Record, frozen=True):
+    hashes: tuple[Hash, ...]
+    complete: bool = False
+    partial: bool = False
+    labels: tuple[str, ...] = ()
+
+
+class TallyRecord(_Record, frozen=True):
+    kind: Literal["above", "class", "mean", "frequency"]
+    labelled: tuple[Position, ...]
+    keys: tuple[Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)], ...]
+    counts: tuple[Number, ...]
+    cuts: tuple[tuple[Position, Number, bool], ...] = ()
+    matches: tuple[tuple[Position, Hash], ...] = ()
+    denominator: Number = 0.0
+
+    def __post_init__(self) -> None:
+        if not self.keys or not self.counts or len(self.counts) % len(self.keys):
+            raise ValueError("A tally needs keys, and the same number of counts for each")
+
+
+class MatchRecord(_Record, frozen=True, tag_field="kind", tag="match"):
+    feature: Position
+    hash: Hash
+
+
+class StatisticRecord(_Record, frozen=True, tag_field="kind", tag="statistic"):
+    tally: Position
+    target_class: int = 0
+    prior: Number = 0.0
+    prior_weight: Number = 1.0
+
+
 class FeatureRecord(_Record, frozen=True):
     name: str
     column: str = ""
@@ -155,6 +192,8 @@ class FeatureRecord(_Record, frozen=True):
     date: bool = False
     time: bool = False
     trimmed: bool = False
+    hashing: HashingRecord | None = None
+    derived: MatchRecord | StatisticRecord | None = None
 
 
 class BlockRecord(_Record, frozen=True):
@@ -330,6 +369,7 @@ class Header(Struct, omit_defaults=True, forbid_unknown_fields=True):
     had_missing: tuple[str, ...] = ()
     statistics: StatisticsName | None = None
     features: tuple[str | FeatureRecord, ...] = ()
+    tallies: tuple[TallyRecord, ...] = ()
     inputs: tuple[str, ...] = ()
     targets: int = 1
     combine: Literal["mean", "sum", "median"] = "mean"

@@ -14,6 +14,7 @@ from sapwood.model.formats.document.conversion import (
     origin_record,
     target_step_records,
 )
+from sapwood.model.formats.document.derived import numbered_tallies, tally_record
 from sapwood.model.formats.document.records import VERSION, CutoffRecord, Header, NodeRecord, StatisticsName
 from sapwood.model.formats.document.settings import settings_record
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
@@ -24,6 +25,7 @@ from sapwood.model.tree.tree import Tree
 def header_of(ensemble: Ensemble) -> Header:
     follows_from_leaves = ensemble.typed and not ensemble.statistics.has_gains
     cutoff = ensemble.cutoff
+    tallies = numbered_tallies(ensemble.features)
     return Header(
         VERSION,
         title=ensemble.title,
@@ -31,7 +33,8 @@ def header_of(ensemble: Ensemble) -> Header:
         criterion=ensemble.criterion,
         classes=ensemble.classes,
         statistics=None if follows_from_leaves else cast(StatisticsName, ensemble.statistics.name),
-        features=tuple(map(feature_record, ensemble.features)),
+        features=tuple(feature_record(feature, tallies) for feature in ensemble.features),
+        tallies=tuple(map(tally_record, tallies)),
         inputs=ensemble.inputs,
         targets=ensemble.targets,
         combine=ensemble.combine,
