@@ -43,8 +43,7 @@ class Bars:
         ensemble = self.attribution.ensemble if self.attribution else self.ensemble
         if ensemble is None or importance.values.all():
             return importance.ranking
-        features = np.unique(np.concatenate([tree.feature for tree in ensemble.trees]))
-        features = features[features >= 0]
+        features = ensemble.used_features
         is_used = importance.values != 0
         if self.attribution:
             is_used[self.attribution.bar_of_feature[features]] = True

@@ -126,9 +126,12 @@ class Measures(QObject):
     def features_of_bar(self, name: str) -> Mask:
         names = self.attribution.names
         if name in names:
-            return np.asarray(self.attribution.bar_of_feature == names.index(name))
+            return self.attribution.features_of_bar(names.index(name))
         members = self.measured.members.get(name, [name]) if self.measured else [name]
-        return np.array([feature.input_name in members for feature in self._document.ensemble.features], bool)
+        ensemble = self._document.ensemble
+        is_member = [feature.input_name in members for feature in ensemble.features]
+        parts = map(ensemble.parts_of, range(len(is_member)))
+        return np.array([any(is_member[part] for part in own) for own in parts], bool)
 
     def run_again(self) -> None:
         self._live.drop()

@@ -1,6 +1,7 @@
 """Whether rows fit a model, told from how they divide at its splits. No training table is needed."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -14,8 +15,10 @@ from sapwood.model.common.notices import Caution, Notice
 from sapwood.model.common.numerals import percent
 from sapwood.model.compute.prediction import PackedTrees, packed_trees
 from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.derived import Statistic
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import first_lookups
+from sapwood.model.tree.features import FrameText, first_lookups
+from sapwood.model.tree.hashing import Hashing
 
 _SAMPLE_ROWS, _TREES_CHECKED = 2000, 20
 _LEAST_ARRIVAL = 0.02  # of the training weight; how a smaller node divided is mostly chance
@@ -61,12 +64,14 @@ class _Splits(NamedTuple):
 def _large_splits(ensemble: Ensemble, packed: PackedTrees) -> _Splits:
     place = {name: position for position, name in enumerate(ensemble.input_names)}
     column_of = np.array([place[feature.input_name] for feature in ensemble.features], int)
+    # Training divided its rows by running statistics, so its shares at those splits are not the model's.
+    tells = np.array([not isinstance(feature.derived, Statistic) for feature in ensemble.features], bool)
     chosen = np.arange(0, len(packed.trees), -(-len(packed.trees) // _TREES_CHECKED))
     parts = []
     for tree, root in zip((packed.trees[k] for k in chosen), packed.roots[chosen], strict=True):
         counts_rows = not np.isnan(tree.rows[0])
         held, end, splits = tree.rows if counts_rows else tree.weight, tree.shape.end, tree.shape.splits
-        splits = splits[held[splits] >= _LEAST_ARRIVAL * held[0]]
+        splits = splits[(held[splits] >= _LEAST_ARRIVAL * held[0]) & tells[tree.feature[splits]]]
         parts.append(
             (
                 root + np.column_stack([splits + 1, end[splits + 1], end[splits]]),
@@ -130,22 +135,41 @@ class LabelTally:
                 continue
             codes, labels = rows.inputs.column(name, rows.index).labels()
             is_new = match_rows(codes, labels, known, lookups[0].any_case) == NEW
-            if not is_new.any():
-                continue
-            self._known[name] = known
-            self._counts[name] += int(is_new.sum())
-            new = self._new.setdefault(name, {})
-            if len(new) < _MOST_LABELS_KEPT:
-                new |= dict.fromkeys(labels[code] for code in np.unique(codes[is_new]).tolist())
+            self._note(name, known, codes[is_new], labels)
+        for feature in self._features:
+            if feature.hashing and feature.input_name in rows.inputs.columns:
+                self._add_hashed(feature.input_name, feature.hashing, rows)
+
+    def _add_hashed(self, name: str, hashing: Hashing, rows: Rows) -> None:
+        column = rows.inputs.column(name, rows.index)
+        codes, labels = column.labels()
+        is_known = np.append(hashing.known.read(labels, isinstance(column, FrameText))[1], True)
+        known = [labels[code] for code in np.flatnonzero(is_known[:-1]).tolist()]
+        # A one-hot column lists only the labels that are asked about, of which one should be among several.
+        is_foreign = hashing.known.hashes and not hashing.known.partial and not known and len(labels) > 1
+        if hashing.known.complete or is_foreign:
+            listed = [label for code, label in hashing.names.items() if code in hashing.known.hashes]
+            self._note(name, listed or known, codes[~is_known[codes]], labels)
+
+    def _note(self, name: str, known: list[str], new_codes: Ints, labels: Sequence[str]) -> None:
+        if not len(new_codes):
+            return
+        self._known[name] = known
+        self._counts[name] += len(new_codes)
+        new = self._new.setdefault(name, {})
+        if len(new) < _MOST_LABELS_KEPT:
+            new |= dict.fromkeys(labels[code] for code in np.unique(new_codes).tolist())
 
     def notices(self) -> list[UnknownLabels]:
         notices = []
         for name, count in self._counts.items():
             share = count / self._rows
             kind = ManyUnknownLabels if share >= _MANY_UNKNOWN else UnknownLabels
+            known = self._known[name]
+            listing = f"It lists {quoted(known, 3)}." if known else "Spell them as training did."
             words = (
                 f"In “{name}”, {percent(share)} of the rows hold a label that the model does not list: "
-                f"{quoted(list(self._new[name]), 3)}. It lists {quoted(self._known[name], 3)}."
+                f"{quoted(list(self._new[name]), 3)}. {listing}"
             )
             notices.append(kind(words, [name]))
         return notices

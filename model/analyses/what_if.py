@@ -58,14 +58,16 @@ def typed_cells(ensemble: Ensemble, texts: Mapping[str, str]) -> dict[str, Value
 
 def asked_columns(ensemble: Ensemble) -> list[str]:
     """The columns that some split asks about. No other can change a prediction."""
-    positions = np.unique(np.concatenate([tree.feature for tree in ensemble.trees]))
-    asked = {ensemble.features[position].input_name for position in positions[positions >= 0].tolist()}
+    asked = {ensemble.features[position].input_name for position in ensemble.used_features}
     return [name for name in ensemble.input_names if name in asked]
 
 
 def known_labels(ensemble: Ensemble) -> dict[str, list[str]]:
     """What can be chosen in each column of categories."""
-    return {
+    hashed = {
+        each.input_name: list(each.hashing.names.values()) for each in ensemble.features if each.hashing
+    }
+    return hashed | {
         name: list(dict.fromkeys(label for lookup in lookups for label in lookup.labels))
         for name, lookups in first_lookups(ensemble.features, set(ensemble.input_names)).items()
     }
@@ -73,7 +75,13 @@ def known_labels(ensemble: Ensemble) -> dict[str, list[str]]:
 
 def on_unknown_labels(ensemble: Ensemble, texts: Mapping[str, str]) -> tuple[UnknownLabel, ...]:
     known = known_labels(ensemble)
-    return tuple(
+    hashed = tuple(
+        UnknownLabel(f"“{texts[name]}” is none of the labels that the trees know in {name}.", [name])
+        for name, hashing in ((each.input_name, each.hashing) for each in ensemble.features)
+        if hashing and hashing.known.complete and texts.get(name)
+        if not hashing.known.read([texts[name]], exact=False)[1][0]
+    )
+    return hashed + tuple(
         UnknownLabel(
             f"“{texts[name]}” is none of the labels that the trees know in {name}: {quoted(known[name])}.",
             [name],
@@ -92,8 +100,10 @@ def starting_texts(ensemble: Ensemble) -> dict[str, str]:
     is_cut = np.isfinite(thresholds)
     first_cut = dict(zip(features[is_cut][::-1].tolist(), thresholds[is_cut][::-1].tolist(), strict=True))
     texts: dict[str, str] = {}
-    for position, feature in enumerate(ensemble.features):
+    for position, feature in enumerate(ensemble.column_features):
         labels = [label for step in feature.chain if isinstance(step, Lookup) for label in step.labels[:1]]
+        if feature.hashing:
+            labels = [next(iter(feature.hashing.names.values()), "")]
         number = in_user_units(feature, first_cut[position]) if position in first_cut else 0
         texts.setdefault(feature.input_name, labels[0] if labels else value_text(number, feature.notation))
     return texts

@@ -31,7 +31,7 @@ class Cells:
 def cells_of(ensemble: Ensemble, rows: Rows, name: str) -> Cells:
     """`name` is an input column, or what the one-hot columns that a model was given have in common."""
     names, bar_of_feature = one_hot_bars(ensemble)
-    positions = np.flatnonzero(bar_of_feature == names.index(name)).tolist()
+    positions = np.flatnonzero(bar_of_feature[: len(ensemble.column_features)] == names.index(name)).tolist()
     inputs = list(dict.fromkeys(ensemble.features[position].input_name for position in positions))
     if len(inputs) > 1:
         flags = np.array([rows.inputs.column(each, rows.index).numbers() for each in inputs])

@@ -10,6 +10,7 @@ from sapwood.model.analyses.predictions.outcomes import predicted
 from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.parallel import in_parallel, runs
 from sapwood.model.common.progress import Progress, part
+from sapwood.model.compute.deriving import Deriver
 from sapwood.model.compute.prediction import packed_trees
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
@@ -27,6 +28,8 @@ class Curves:
         self.starts = np.cumsum([0, *(len(grid) + 1 for grid in grids)])
         self.places = int(self.starts[-1])
         self._walks = [self._walk(first) for first in range(0, max(1, *map(len, grids)), _POINTS_A_WALK)]
+        self._deriver = Deriver(ensemble.features) if ensemble.has_derived else None
+        self._is_afresh = self._packed.takes_median or ensemble.has_derived
         self._deepest = int(self._packed.depths.max())
 
     def _walk(self, first: int) -> tuple[Ints, Ints, Ints]:
@@ -49,7 +52,7 @@ class Curves:
     def _is_linear(self) -> bool:
         """Whether the mean of the predictions is the prediction of the mean raw output."""
         probe = np.tile([[-1.5], [0.25], [2.0]], self._ensemble.outputs)
-        return not self._packed.takes_median and np.array_equal(predicted(self._ensemble, probe), probe)
+        return not self._is_afresh and np.array_equal(predicted(self._ensemble, probe), probe)
 
     def each(self, rows: Rows, progress: Progress) -> Floats:
         """(rows, places, outputs), after the link."""
@@ -65,6 +68,10 @@ class Curves:
 
     def _block_rows(self, shared: bool = False) -> int:
         figures_a_row = len(self._ensemble.features) if shared else self.places * self._ensemble.outputs
+        if self._deriver:  # a row is there once for each point
+            figures_a_row = max(
+                figures_a_row, len(self._ensemble.features) * max(map(len, self._grids)) // 32
+            )
         by_time = max(64, _STEPS_A_BLOCK // len(self._packed.trees))
         return max(1, min(by_time, _BLOCK_FIGURES // figures_a_row))
 
@@ -80,7 +87,7 @@ class Curves:
         return np.asarray(self._raw(columns, summed=True)[0])
 
     def _of_rows(self, columns: Floats) -> Floats:
-        if self._packed.takes_median:
+        if self._is_afresh:
             return predicted(self._ensemble, self._predicted_afresh(columns))
         return predicted(self._ensemble, self._raw(columns, summed=False))
 
@@ -97,11 +104,13 @@ class Curves:
         return steps.transpose(0, 2, 1)
 
     def _predicted_afresh(self, columns: Floats) -> Floats:
-        """A median of trees is no sum of their changes."""
+        """A median is no sum of the trees' changes, and a combination changes with each of its columns."""
         count = columns.shape[1]
         raw = np.zeros((count, self.places, self._ensemble.outputs))
         for grid, start in zip(self._grids, self.starts.tolist(), strict=False):
             changed = np.repeat(columns, len(grid), axis=1)
             changed[grid.features] = np.tile(grid.encoded, count)
+            if self._deriver:
+                self._deriver.fill(changed, grid.features)
             raw[:, start : start + len(grid)] = self._packed.predict(changed).reshape(count, len(grid), -1)
         return raw

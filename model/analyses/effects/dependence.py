@@ -191,7 +191,7 @@ def quick_dependence_rows(ensemble: Ensemble, points: int) -> int:
     """The same whichever columns are asked for, so that a column has one curve everywhere."""
     packed, places = packed_trees(ensemble), max(1, len(ensemble.input_names) * points)
     depth = 1 + float(packed.depths.mean())
-    walks = places if packed.takes_median else depth / 2
+    walks = places if packed.takes_median or ensemble.has_derived else depth / 2
     by_steps = int(_QUICK_STEPS / (len(packed.trees) * depth * walks))
     return max(200, min(_QUICK_ROWS, by_steps, _QUICK_FIGURES // (places * ensemble.outputs)))
 

@@ -9,7 +9,7 @@ from sapwood.model.common.arrays import Array, Floats, Ints
 from sapwood.model.common.labels import MISSING, match_labels
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Feature, Notation, Swap, Values, first_lookups
+from sapwood.model.tree.features import Feature, FrameText, Notation, Swap, Values, first_lookups
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Grid:
 def features_by_column(ensemble: Ensemble) -> dict[str, list[int]]:
     """The input columns that reach the trees, in the model's order."""
     made: dict[str, list[int]] = {name: [] for name in ensemble.input_names}
-    for position, feature in enumerate(ensemble.features):
+    for position, feature in enumerate(ensemble.column_features):
         made[feature.input_name].append(position)
     return {name: positions for name, positions in made.items() if positions}
 
@@ -38,7 +38,9 @@ def grid_of(name: str, positions: Sequence[int], rows: Rows, points: int) -> Gri
     features = [rows.inputs.features[position] for position in positions]
     column, left_out = rows.inputs.column(name, rows.index), 0
     if _holds_labels(name, features, rows):
-        values, chosen, missing, left_out = _label_points(column, _known_labels(name, features), points)
+        values, chosen, missing, left_out = _label_points(
+            column, _known_labels(name, features, column), points
+        )
     else:
         values, chosen, missing = _number_points(_unmarked(column, features), points)
     cells = rows.inputs.column(name, rows.index[np.concatenate([chosen, missing[:1]])])
@@ -51,7 +53,11 @@ def _holds_labels(name: str, features: Sequence[Feature], rows: Rows) -> bool:
     return kind == "category" or all(feature.is_categorical for feature in features)
 
 
-def _known_labels(name: str, features: Sequence[Feature]) -> list[str]:
+def _known_labels(name: str, features: Sequence[Feature], column: Values) -> list[str]:
+    if hashing := features[0].hashing:
+        labels = column.labels()[1]
+        hashes, _ = hashing.known.read(labels, isinstance(column, FrameText))
+        return [label for label, code in zip(labels, hashes, strict=True) if not np.isnan(code)]
     return [label for lookup in first_lookups(features, [name]).get(name, ()) for label in lookup.labels]
 
 

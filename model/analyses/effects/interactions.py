@@ -10,6 +10,8 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.effects.grids import features_by_column
 from sapwood.model.analyses.effects.naming import columns_named, one_of
+from sapwood.model.analyses.effects.sharing import Sharing
+from sapwood.model.analyses.importance.players import player_notes, player_of_feature
 from sapwood.model.analyses.importance.shap import ShapValues, explainer_of, quick_shap_rows, shap_units
 from sapwood.model.common import limits
 from sapwood.model.common.arrays import Floats, Ints
@@ -141,20 +143,34 @@ def _strongest(strength: Floats, scale: float) -> Ints:
 class _PairBook:
     """A slot for each pair of columns that can interact, or for each pair with the `focus`."""
 
-    def __init__(self, ensemble: Ensemble, focus: str | None = None) -> None:
-        from sapwood.model.compute.kernels.pairs import mark_pairs
+    first: Ints
+    second: Ints
 
-        self._ensemble, self._explainer, packed = ensemble, explainer_of(ensemble), packed_trees(ensemble)
+    def __init__(self, ensemble: Ensemble, focus: str | None = None) -> None:
+        self._ensemble, self._explainer = ensemble, explainer_of(ensemble)
         self.names = tuple(features_by_column(ensemble))
         positions = {name: position for position, name in enumerate(self.names)}
-        self.column_of = np.array([positions[feature.input_name] for feature in ensemble.features])
+        self.column_of = np.array([positions[feature.input_name] for feature in ensemble.column_features])
+        wanted = None if focus is None else positions[focus]
+        self._sharing = None
+        if ensemble.has_derived:
+            self._assign_slots(player_of_feature(ensemble), None)
+            self._sharing = Sharing(ensemble, self.first, self.second, wanted)
+            self.first, self.second = self._sharing.first, self._sharing.second
+        else:
+            self._assign_slots(self.column_of, wanted)
+
+    def _assign_slots(self, column_of: Ints, focus: int | None) -> None:
+        from sapwood.model.compute.kernels.pairs import mark_pairs
+
+        packed = packed_trees(self._ensemble)
         is_split = packed.nodes["feature"] >= 0
-        split_columns = np.where(is_split, self.column_of[np.maximum(0, packed.nodes["feature"])], -1)
+        split_columns = np.where(is_split, column_of[np.maximum(0, packed.nodes["feature"])], -1)
         # The kernel numbers only the columns that are split on, which keeps the table of slots small.
-        used = np.flatnonzero(np.bincount(split_columns[is_split], minlength=len(self.names)))
+        used = np.flatnonzero(np.bincount(split_columns[is_split]))
         if focus is not None:
-            used = np.union1d(used, [positions[focus]])
-        self._used_of = np.searchsorted(used, self.column_of)
+            used = np.union1d(used, [focus])
+        self._used_of = np.searchsorted(used, column_of)
         if focus is None:
             limits.require_within(len(used), limits.PAIRED_COLUMNS, "columns to pair all with each other")
             self._focus, self._trees = -1, np.ones(len(packed.trees), bool)
@@ -164,20 +180,21 @@ class _PairBook:
             self._slots[:] = -1
             self._slots[first, second] = self._slots[second, first] = np.arange(len(first))
         else:
-            self._focus = int(np.searchsorted(used, positions[focus]))
-            self._trees = np.logical_or.reduceat(split_columns == positions[focus], packed.roots[:-1])
+            self._focus = int(np.searchsorted(used, focus))
+            self._trees = np.logical_or.reduceat(split_columns == focus, packed.roots[:-1])
             second = np.delete(np.arange(len(used)), self._focus)
             first = np.full(len(second), self._focus)
             self._slots = np.full((1, len(used)), -1, np.int32)
             self._slots[0, second] = np.arange(len(second))
         self.first, self.second = used[first], used[second]
+        self._slot_count = len(first)
 
     def in_blocks(
         self, rows: Rows, keep: Callable[[slice, Floats, Floats], Kept], progress: Progress
     ) -> Iterator[Kept]:
         """`keep` gets each block's SHAP values (outputs, features, rows) and pairs (outputs, slots, rows)."""
         ensemble = self._ensemble
-        figures_a_row = (len(self.first) + len(ensemble.features)) * ensemble.outputs
+        figures_a_row = (self._slot_count + len(ensemble.features)) * ensemble.outputs
         by_time = max(32, _NODE_ROWS_A_BLOCK // ensemble.node_count // 32 * 32)
         by_memory = _BOOKED_FIGURES // (CORES * figures_a_row)
         size = max(1, min(_BLOCK_ROWS, by_time, by_memory, max(32, -(-len(rows) // CORES))))
@@ -186,8 +203,10 @@ class _PairBook:
 
             def work(run: slice, columns: Floats = columns, first: int = chunk.start) -> Kept:
                 found = self._explainer.explain_pairs(
-                    columns[:, run], self._trees, self._used_of, self._slots, self._focus, len(self.first)
+                    columns[:, run], self._trees, self._used_of, self._slots, self._focus, self._slot_count
                 )
+                if self._sharing:
+                    found = self._sharing.of(*found)
                 return keep(slice(first + run.start, first + run.stop), *found)
 
             stage = part(progress, chunk.start / len(rows), chunk.stop / len(rows))
@@ -234,7 +253,7 @@ class ShapInteractions(Analysis[Interactions]):
 
         list(book.in_blocks(sample, keep, progress))
         base, outputs = explainer_of(ensemble).base.copy(), tuple(ensemble.output_names)
-        notes = sample.notes_as_sample_of(rows)
+        notes = (*sample.notes_as_sample_of(rows), *player_notes(ensemble))
         return Interactions(values, base, book.names, outputs, shap_units(ensemble), sample, notes)
 
 
@@ -264,6 +283,5 @@ class PairStrengths(Analysis[Partners]):
         strength /= len(sample) * ensemble.outputs
         order = _strongest(strength, max(scale, strength.max(initial=0)))
         pairs = (book.first[order], book.second[order], strength[order])
-        return Partners(
-            book.names, *pairs, shap_units(ensemble), len(sample), sample.notes_as_sample_of(rows)
-        )
+        notes = (*sample.notes_as_sample_of(rows), *player_notes(ensemble))
+        return Partners(book.names, *pairs, shap_units(ensemble), len(sample), notes)

@@ -1,5 +1,6 @@
 """Importance as a sum over splits, kept split by split so that every bar can be traced."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sapwood.model.analyses.importance.methods import MDI, METHODS, why_not_method
-from sapwood.model.analyses.importance.one_hot import one_hot_bars
+from sapwood.model.analyses.importance.one_hot import first_parts, one_hot_bars
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.common.errors import SapwoodError, refuse_if
@@ -73,10 +74,10 @@ def attribute(ensemble: Ensemble, method: str, options: Options = Options()) -> 
 
 
 def bars_of(ensemble: Ensemble, options: Options) -> tuple[tuple[str, ...], Ints]:
-    """The names of the bars, and each feature's bar."""
+    """The names of the bars, and each feature's bar. For a combination that is the first of several."""
     if options.merge_one_hot:
         return one_hot_bars(ensemble)
-    return tuple(ensemble.feature_names), np.arange(len(ensemble.features))
+    return tuple(feature.name for feature in ensemble.column_features), first_parts(ensemble)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +109,35 @@ class Attribution:
         features = np.concatenate([tree.feature[splits] for tree, splits in zip(trees, nodes, strict=True)])
         keep = self.included[owners]
         splits = Splits(owners[keep], np.concatenate(nodes)[keep], scores[keep])
+        if self.ensemble.has_derived:
+            return self._shared_out(splits, features[keep])
         return splits, self.bar_of_feature[features[keep]]
+
+    def bars_of_feature(self, feature: int) -> dict[int, float]:
+        """Each bar's share in a split on the feature. The parts of a combination share equally."""
+        parts = self.ensemble.parts_of(feature)
+        counts = Counter(self.bar_of_feature.item(part) for part in parts)
+        return {bar: count / len(parts) for bar, count in counts.items()}
+
+    def features_of_bar(self, bar: int) -> Mask:
+        if not self.ensemble.has_derived:
+            return np.asarray(self.bar_of_feature == bar)
+        return np.array([bar in shares for shares in self._shares], bool)
+
+    @cached_property
+    def _shares(self) -> list[dict[int, float]]:
+        return list(map(self.bars_of_feature, range(len(self.ensemble.features))))
+
+    def _shared_out(self, splits: Splits, features: Ints) -> tuple[Splits, Ints]:
+        """With each split once for each of its bars."""
+        sizes = np.array(list(map(len, self._shares)))
+        bars = np.array([bar for own in self._shares for bar in own])
+        shares = np.array([share for own in self._shares for share in own.values()])
+        split = np.repeat(np.arange(len(features)), sizes[features])
+        entry = np.arange(len(split)) + (np.cumsum(sizes)[features] - np.cumsum(sizes[features]))[split]
+        return Splits(splits.tree[split], splits.node[split], splits.value[split] * shares[entry]), bars[
+            entry
+        ]
 
     @cached_property
     def included(self) -> Mask:

@@ -11,6 +11,7 @@ from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.compute.deriving import Deriver
 from sapwood.model.compute.prediction import PackedTrees, apply_link, packed_trees
 from sapwood.model.tables.copies import times_present
 from sapwood.model.tables.inputs import match_names
@@ -40,11 +41,11 @@ def permutation_importance(
     """For each input column, or for each of the named groups of them."""
     if not 1 <= repeats <= 1000 or seed < 0:
         raise SapwoodError("Permutation takes 1 to 1,000 repeats, and a seed of 0 or more.")
-    packed, chosen = packed_trees(ensemble), metric_named(ensemble, metric).on(ensemble, rows)
+    chosen = metric_named(ensemble, metric).on(ensemble, rows)
     groups = {name: [name] for name in ensemble.input_names} if groups is None else groups
     group_of = _group_of_features(ensemble, groups)
     # Groups that no split uses score exactly 0 and cost nothing.
-    group_of[np.bincount(packed.nodes["feature"] + 1, minlength=len(group_of) + 1)[1:] == 0] = -1
+    group_of[~np.isin(np.arange(len(group_of)), ensemble.used_features)] = -1
     active = np.unique(group_of[group_of >= 0])
     group_of = np.where(group_of >= 0, np.searchsorted(active, group_of), -1).astype(np.int32)
 
@@ -113,6 +114,7 @@ def _chunk_sums(
 
     packed, groups, repeats = packed_trees(ensemble), int(group_of.max()) + 1, len(donors)
     by_row = np.ascontiguousarray(rows.columns.T)
+    deriver = rows.inputs.deriver
     passes = runs(repeats, REPEATS_A_PASS)
     figures = REPEATS_A_PASS * max(groups * ensemble.outputs, by_row.shape[1])
     # Small blocks stay in the cache from tree to tree. With few trees, the calls would cost more.
@@ -122,7 +124,11 @@ def _chunk_sums(
 
     def rises(task: tuple[slice, slice]) -> Floats:
         block, some = task
-        base, shuffled = _outputs(packed, group_of, groups, by_row[block], by_row[donors[some, block].T])
+        own, others = by_row[block], by_row[donors[some, block].T]
+        if packed.takes_median or deriver:
+            base, shuffled = _outputs_afresh(packed, deriver, group_of, own, others)
+        else:
+            base, shuffled = _outputs(packed, group_of, groups, own, others)
         after, before = (
             metric.loss(apply_link(ensemble, raw), rows.target[block, None, None])
             for raw in (shuffled, base[:, None, None])
@@ -156,6 +162,21 @@ def _variance_over_shuffles(rise: Floats, received: Floats) -> Floats:
     return np.asarray(within.clip(0) * repeats / (repeats - 1))
 
 
+def _outputs_afresh(
+    packed: PackedTrees, deriver: Deriver | None, group_of: Ints, own: Floats, others: Floats
+) -> tuple[Floats, Floats]:
+    """`_outputs` for a median, which is no sum of trees, and for features that derive from several groups."""
+    count, repeats, _ = others.shape
+    unchanged, afresh = np.repeat(own.T, repeats, axis=1), []
+    for group in range(int(group_of.max()) + 1):
+        members, mixed = np.flatnonzero(group_of == group), np.array(unchanged, order="C")
+        mixed[members] = others[:, :, members].reshape(count * repeats, -1).T
+        if deriver:
+            deriver.fill(mixed, members)
+        afresh.append(packed.predict(mixed).reshape(count, repeats, -1))
+    return packed.predict(np.ascontiguousarray(own.T)), np.stack(afresh, axis=1)
+
+
 def _outputs(
     packed: PackedTrees, group_of: Ints, groups: int, own: Floats, others: Floats
 ) -> tuple[Floats, Floats]:
@@ -165,13 +186,7 @@ def _outputs(
     """
     from sapwood.model.compute.kernels.shuffling import REPEATS_A_PASS, add_changes
 
-    count, repeats, features = others.shape
-    if packed.takes_median:  # a median is no sum of trees, so it must be predicted afresh
-        mixed = [
-            np.where(group_of == group, others, own[:, None]).reshape(-1, features) for group in range(groups)
-        ]
-        afresh = [packed.predict(np.ascontiguousarray(each.T)).reshape(count, repeats, -1) for each in mixed]
-        return packed.predict(np.ascontiguousarray(own.T)), np.stack(afresh, axis=1)
+    count, repeats, _ = others.shape
     shuffled = np.repeat(own[:, :, None], REPEATS_A_PASS, axis=2)  # spare repeats change nothing
     shuffled[:, :, :repeats] = others.transpose(0, 2, 1)
     base = np.repeat(packed.start[:, None], count, axis=1)

@@ -12,6 +12,7 @@ from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, ou
 from sapwood.model.analyses.importance.attribution import Options, bars_of
 from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.one_hot import one_hot_bars
+from sapwood.model.analyses.importance.players import player_notes, player_of_feature, player_shares
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
@@ -144,11 +145,18 @@ class Explainer:
 
         refuse_if(SHAP.why_not(ensemble))
         self._packed = packed = packed_trees(ensemble)
+        self._width = len(ensemble.column_features)
+        self._nodes = packed.nodes
+        self._sharing = None
+        if ensemble.has_derived:
+            self._sharing = player_shares(ensemble)
+            self._nodes = packed.nodes.copy()
+            self._nodes["player"] = player_of_feature(ensemble)[self._nodes["feature"]]
         self._deepest = int(packed.depths.max())
         self._shares = np.concatenate(list(map(_left_shares, packed.trees)))
         self._points = np.maximum(
             1,
-            (most_features_on_a_path(packed.nodes, packed.depths, packed.roots, len(ensemble.features)) + 1)
+            (most_features_on_a_path(self._nodes, packed.depths, packed.roots, len(ensemble.features)) + 1)
             // 2,
         )
         self._quadrature = np.zeros((self._points.max() + 1, 2, self._points.max()))
@@ -168,7 +176,7 @@ class Explainer:
         ]
 
     def explain(self, columns: Floats, progress: Progress = silent) -> Floats:
-        """(rows, features, outputs) for encoded rows."""
+        """(rows, column features, outputs) for encoded rows."""
         packed, count, deepest = self._packed, columns.shape[1], self._deepest
         blocks = runs(
             count, max(1, min(_BLOCK_ROWS, _STACK_FIGURES // ((deepest + 1) * int(self._points.max()))))
@@ -188,9 +196,9 @@ class Explainer:
             rows = np.ascontiguousarray(columns[:, block])
             phi = np.zeros(rows.shape)
             self._add(own, rows, phi, None)
-            return phi
+            return phi if self._sharing is None else np.asarray(self._sharing @ phi)
 
-        values = np.zeros((count, len(columns), len(self.base)))
+        values = np.zeros((count, self._width, len(self.base)))
         for (block, output, _), phi in zip(tasks, in_parallel(run, tasks, progress), strict=True):
             values[block, :, output] += phi.T
         if self._closed:
@@ -220,7 +228,7 @@ class Explainer:
         from sapwood.model.compute.kernels.shapley import add_shap
 
         add_shap(
-            self._packed.nodes,
+            self._nodes,
             self._packed.codes,
             self._shares,
             own.values,
@@ -275,18 +283,20 @@ class ShapValues(Analysis[Shap]):
         assert rows
         sample = rows.sample(quick_shap_rows(ensemble)) if self.quick else rows
         explainer = explainer_of(ensemble)
-        values = np.empty((len(sample), len(ensemble.features), ensemble.outputs))
+        values = np.empty((len(sample), len(ensemble.column_features), ensemble.outputs))
         for run, chunk in explainer.in_chunks(sample, progress):
             values[run] = chunk
-        names, outputs = tuple(ensemble.feature_names), tuple(ensemble.output_names)
-        notes: tuple[str, ...] = sample.notes_as_sample_of(rows)
+        names = tuple(feature.name for feature in ensemble.column_features)
+        outputs = tuple(ensemble.output_names)
+        notes: tuple[str, ...] = (*sample.notes_as_sample_of(rows), *player_notes(ensemble))
         if ensemble.origin and not ensemble.origin.start_is_known:
             notes += ("The base leaves out the model's start value, which is unknown for its objective.",)
         return Shap(values, explainer.base.copy(), names, outputs, sample, ensemble, notes)
 
 
 def merged(values: Floats, bar_of_feature: Ints, bars: int) -> Floats:
-    """Sum the values of features that share a bar."""
+    """Sum the values of features that share a bar. Derived features, which come last, have none."""
+    bar_of_feature = bar_of_feature[: values.shape[1]]
     if bars == values.shape[1] and (bar_of_feature == np.arange(bars)).all():
         return values
     summed = np.zeros((len(values), bars, values.shape[2]))
@@ -308,7 +318,7 @@ def shap_importance(ensemble: Ensemble, rows: Rows, options: Options, progress: 
         values = totals[:, options.output]
         label = f"{SHAP.name} (class {ensemble.output_names[options.output]})"
     note = f"On {counted(len(rows), 'row')}, in {shap_units(ensemble)}."
-    return Importance(SHAP.key, names, values / len(rows), label, (note,))
+    return Importance(SHAP.key, names, values / len(rows), label, (note, *player_notes(ensemble)))
 
 
 def shap_units(ensemble: Ensemble) -> str:

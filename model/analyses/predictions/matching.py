@@ -17,8 +17,7 @@ _BLANK = Feature("\0")  # stands for a feature that no split uses
 
 
 def _used_inputs(ensemble: Ensemble) -> set[str]:
-    positions = np.unique(np.concatenate([tree.feature[tree.shape.splits] for tree in ensemble.trees]))
-    return {ensemble.features[position].input_name for position in positions.tolist()}
+    return {ensemble.features[position].input_name for position in ensemble.used_features}
 
 
 def _with_gaps_for(table: Table, names: list[str]) -> Table:
@@ -49,7 +48,10 @@ def matched(ensemble: Ensemble, rows: Table | Array, others: list[str]) -> tuple
         ensemble = adapted(ensemble, rows, others)
         used = _used_inputs(ensemble)
     inputs = match_inputs(ensemble, rows, others)
-    is_used = [feature.input_name in used for feature in ensemble.features]
+    is_used = [
+        all(ensemble.features[part].input_name in used for part in ensemble.parts_of(position))
+        for position in range(len(ensemble.features))
+    ]
     features = tuple(
         each if counts else _BLANK for each, counts in zip(inputs.features, is_used, strict=True)
     )

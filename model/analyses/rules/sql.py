@@ -88,6 +88,11 @@ def _case_lines(
 def rules_sql(ensemble: Ensemble, tree: Tree, progress: Progress = silent) -> str:
     if not tree.has_conditions or not tree.predictions.shape[1]:
         raise SapwoodError("SQL needs a threshold on every split, and a prediction in every leaf.")
+    if any(ensemble.features[feature].derived for feature in tree.feature[tree.shape.splits].tolist()):
+        raise SapwoodError(
+            "This tree asks about CatBoost's categories, which it knows only by hashes that SQL cannot work "
+            "out. Score the table with Sapwood instead."
+        )
     last = _last_branches(tree)
     tests_of = cache(lambda feature: BranchTests(ensemble.features[feature]))
     tests = {}
