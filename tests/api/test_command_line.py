@@ -65,7 +65,7 @@ def test_draw_folds_at_a_depth(tmp_path, qapp):
         (["importance", TWO_LEVELS, "-o", "out.bmp"], "End the name in"),
         (["draw", TWO_LEVELS, "--tree", "3", "-o", "t.svg"], "numbered 1 to 1"),
         (["draw", TWO_LEVELS], "-o"),
-        (["importance", str(CORPUS / "cat_multiclass" / "model.cbm")], "save_model"),
+        (["importance", str(CORPUS / "sk_export_dot" / "model.dot")], "Graphviz"),
     ],
 )
 def test_a_refusal_is_a_plain_line_and_status_two(arguments, cause, capsys, qapp):

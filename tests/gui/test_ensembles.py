@@ -96,7 +96,7 @@ def test_one_hot_columns_become_one_bar(start):
 
 @pytest.mark.parametrize("name", sorted(path.name for path in CORPUS.iterdir() if "export" not in path.name))
 def test_every_corpus_model_can_be_explored_and_pruned(start, name):
-    path = CORPUS / name / expected(name)["model_file"].replace(".cbm", ".json")
+    path = CORPUS / name / expected(name)["model_file"]
     app = start(
         path, path.with_name("data.csv"), ["target", "target_2"] if "multioutput" in name else "target"
     )

@@ -20,7 +20,7 @@ FILES = [
     for name, case in CASES.items()
     for file in (case["model_file"], *case["extra"].get("other_files", ()))
 ]
-REFUSED = {"model.cbm": "save_model", "model.dot": "Graphviz", ("sk_export_text", "model.txt"): "export_text"}
+REFUSED = {"model.dot": "Graphviz", ("sk_export_text", "model.txt"): "export_text"}
 READABLE = [each for each in FILES if each not in REFUSED and each[1] not in REFUSED]
 
 
@@ -60,6 +60,7 @@ def test_numbers_equal_the_library_before_and_after_saving(name, file, tmp_path)
         assert_close(reopened.importance().values, extra["prediction_values_change"], 1e-10)
 
     shap = reopened.shap(rows)
+    assert list(shap.names) == reopened.feature_names
     assert_close(shap.base + shap.values.sum(axis=1), raw, tolerance)
     if "shap" in case:
         assert_close(shap.values[:10], case["shap"]["values"], tolerance, raw)

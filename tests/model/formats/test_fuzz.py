@@ -58,7 +58,13 @@ SEEDS = [
     *(CORPUS / name / "model.pkl" for name in ("sk021_hist", "sk021_adaboost", "sk022_pipeline")),
     CORPUS / "lgb21_multiclass" / "model.txt",
     *(
-        next(path for path in sorted((CORPUS / name).glob("model.*")) if path.suffix != ".cbm")
+        CORPUS / name / file
+        for name in ("cat_combinations_binary", "cat_ctr_kinds", "cat_depthwise_categorical")
+        for file in ("model.cbm", "model.json")
+    ),
+    CORPUS / "cat_ctr_binary" / "model.pkl",
+    *(
+        min((CORPUS / name).glob("model.*"))
         for name in (
             *("sk_tree_categorical", "sk_pipeline", "sk_hgb_categorical", "sk_gb_multiclass", "sk_adaboost"),
             *("sk_bagging_features", "sk_reg_multioutput", "xgb_wrapper_pickle", "xgb_categorical"),
@@ -126,7 +132,7 @@ def check_sound(model, folder):
         if result := refused_or(lambda method=method: model.importance(method)):
             assert np.isfinite(result.values).all(), method
     rows = np.random.default_rng(0).integers(0, 3, (9, len(model.input_names))).astype(float)
-    features = {feature.input_name: feature for feature in model.ensemble.features}
+    features = {feature.input_name: feature for feature in model.ensemble.column_features}
     rows = {
         name: [features[name].labels[0]] * 9 if name in features and features[name].labels else column
         for name, column in zip(model.input_names, rows.T, strict=True)
