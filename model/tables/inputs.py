@@ -12,8 +12,8 @@ import numpy as np
 from sapwood.model.common.arrays import Array, Floats, Ints, Mask
 from sapwood.model.common.errors import ColumnsAbsent, SapwoodError, TransformedRowsNeeded, quoted
 from sapwood.model.common.labels import label_key, name_key
-from sapwood.model.tables import categories, dummies
 from sapwood.model.compute.deriving import Deriver
+from sapwood.model.tables import categories, dummies
 from sapwood.model.tables.containers import FromSparse, as_table
 from sapwood.model.tables.precision import ColumnType, with_precision
 from sapwood.model.tree.ensemble import Ensemble

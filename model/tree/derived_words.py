@@ -12,20 +12,30 @@ _MISSING_BORDER = 3e38  # beyond it, a border parts only missing values from the
 _KINDS = {"above": "target rate", "class": "class rate", "mean": "target mean", "frequency": "frequency"}
 
 
-def derived_words(derived: Derived, features: Sequence[Feature]) -> str:
-    """Such as "city × (age > 40): target rate, prior 0.5"."""
+def derived_name(derived: Derived, features: Sequence[Feature]) -> str:
+    """Such as "city × (age > 40): joint target rate (prior 0.5)"."""
     if isinstance(derived, Match):
         return _match_words(derived, features)
-    tally, combination = derived.tally, derived.tally.combination
-    parts = [features[position].name for position in combination.labelled]
-    parts += [f"({_cut_words(cut, features)})" for cut in combination.cuts]
-    parts += [f"({_match_words(match, features)})" for match in combination.matches]
-    words = f"{' × '.join(parts)}: {_KINDS[tally.kind]}"
-    if tally.kind == "class" or (tally.kind == "above" and tally.counts.shape[1] > 2):
-        words += f" {'of' if tally.kind == 'class' else 'above'} level {derived.target_class}"
-    if derived.prior_weight != 1:
-        return f"{words}, prior {derived.prior:g}/{derived.prior_weight:g}"
-    return f"{words}, prior {derived.prior:g}" if derived.prior else words
+    return f"{derived_subject(derived, features)}: {measure_words(derived)}"
+
+
+def derived_subject(derived: Derived, features: Sequence[Feature]) -> str:
+    """What it is made from: "city", or "city × (age > 40)"."""
+    parts = [features[position].name for position in derived.labelled]
+    if isinstance(derived, Statistic):
+        parts += [f"({_cut_words(cut, features)})" for cut in derived.tally.combination.cuts]
+        parts += [f"({_match_words(match, features)})" for match in derived.tally.combination.matches]
+    return " × ".join(parts)
+
+
+def measure_words(statistic: Statistic) -> str:
+    kind, levels = statistic.tally.kind, statistic.tally.counts.shape[1]
+    words = f"joint {_KINDS[kind]}" if len(statistic.parts) > 1 else _KINDS[kind]
+    if kind == "class" or (kind == "above" and levels > 2):
+        words += f" {'at' if kind == 'class' else 'above'} level {statistic.target_class + 1} of {levels}"
+    if statistic.prior_weight != 1:
+        return f"{words} (prior {statistic.prior:g}/{statistic.prior_weight:g})"
+    return f"{words} (prior {statistic.prior:g})" if statistic.prior else words
 
 
 def _match_words(match: Match, features: Sequence[Feature]) -> str:

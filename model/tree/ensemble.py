@@ -12,8 +12,8 @@ from sapwood.model.common.notices import PartOnly
 from sapwood.model.tree.attachment import Attachment
 from sapwood.model.tree.curves import Named
 from sapwood.model.tree.cutoff import Cutoff, likeliest
+from sapwood.model.tree.derived_words import derived_subject
 from sapwood.model.tree.features import Curve, Feature, Transform, undone
-from sapwood.model.tree.derived_words import derived_words
 from sapwood.model.tree.intake import Intake
 from sapwood.model.tree.settings import Settings
 from sapwood.model.tree.statistics import Statistics
@@ -141,7 +141,7 @@ class Ensemble:
         """The names as people see them."""
         titles = short_names([feature.name for feature in self.column_features])
         derived = (feature.derived for feature in self.features if feature.derived)
-        return (*titles, *(derived_words(each, self.features) for each in derived))
+        return (*titles, *(derived_subject(each, self.features) for each in derived))
 
     @property
     def input_names(self) -> list[str]:

@@ -13,7 +13,8 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import grouped
 from sapwood.model.common.parsing import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
-from sapwood.model.tree.derived_words import by_label
+from sapwood.model.tree.derived import Statistic
+from sapwood.model.tree.derived_words import by_label, measure_words
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Arithmetic, Curve, Feature, Lookup, Notation, Numbers, undone
 from sapwood.model.tree.stretches import Stretch, joined, stretches
@@ -41,6 +42,7 @@ class Question:
     are_bands: bool = False  # the labels are bands of a number, which other splits may overlap
     above_test: Literal["", ">", "≥"] = ""  # at that end, where it does not go with `test`
     parts: tuple["Question", ...] = ()  # with many branches: for each, a question whose branch 0 it is
+    measure: str = ""  # what of the subject is compared, if not its own value
 
     def answer(self, branch: int, most_labels: int = 4) -> str:
         """What holds for the rows of one branch, without the subject: "female", "> 3, or missing"."""
@@ -51,7 +53,7 @@ class Question:
             return "missing" if holds else "present"
         takes_missing = self.says_missing and self.missing_passes == holds
         if self.test != "in":
-            words = self.after_subject(holds).lstrip()
+            words = self.after_subject(holds).lstrip(": ")
         elif holds:
             words = _listed(self.labels, most_labels) or "no value"
         elif self.others and len(self.others) <= max(3, len(self.labels)):
@@ -66,6 +68,8 @@ class Question:
         """The answer with its subject: "Sex is female", "Age > 3, or missing"."""
         if self.parts:
             return self.parts[branch].statement(0, most_labels)
+        if self.measure:
+            return f"{self.subject}: {self.answer(branch, most_labels)}"
         verb = "" if self.test in ("≤", "<") else "is "
         return f"{self.subject} {verb}{self.answer(branch, most_labels)}"
 
@@ -89,10 +93,11 @@ class Question:
             return f" {'in' if holds else 'not in'} {{{shown}}}"
         sign = self.test if holds else {"≤": ">", "<": "≥"}[self.test]
         upper = f" {sign} {self._shown(self.limit)}"
+        measure = f": {self.measure}" if self.measure else ""
         if math.isnan(self.above):
-            return upper
+            return measure + upper
         if holds:
-            return f" {self.lower_sign} {self._shown(self.above)} and{upper}"
+            return f"{measure} {self.lower_sign} {self._shown(self.above)} and{upper}"
         return f" {'≤' if self.lower_sign == '>' else '<'} {self._shown(self.above)} or{upper}"
 
     @property
@@ -185,7 +190,9 @@ def _question_of(ensemble: Ensemble, condition: Condition) -> Question:
     feature = ensemble.features[condition.feature]
     subject = subject_of(ensemble, condition.feature)
     if feature.derived and (listed := by_label(feature.derived, ensemble.features)):
-        return _label_question(subject_of(ensemble, feature.derived.labelled[0]), condition, *listed)
+        return _label_question(subject, condition, *listed)
+    if isinstance(feature.derived, Statistic) and isinstance(condition, Threshold):
+        return Question(subject, "≤", 0, condition.cuts[0], measure=measure_words(feature.derived))
     chain = [
         replace(step, refuse_other=False, refuse_missing=False) if isinstance(step, Lookup) else step
         for step in feature.chain

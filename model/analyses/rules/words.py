@@ -121,7 +121,7 @@ class RuleWords:
         self._question = cache(partial(question, ensemble, tree))
 
     def of(self, node: int) -> str:
-        terms: dict[str | int, _Term | str] = {}
+        terms: dict[tuple[str, str] | int, _Term | str] = {}
         for split, child in turns(self._tree, node):
             asked = self._question(split)
             if asked.test == "label":
@@ -131,7 +131,7 @@ class RuleWords:
             if asked.parts:
                 asked = asked.parts[branch]
                 branch = 0
-            term = terms.setdefault(asked.subject, _Term(asked.subject))
+            term = terms.setdefault((asked.subject, asked.measure), _Term(asked.subject))
             assert isinstance(term, _Term)
             term.narrow(asked, branch == asked.yes)
         words = [term if isinstance(term, str) else term.words(len(terms) == 1) for term in terms.values()]

@@ -11,7 +11,7 @@ from sapwood.model.formats.catboost.known_labels import known_hashes
 from sapwood.model.formats.catboost.saved import Counts, LabelColumn, NumberColumn, Saved, SavedStatistic
 from sapwood.model.formats.containers.damage import require
 from sapwood.model.tree.derived import Combination, Cut, Derived, Match, Statistic, Tally
-from sapwood.model.tree.derived_words import derived_words
+from sapwood.model.tree.derived_words import derived_name
 from sapwood.model.tree.features import Feature
 from sapwood.model.tree.hashing import Hashing, hash_of
 
@@ -48,7 +48,7 @@ def features_of(saved: Saved) -> tuple[tuple[Feature, ...], SplitList]:
         labels = tuple(sorted(named[code] for code in known.hashes if code in named))
         features[place] = Feature(names[place], hashing=Hashing(known, labels))
     derived: list[Derived] = [*matches, *statistics]
-    titles = distinct([*names, *(derived_words(each, features) for each in derived)])[len(names) :]
+    titles = distinct([*names, *(derived_name(each, features) for each in derived)])[len(names) :]
     for title, each in zip(titles, derived, strict=True):
         features.append(Feature(title, names[each.labelled[0]], derived=each))
 

@@ -68,7 +68,7 @@ def _ensemble(saved: Saved) -> Ensemble:
         base=start_values(saved.biases, outputs),
         link=_LINKS.get(loss, "unknown"),
         origin=Origin(
-            "CatBoost", "CatBoost", calls=_CALLS, objective=loss, unnamed=names == numbered("{}", len(names))
+            "CatBoost", "model", calls=_CALLS, objective=loss, unnamed=names == numbered("{}", len(names))
         ),
     )
 

@@ -70,4 +70,6 @@ def booster_steps(attribution: Attribution, place: Place) -> tuple[Step, ...]:
     share = percent(float(ratio(score, attribution.tree_totals[place.tree])))
     title = f"Contribution to {ensemble.feature_titles[tree.feature[node]]}"
     line = Line(Math("score", r"\mathrm{score}"), score, label=method.name)
-    return (*steps, Step("contribution", title, f"{share} of this tree", (line,), conclusion=True))
+    parts = len(ensemble.parts_of(tree.feature[node]))
+    remark = f"The {parts} parts of the combination share it equally." if parts > 1 else ""
+    return (*steps, Step("contribution", title, f"{share} of this tree", (line,), remark, conclusion=True))

@@ -53,7 +53,8 @@ def node_working(attribution: Attribution, place: Place) -> Working:
     title = f"Split: {asked.text()}" if asked.test in ("in", "missing") else f"Split on {asked.text()}"
     arrivals = _arrivals(ensemble, tree, node)
     is_imported = ensemble.origin is not None and not (ensemble.attachment and ensemble.attachment.training)
-    accepts_missing = not ensemble.features[tree.feature[node]].refuse_missing
+    feature = ensemble.features[tree.feature[node]]
+    accepts_missing = not (feature.refuse_missing or feature.derived)
     if is_imported and accepts_missing and asked.test in ("≤", "<", "in") and not asked.says_missing:
         branch = asked.yes if asked.missing_passes else 1 - asked.yes
         label = edge_labels(ensemble, tree, node)[branch]
