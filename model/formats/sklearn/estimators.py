@@ -197,7 +197,9 @@ def read_adaboost(estimator: Record, progress: Progress) -> Ensemble:
         base=(0.0,) * built[0].predictions.shape[1],
         link=link_for(classes) if has_link else "unknown",
         slope=1 / max(1, len(classes) - 1),
-        origin=origin_of(estimator, normalises_trees=True, calls=_MDI),
+        origin=origin_of(
+            estimator, normalises_trees=True, calls=_MDI, objective="" if has_link else "SAMME before 0.22"
+        ),
     )
 
 
