@@ -249,6 +249,7 @@ def _intake_from(record: IntakeRecord) -> Intake:
         own_codes=record.own_codes,
         label_lists=record.label_lists,
         ranges=record.ranges,
+        dummies=record.dummies,
     )
 
 
@@ -263,6 +264,7 @@ def _intake_record(intake: Intake) -> IntakeRecord:
         own_codes=intake.own_codes,
         label_lists=intake.label_lists,
         ranges=intake.ranges,
+        dummies=intake.dummies,
     )
 
 

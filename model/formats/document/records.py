@@ -211,6 +211,7 @@ class IntakeRecord(_Record, frozen=True):
     own_codes: bool = True
     label_lists: tuple[tuple[str, ...], ...] = ()
     ranges: tuple[tuple[float, float] | None, ...] = ()
+    dummies: tuple[str, ...] = ()
 
 
 class OriginRecord(_Record, frozen=True):
