@@ -28,6 +28,7 @@ from sapwood.model.common.errors import (
     ColumnsAbsent,
     MixedCurrencies,
     NotHeldOut,
+    PartNeeded,
     RowsNeeded,
     SapwoodError,
     StrayCells,
@@ -57,6 +58,7 @@ _COMMANDS = {
 }
 _REMEDIES: dict[type[SapwoodError], str] = {
     NotHeldOut: "If these repeat a design, use --surely-held-out.",
+    PartNeeded: "Use --part NAME.",
     RowsNeeded: "Use --data TABLE and --target COLUMN.",
     StrayCells: "In “sapwood fit”, use --type.",
     BrokenRow: "If the separator or the header row was guessed wrong, use --separator or --header.",
