@@ -3,7 +3,6 @@
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cached_property
 
 from sapwood.model.common.progress import Progress, part
@@ -12,8 +11,6 @@ from sapwood.model.formats.containers.json_text import parse_json
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.containers.ubjson import is_ubjson, parse_ubjson
 from sapwood.model.tree.ensemble import Ensemble
-
-ReadInner = Callable[[object], Ensemble]  # reads the model inside a wrapper, whatever its library
 
 
 class Content:
@@ -59,10 +56,10 @@ class Reader(ABC):
 
     @abstractmethod
     def recognises_object(self, record: Record) -> bool:
-        """Whether this is one of the library's tree models, or a wrapper that may hold one."""
+        """Whether this is one of the library's tree models. Wrappers are taken off before."""
 
     @abstractmethod
-    def read_object(self, record: Record, progress: Progress, read_inner: ReadInner) -> Ensemble: ...
+    def read_object(self, record: Record, progress: Progress) -> Ensemble: ...
 
 
 def printout(what: str, remedy: str) -> str:

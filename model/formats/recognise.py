@@ -72,7 +72,7 @@ def _read_object(source: object, progress: Progress, part_name: str | None) -> E
     record = view(held.model)
     reader = _reader_of(record)
     assert reader
-    ensemble = behind_steps(reader.read_object(record, progress, lambda _: ensemble), held.steps)
+    ensemble = behind_steps(reader.read_object(record, progress), held.steps)
     try:
         ensemble = with_outcome(ensemble, held)
     except UnknownOutcome as error:

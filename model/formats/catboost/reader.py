@@ -10,7 +10,7 @@ from sapwood.model.formats.catboost.saved import Saved, SymmetricTree
 from sapwood.model.formats.catboost.trees import nested_tree, symmetric_tree
 from sapwood.model.formats.containers.fields import Fields, as_kind
 from sapwood.model.formats.containers.records import Record
-from sapwood.model.formats.reader import Content, Reader, ReadInner
+from sapwood.model.formats.reader import Content, Reader
 from sapwood.model.tree.ensemble import Ensemble, Link, Origin
 
 _MODELS = ("CatBoost", "CatBoostClassifier", "CatBoostRegressor", "CatBoostRanker")
@@ -39,7 +39,7 @@ class CatBoostReader(Reader):
     def recognises_object(self, record: Record) -> bool:
         return record.library == "catboost" and record.name in _MODELS
 
-    def read_object(self, record: Record, progress: Progress, read_inner: ReadInner) -> Ensemble:
+    def read_object(self, record: Record, progress: Progress) -> Ensemble:
         record.require_fitted("__model")
         return _ensemble(parse_binary(as_kind(record.value("__model"), bytes, "the saved model"), progress))
 

@@ -15,7 +15,7 @@ from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.lightgbm.blocks import Block
 from sapwood.model.formats.lightgbm.features import read_features
 from sapwood.model.formats.lightgbm.trees import SavedTree
-from sapwood.model.formats.reader import Content, Reader, ReadInner, printout
+from sapwood.model.formats.reader import Content, Reader, printout
 from sapwood.model.tree.ensemble import Ensemble, Link, Origin
 
 _MODELS = (
@@ -49,7 +49,7 @@ class LightGBMReader(Reader):
     def recognises_object(self, record: Record) -> bool:
         return record.library == "lightgbm" and record.name in _MODELS
 
-    def read_object(self, record: Record, progress: Progress, read_inner: ReadInner) -> Ensemble:
+    def read_object(self, record: Record, progress: Progress) -> Ensemble:
         booster = record
         if record.name != "Booster":
             record.require_fitted("_Booster")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.progress import Progress
 from sapwood.model.formats.containers.records import Record
-from sapwood.model.formats.reader import Content, Reader, ReadInner, printout
+from sapwood.model.formats.reader import Content, Reader, printout
 from sapwood.model.formats.sklearn.columns import with_none_as_category
 from sapwood.model.formats.sklearn.estimators import read_adaboost, read_averaged, read_gradient_boosting
 from sapwood.model.formats.sklearn.hist import read_hist
@@ -46,7 +46,7 @@ class ScikitLearnReader(Reader):
         is_estimator = record.library == "sklearn" and record.name in _ESTIMATORS
         return is_estimator or bool(imbalanced_name(record))
 
-    def read_object(self, record: Record, progress: Progress, read_inner: ReadInner) -> Ensemble:
+    def read_object(self, record: Record, progress: Progress) -> Ensemble:
         name = imbalanced_name(record)
         if name:
             record = as_parent(record)

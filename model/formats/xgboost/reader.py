@@ -16,7 +16,7 @@ from sapwood.model.formats.containers.fields import Fields, as_fields, as_number
 from sapwood.model.formats.containers.json_text import parse_json
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.naming import with_names
-from sapwood.model.formats.reader import Content, Reader, ReadInner, printout
+from sapwood.model.formats.reader import Content, Reader, printout
 from sapwood.model.formats.xgboost.legacy import is_legacy, parse_legacy
 from sapwood.model.formats.xgboost.objectives import objective_named
 from sapwood.model.formats.xgboost.trees import float32, read_tree
@@ -61,7 +61,7 @@ class XGBoostReader(Reader):
     def recognises_object(self, record: Record) -> bool:
         return record.library == "xgboost" and record.name in _MODELS
 
-    def read_object(self, record: Record, progress: Progress, read_inner: ReadInner) -> Ensemble:
+    def read_object(self, record: Record, progress: Progress) -> Ensemble:
         booster = record
         if record.name != "Booster":
             record.require_fitted("_Booster")
