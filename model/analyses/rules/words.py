@@ -59,6 +59,22 @@ class _Term:
             self.low = low
             self.takes_low = takes_it
 
+    def _close_gaps(self) -> None:
+        """A band that is ruled out needs no words if it lies beyond an end, or can move that end."""
+        gaps = [asked for asked, _ in self.others if not asked.are_bands]
+        closed = []
+        for gap in sorted(gaps, key=lambda asked: (asked.above, asked.lower_sign == ">")):
+            if (gap.above, gap.lower_sign == ">") <= (self.low, not self.takes_low):
+                self._raise_low(gap.limit, gap.test == "<")
+                closed.append(gap)
+        for gap in sorted(gaps, key=lambda asked: (asked.limit, asked.test == "≤"), reverse=True):
+            if (gap.limit, gap.test == "≤") >= (self.high, self.takes_high):
+                self.high, self.takes_high = min(
+                    (self.high, self.takes_high), (gap.above, gap.lower_sign == ">")
+                )
+                closed.append(gap)
+        self.others = tuple(each for each in self.others if each[0] not in closed)
+
     def _narrow_labels(self, asked: Question, holds: bool) -> None:
         if asked.others:
             self.known = (*asked.labels, *asked.others)
@@ -91,6 +107,7 @@ class _Term:
         return found
 
     def words(self, is_alone: bool) -> str:
+        self._close_gaps()
         has_no_label = self.among is not None and set(self.among) <= set(self.barred)
         is_empty = self.low > self.high or (
             self.low == self.high and not (self.takes_low and self.takes_high)
