@@ -145,7 +145,7 @@ class Detail(QWidget):
             f.input_name == line.name for f in shares.ensemble.features
         )
         profile = None
-        if dataset and reaches_trees:
+        if dataset and reaches_trees and not (findings.is_wide and findings.is_running):
             work = partial(profile_of, shares, line.name, dataset.any_rows, dataset.training)
             profile = self._profile.get((findings.model, line.name), work)
         else:
@@ -168,7 +168,7 @@ class Detail(QWidget):
 
     def _show_chart(self, line: Line, findings: Findings, profile: Profile | None) -> None:
         tab, dependence = self.tabs.currentIndex(), findings.dependence.result
-        plot, notice, caption = None, self._profile.note, ""
+        plot, notice, caption = None, self._profile.note or "Looking closer…", ""
         if tab == _EFFECT:
             if self._effect[0] is not line.effect:
                 own = dependence.focused(line.name) if dependence and line.effect else None

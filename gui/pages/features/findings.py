@@ -16,6 +16,8 @@ from sapwood.model.common.errors import NotHeldOut
 from sapwood.model.model import Model
 from sapwood.model.tables.rows import Rows
 
+_WIDE = 500
+
 
 def on_table(model: Model, table: str) -> Model:
     return model.using(model.dataset.name_or_usual(table)) if model.dataset else model
@@ -56,6 +58,11 @@ class Findings:
         return self._rows is not None and self._rows is self._vouched
 
     @property
+    def is_wide(self) -> bool:
+        """Whether the parts must run one after another, since each then needs much memory."""
+        return len(self.model.ensemble.features) > _WIDE
+
+    @property
     def errors(self) -> list[Live[Any]]:
         return [each for each in (self.audit, self._shares, self.dependence, self._shap) if each.error]
 
@@ -87,7 +94,8 @@ class Findings:
             self.dependence.drop()
         else:
             self.dependence.get((model,), lambda progress: model.dependence(quick=True, progress=progress))
-        if self._rows is None or self.must_ask:
+        waits = self.is_wide and self.dependence.note and not self.dependence.error
+        if self._rows is None or self.must_ask or waits:
             self.audit.drop()
         else:
             metric, is_sure = self._workspace.view_options.sampling.metric, self.is_vouched
