@@ -115,7 +115,7 @@ def _column(result: Shap) -> str:
 def _draw_rows(result: Shap, ax: "Axes", theme: Theme) -> None:
     shap, name = result.by_column, _column(result)
     if result not in _partners:
-        _partners[result] = strongest_partner(shap, name)
+        _partners[result] = shap.partner or strongest_partner(shap, name)
     partner = _partners[result]
     x = place_across(_cells(shap, name), ax, theme)
     y = shap.values[_drawn(shap), shap.names.index(name), shap.output]

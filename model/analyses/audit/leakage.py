@@ -62,12 +62,14 @@ def _stored_counts(ensemble: Ensemble, position: int) -> Floats | None:
     return counts.round() if is_whole and not ensemble.typed else None
 
 
-def _arrivals(tree: Tree, rows: Rows) -> Floats:
-    counts = np.zeros(len(tree))
-    for run in runs(len(rows), rows.inputs.chunk_rows):
+def _arrivals(trees: list[Tree], rows: Rows) -> list[Floats]:
+    """Each chunk is encoded once for all trees, since with many columns that is most of the work."""
+    counts = [np.zeros(len(tree)) for tree in trees]
+    for run in runs(len(rows), rows.inputs.chunk_rows) if trees else ():
         chunk = rows if len(rows) <= rows.inputs.chunk_rows else rows.take(run)
-        counts += np.bincount(chunk.leaves(tree), minlength=len(tree))
-    return tree.shape.branch_totals(counts)
+        for tree, own in zip(trees, counts, strict=True):
+            own += np.bincount(chunk.leaves(tree), minlength=len(tree))
+    return [tree.shape.branch_totals(own) for tree, own in zip(trees, counts, strict=True)]
 
 
 def _covers_by_design(tally: _Tally) -> bool:
@@ -142,11 +144,13 @@ def warnings(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
 
 def _check(ensemble: Ensemble, rows: Rows) -> tuple[Caution, ...]:
     step = -(-len(ensemble.trees) // _TREES_CHECKED)  # a booster's neighbouring trees are much alike
-    tallies = [
-        _Tally(tree.two_way.tree, stored, _arrivals(tree.two_way.tree, rows))
+    checked = [
+        (tree.two_way.tree, stored)
         for position, tree in list(enumerate(ensemble.trees))[::step]
         if (stored := _stored_counts(ensemble, position)) is not None and len(rows) <= _SWAMPED * stored[0]
     ]
+    arrivals = _arrivals([tree for tree, _ in checked], rows)
+    tallies = [_Tally(*each, arrived) for each, arrived in zip(checked, arrivals, strict=True)]
     if not tallies:
         return ()
     covers = all((tally.arrived >= tally.stored).all() for tally in tallies)

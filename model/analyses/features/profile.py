@@ -1,6 +1,6 @@
 """One column at close range: its partners, its SHAP value in each row, and how it differs from training."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from sapwood.model.analyses.importance.shap import Shap, ShapValues, quick_shap_
 from sapwood.model.common.progress import Progress, part
 from sapwood.model.tables.rows import Rows
 
-_DOTS, _MOST_FIGURES = 1000, 2**21
+_DOTS, _MOST_FIGURES = 1000, 2**20
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,8 @@ def profile_of(
     partners = PairStrengths(name, quick=True).run(ensemble, rows, part(progress, 0.4, 1)).of(name)
     titles, bar_of_feature = one_hot_bars(ensemble)  # the plot merges flags that came as columns of their own
     title_of = {each: titles[bar_of_feature[made[0]]] for each, made in features_by_column(ensemble).items()}
-    return Profile(name, partners, shap.focused(title_of[name]), shift)
+    partner = next((title_of[each] for each in partners if title_of[each] != title_of[name]), None)
+    return Profile(name, partners, replace(shap.focused(title_of[name]), partner=partner), shift)
 
 
 def common_labels(name: str, rows: Rows, least_rows: int) -> frozenset[str]:

@@ -93,7 +93,7 @@ def shift_from_rows(ensemble: Ensemble, name: str, training: Rows, rows: Rows, l
 def shift_from_splits(shares: TrainingShares, name: str, rows: Rows, named: frozenset[str] | None) -> Shift:
     """`named` are the only labels that may be named, if there is such a limit."""
     ensemble = shares.ensemble
-    columns = rows.inputs.encode(rows.sample(min(_SAMPLE_ROWS, rows.inputs.chunk_rows)).index)
+    columns = rows.inputs.encode(rows.sample(min(_SAMPLE_ROWS, rows.inputs.chunk_rows // 2)).index)
     counts_rows = not np.isnan(ensemble.trees[0].rows[0])
     labels: list[str] = []
     figures = []

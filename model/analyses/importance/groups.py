@@ -9,8 +9,8 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result
 from sapwood.model.analyses.importance.one_hot import one_hot_groups
 from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
-from sapwood.model.common.parallel import runs
 from sapwood.model.common.numerals import counted
+from sapwood.model.common.parallel import runs
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.compute.prediction import why_not_route
 from sapwood.model.tables.rows import Rows
@@ -92,7 +92,7 @@ def associations(ensemble: Ensemble, rows: Rows, progress: Progress = silent) ->
     from scipy.spatial.distance import squareform
     from scipy.stats import rankdata
 
-    sample = rows.sample(SAMPLE_ROWS)
+    sample = rows.sample(min(SAMPLE_ROWS, rows.inputs.chunk_rows))
     first = {feature.input_name: feature for feature in reversed(ensemble.features)}
     names = [name for name in ensemble.input_names if name in first]
     ranks, levels = np.zeros((len(names), len(sample))), {}

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 _BLOCK_ROWS = 256
 _STACK_FIGURES = 2**21  # levels times points times rows that a block may hold
 _NODE_ROWS_A_TASK = 6_000_000
-_CHUNK_FIGURES = 2**22
+_CHUNK_FIGURES = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +59,7 @@ class Shap(Result):
     notes: tuple[str, ...] = ()
     column: str | None = None  # the one that a plot is about
     chosen_output: int | None = None
+    partner: str | None = None  # the column that colours that plot, where it is known already
 
     @cached_property
     def by_column(self) -> "Shap":
@@ -96,7 +97,7 @@ class Shap(Result):
         if column is not None:
             if not (found := match_names([column], shap.names)):
                 raise SapwoodError(f"The trees get no column “{column}”. They get {quoted(shap.names, 12)}.")
-            shap = replace(shap, column=found[column])
+            shap = replace(shap, column=found[column], partner=None)
         return shap if output is None else replace(shap, chosen_output=output_named(self.outputs, output))
 
     def headline(self) -> str:
