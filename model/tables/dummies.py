@@ -43,7 +43,7 @@ class _Dummy:
 
 def may_have_dummies(ensemble: Ensemble) -> bool:
     origin = ensemble.origin
-    if origin is None or origin.library == "Sapwood" or ensemble.inputs:
+    if origin is None or origin.library == "Sapwood" or ensemble.inputs or ensemble.has_derived:
         return False
     return not (origin.unnamed or origin.untraced or origin.rows_transformed)
 

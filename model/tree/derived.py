@@ -11,6 +11,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from sapwood.model.common.arrays import Floats, Ints
+from sapwood.model.common.limits import MAGNITUDE
 
 MULTIPLIER = 0x4906BA494954CB65
 
@@ -128,8 +129,8 @@ class Statistic:
         if len(tally.keys) != len(tally.counts) or (tally.keys[1:] <= tally.keys[:-1]).any():
             return "needs keys that rise, with counts for each"
         figures = [self.prior, self.prior_weight, tally.denominator, np.abs(tally.counts).max(initial=0)]
-        if not np.isfinite([*figures, *(cut.border for cut in tally.combination.cuts)]).all():
-            return "has a figure that is not a finite number"
+        if not (np.abs([*figures, *(cut.border for cut in tally.combination.cuts)]) <= MAGNITUDE).all():
+            return "has a figure that is too large to compute with"
         return ""
 
 

@@ -26,7 +26,7 @@ from sapwood.resources import EXAMPLES, GUIDED_EXAMPLES, example_path
 
 _KINDS = (
     "Documents, models and tables (*.sapwood *.joblib *.pkl *.pickle *.skops *.json *.ubj *.txt *.model "
-    "*.bin *.xgb *.lgb *.dill MLmodel *.gz *.sav *.csv *.tsv *.xlsx *.parquet)"
+    "*.cbm *.bin *.xgb *.lgb *.dill MLmodel *.gz *.sav *.csv *.tsv *.xlsx *.parquet)"
 )
 _MOST_RECENT = 10
 

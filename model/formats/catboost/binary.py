@@ -10,6 +10,7 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.progress import Progress, silent, tracked
 from sapwood.model.formats.catboost.flatbuffer import Buffer, FlatTable
 from sapwood.model.formats.catboost.saved import (
+    CUTOFF,
     EMPTY_SLOT,
     KINDS,
     TEXT_REFUSAL,
@@ -46,9 +47,11 @@ def parse_binary(data: bytes, progress: Progress) -> Saved:
     counts = dict(_all_counts(file, len(MARK) + 4 + len(core))) if statistics else {}
     biases = model.array(16, "<f8")
     texts = {pair.text(0): pair for pair in root.tables(2)}
-    info = {
+    info: dict[str, object] = {
         name: parse_json(texts[name].text(1), silent) for name in ("params", "class_params") if name in texts
     }
+    if CUTOFF in texts:
+        info[CUTOFF] = texts[CUTOFF].text(1)
     numbers, labelled = model.tables(5), model.tables(4)
     in_order = [each.integer(1, -1) for each in numbers] == list(range(len(numbers)))
     in_order &= [each.integer(0, -1) for each in labelled] == list(range(len(labelled)))

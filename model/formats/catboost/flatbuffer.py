@@ -54,7 +54,7 @@ class FlatTable:
         return int(self._buffer.number(code, at)) if (at := self._place(slot)) else default
 
     def number(self, slot: int, default: float = 0.0, code: str = "f") -> float:
-        return float(self._buffer.number(code, at)) if (at := self._place(slot)) else default
+        return float(self._buffer.number(code, at) if (at := self._place(slot)) else default)
 
     def raw(self, slot: int, item_size: int = 1) -> memoryview:
         at = self._place(slot)

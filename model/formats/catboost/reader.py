@@ -6,11 +6,12 @@ from sapwood.model.formats.assembly import collect, numbered, start_values
 from sapwood.model.formats.catboost.binary import MARK, parse_binary
 from sapwood.model.formats.catboost.exported import parse_exported
 from sapwood.model.formats.catboost.features import features_of
-from sapwood.model.formats.catboost.saved import Saved, SymmetricTree
+from sapwood.model.formats.catboost.saved import CUTOFF, Saved, SymmetricTree
 from sapwood.model.formats.catboost.trees import nested_tree, symmetric_tree
 from sapwood.model.formats.containers.fields import Fields, as_kind
 from sapwood.model.formats.containers.records import Record
 from sapwood.model.formats.reader import Content, Reader
+from sapwood.model.tree.cutoff import Cutoff
 from sapwood.model.tree.ensemble import Ensemble, Link, Origin
 
 _MODELS = ("CatBoost", "CatBoostClassifier", "CatBoostRegressor", "CatBoostRanker")
@@ -66,6 +67,7 @@ def _ensemble(saved: Saved) -> Ensemble:
         combine="sum",
         had_missing=frozenset(names[column.place] for column in saved.numbers if column.had_missing),
         base=start_values(saved.biases, outputs),
+        cutoff=Cutoff(1, info.number(CUTOFF)) if classes and outputs == 1 and CUTOFF in info else None,
         link=_LINKS.get(loss, "unknown"),
         origin=Origin(
             "CatBoost", "model", calls=_CALLS, objective=loss, unnamed=names == numbered("{}", len(names))

@@ -21,6 +21,7 @@ KINDS: dict[str, StatisticKind] = {
     "Counter": "frequency",
     "FeatureFreq": "frequency",
 }
+CUTOFF = "binclass_probability_threshold"  # in the description, from `set_probability_threshold`
 EMPTY_SLOT = -1  # a key of all ones
 
 

@@ -24,7 +24,7 @@ def behind_steps(ensemble: Ensemble, listed: Sequence[object]) -> Ensemble:
     tracer = Tracer()
     given = [Flow(name, name, Holder(position)) for position, name in enumerate(inputs)]
     try:
-        flows = tracer.chain(steps, given, len(ensemble.features))
+        flows = tracer.chain(steps, given, len(ensemble.column_features))
     except UnknownStep:
         flows = []
     unknown = tracer.unknown or _why_not_joined(ensemble, steps[-1], flows)
@@ -68,6 +68,8 @@ def _input_names(first: Record) -> list[str]:
 
 def _why_not_joined(ensemble: Ensemble, last: Record, flows: list[Flow]) -> str:
     assert ensemble.origin
+    if ensemble.has_derived:
+        return f"{last.name} with categorical features"
     if ensemble.inputs or len(flows) != len(ensemble.features) or not flows:
         return last.name
     if any(flow.text_fill for flow in flows):

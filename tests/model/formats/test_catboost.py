@@ -8,6 +8,9 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import sapwood
 from helpers.trees import CORPUS
@@ -168,7 +171,9 @@ def test_a_combination_is_named_with_its_parts_and_refused_as_sql():
         for number, tree in enumerate(ensemble.trees)
         if any(len(ensemble.parts_of(each)) > 1 for each in tree.feature[tree.shape.splits])
     )
-    assert " × " in model.rules(number).text()
+    text = model.rules(number).text()
+    assert " × " in text
+    assert ": joint " in text
     with pytest.raises(sapwood.SapwoodError, match="hashes"):
         model.rules(number).sql()
 
@@ -243,6 +248,26 @@ def test_a_cut_file_or_a_false_length_is_refused(tmp_path):
             sapwood.load(tmp_path / "model.cbm")
 
 
+def test_a_file_without_biases_starts_from_zero(tmp_path):
+    model, X, _, expected = case(COMBINED)
+    data = (CORPUS / COMBINED / "model.cbm").read_bytes()
+    biases = struct.pack("<Id", 1, *model.ensemble.base)
+    assert data.count(biases) == 1
+    (tmp_path / "model.cbm").write_bytes(data.replace(biases, bytes(len(biases))))
+    got = sapwood.load(tmp_path / "model.cbm").predict_raw(X)
+    np.testing.assert_allclose(got + model.ensemble.base, expected["raw_prediction"], atol=1e-10)
+
+
+def test_an_unnamed_model_leaves_out_a_spare_column_called_target():
+    _, X, y, expected = case("cat024_combinations")
+    unnamed = sapwood.load(CORPUS / "cat024_combinations" / "model.json")
+    np.testing.assert_allclose(
+        unnamed.predict_raw(X.assign(target=y)), expected["raw_prediction"], atol=1e-10
+    )
+    with pytest.raises(sapwood.SapwoodError, match="takes 10 columns"):
+        unnamed.predict_raw(X.assign(price=y))
+
+
 def awkward_rows(count=400):
     generator = np.random.default_rng(0)
     X = pd.DataFrame(
@@ -280,6 +305,37 @@ def test_a_live_model_with_awkward_labels(options, tmp_path):
         for rows in (X, tmp_path / "rows.csv"):
             np.testing.assert_allclose(model.predict_raw(rows)[:, 0], fitted.predict(X), atol=1e-10)
         np.testing.assert_allclose(model.importance().values, fitted.feature_importances_, atol=1e-9)
+
+
+@pytest.mark.parametrize("form", ["cbm", "json"])
+def test_a_probability_threshold_decides_the_class(form, tmp_path):
+    catboost = pytest.importorskip("catboost")
+    X, y = awkward_rows()
+    fitted = catboost.CatBoostClassifier(iterations=20, verbose=0, allow_writing_files=False)
+    fitted.fit(X, np.where(y > y.median(), "yes", "no"), cat_features=list(X.columns[:4]))
+    usual = fitted.predict(X)
+    fitted.set_probability_threshold(0.2)
+    fitted.save_model(str(tmp_path / "model"), format=form)
+    got = list(sapwood.load(tmp_path / "model").predict(X)["sapwood_prediction"])
+    assert got == list(fitted.predict(X)) != list(usual)
+
+
+def test_behind_a_pipeline_it_takes_transformed_rows():
+    catboost = pytest.importorskip("catboost")
+    X, y = awkward_rows()
+    labelled = list(X.columns[:4])
+    steps = make_column_transformer(
+        (StandardScaler(), ["amount"]), ("passthrough", labelled), verbose_feature_names_out=False
+    ).set_output(transform="pandas")
+    last = catboost.CatBoostRegressor(
+        iterations=20, verbose=0, allow_writing_files=False, cat_features=labelled
+    )
+    fitted = make_pipeline(steps, last).fit(X, y)
+    with pytest.raises(sapwood.SapwoodError, match="with categorical features"):
+        sapwood.load(fitted).predict_raw(X)
+    rows = steps.transform(X)
+    got = sapwood.load(fitted).with_transformed_rows().predict_raw(rows)
+    np.testing.assert_allclose(got[:, 0], last.predict(rows), atol=1e-10)
 
 
 def test_what_cannot_be_read_exactly_is_refused_with_a_remedy_that_works(tmp_path):
