@@ -39,7 +39,7 @@ from sapwood.model.common.errors import (
     UnknownClasses,
     WrongEncoding,
 )
-from sapwood.terminal import printable
+from sapwood.terminal import prepare_streams, printable
 
 _COMMANDS = {
     "importance": importance,
@@ -104,7 +104,9 @@ def _parser_of(name: str) -> _Parser:
     return parser
 
 
-def main(arguments: Sequence[str] | None = None) -> int:
+def main(arguments: Sequence[str] | None = None, *, has_console: bool = True) -> int:
+    has_console = has_console and sys.stderr is not None
+    prepare_streams()
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in _COMMANDS else ""
     parser = _parser_of(name)
@@ -117,9 +119,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except SapwoodError as error:
         remedies = [remedy for kind, remedy in _REMEDIES.items() if isinstance(error, kind)]
         print(printable(" ".join([f"sapwood: {error}", *remedies])), file=sys.stderr)
+        if not (has_console or name or "--screenshot" in words):  # those run unattended
+            window.show_refusal(error)
         return 2
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
         sys.stdout = None  # the reader has gone, so there is nobody to flush to
     return 0
+
+
+def main_without_console() -> int:
+    """The `sapwood-window` launcher, for shortcuts and file associations."""
+    return main(has_console=False)

@@ -1,22 +1,68 @@
 """Writing to a terminal."""
 
+import codecs
+import io
+import os
 import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from sapwood.model.common.progress import Progress
 
 _QUIET_SECONDS = 0.7
+_PLAIN_SIGNS = {
+    "“": '"',
+    "”": '"',
+    "’": "'",
+    "−": "-",
+    "–": "-",
+    "×": "*",
+    "·": "*",
+    "÷": "/",
+    "≤": "<=",
+    "≥": ">=",
+    "≈": "~",
+    "›": ">",
+    "…": "...",
+    "²": "^2",
+    "₂": "2",
+    "ₖ": "_k",
+    "ₜ": "_t",
+    "ȳ": "mean",
+    "λ": "lambda",
+    "η": "eta",
+    "√": "sqrt",
+    "∞": "inf",
+    "Σ": "Sum",
+    "Δ": "Delta ",
+    "\ufffd": "?",
+}
+
+
+def prepare_streams() -> None:
+    """Let anything be printed, whatever the console's encoding, and where there is no console."""
+    codecs.register_error("sapwood", _spelled)
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            setattr(sys, name, Path(os.devnull).open("w", errors="sapwood"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="sapwood")
+
+
+def _spelled(error: UnicodeError) -> tuple[str, int]:
+    """Signs in ASCII, and other characters by their codes, so that two names never print alike."""
+    assert isinstance(error, UnicodeEncodeError)
+    lacking = error.object[error.start : error.end]
+    return "".join(_PLAIN_SIGNS.get(each) or ascii(each)[1:-1] for each in lacking), error.end
 
 
 def printable(text: str) -> str:
-    """Without control codes, which a name could use to drive the terminal, and in its encoding."""
-    encoding = sys.stdout.encoding or "utf-8"
-    return (
-        re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text).encode(encoding, "replace").decode(encoding)
-    )
+    """Without control codes, which a name could use to drive the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
 
 
 @contextmanager

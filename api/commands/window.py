@@ -1,6 +1,7 @@
 """Open the window, on FILE or on an example."""
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from pathlib import Path
 
 from sapwood.commands.arguments import (
@@ -18,7 +19,7 @@ from sapwood.commands.options import (
     part_option,
 )
 from sapwood.model import loading
-from sapwood.model.common.errors import NotAModel, PartNeeded
+from sapwood.model.common.errors import NotAModel, PartNeeded, SapwoodError
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
 from sapwood.viewer import open_window, save_screenshot, wait_until_closed
@@ -76,4 +77,12 @@ def run(arguments: Namespace) -> None:
     if screenshot:
         save_screenshot(shown, screenshot)
     else:
+        wait_until_closed(shown)
+
+
+def show_refusal(error: SapwoodError) -> None:
+    """For someone who has no terminal to read it in."""
+    with suppress(SapwoodError):  # the refusal may be that no window can open
+        shown = open_window(loading.opening_example())
+        shown.banner.refuse(str(error))
         wait_until_closed(shown)
