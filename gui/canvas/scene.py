@@ -121,7 +121,7 @@ class Scene:
             middle = values[0]
             high = event
         else:
-            values = self.tree.predictions[:, 0]
+            values = self.tree.predictions[:, 0] * (-1 if self.ensemble.target_falls else 1)
             middle = 0 if self.ensemble.combine == "sum" else values[0]
             high = 1
         gaps = np.nan_to_num(values - middle)

@@ -154,7 +154,7 @@ class Texts:
         outputs = outputs_text(self.ensemble, tree, node)
         if self.ensemble.boosted or not tree.statistics.has_means:
             return _text("output", f"output {outputs}")
-        return _text("mean", f"{'predicts' if self.ensemble.target_steps else 'mean'} {outputs}")
+        return _text("mean", f"{'prediction' if self.ensemble.target_steps else 'mean'} {outputs}")
 
     def _impurity(self, node: int) -> Text | None:
         impurity = self._impurities.item(node)

@@ -136,7 +136,7 @@ def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> I
         _refuse_unknown_types(ensemble, features, columns, held)
         texts = {name: each.nones for name, each in as_given.items() if columns[name].is_text}
     types = {name: ColumnType(np.dtype(float)) for name in columns}
-    types |= {name: ColumnType.of(each, table.from_file) for name, each in held.items()}
+    types |= {name: ColumnType.of(each, table.from_file, columns[name]) for name, each in held.items()}
     return Inputs(with_precision(ensemble, features, types), columns, len(table), table, by_position, texts)
 
 

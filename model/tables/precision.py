@@ -9,7 +9,7 @@ import numpy as np
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree.curves import Named
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Curve, Feature, Lookup
+from sapwood.model.tree.features import Curve, Feature, Lookup, Values
 from sapwood.model.tree.intake import Block
 
 if TYPE_CHECKING:
@@ -23,11 +23,14 @@ _NEUTRAL = np.dtype(bool)  # joined with any other type, it gives that type
 class ColumnType(NamedTuple):
     dtype: np.dtype[Any]
     is_numpy: bool = True
+    is_large: bool = False  # it holds whole numbers that float32 would round
 
     @classmethod
-    def of(cls, held: "FrameColumn", from_file: bool) -> "ColumnType":
+    def of(cls, held: "FrameColumn", from_file: bool, column: Values) -> "ColumnType":
         dtype = np.dtype(held.dtype)
-        return cls(dtype if dtype.kind in "biuf" else _WIDE, held.is_numpy or from_file)
+        is_numpy = held.is_numpy or from_file
+        is_large = not is_numpy and dtype.kind in "iu" and bool((np.abs(column.numbers()) > 2**24).any())
+        return cls(dtype if dtype.kind in "biuf" else _WIDE, is_numpy, is_large)
 
 
 def with_precision(
@@ -44,7 +47,8 @@ def with_precision(
         rounds = origin.rounds_integers and dtypes[-1].kind in "iu" and not origin.intake.passes_frames
         outcomes.append(tuple(_rounded(feature, dtypes, rounds) for feature in features))
     narrowest, widest = outcomes
-    if narrowest != widest and any(each and each.dtype.kind == "f" for each in given):
+    may_round = any(each and (each.dtype.kind == "f" or each.is_large) for each in given)
+    if narrowest != widest and (may_round or any(feature.is_curved for feature in features)):
         raise SapwoodError(
             "The rows have columns of narrow types, such as float32, and the model does not record "
             "how its steps round those. Give the numbers as float64."

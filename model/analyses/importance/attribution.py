@@ -195,7 +195,7 @@ class Attribution:
             self.names,
             values,
             self._label(),
-            (*self.ensemble.notices, *self.notes, *self._provenance()),
+            (*self.notes, *self._provenance(), *self.ensemble.notices),
             attribution=self,
         )
 

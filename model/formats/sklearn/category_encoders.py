@@ -127,6 +127,7 @@ def _one_hot(step: Record, frame: object, flow: Flow, numbering: _Numbering, blo
         is_renumbered = step.record("ordinal_encoder").get("handle_missing") == "return_nan"
         require(is_renumbered or numbering.refuses_missing or flow.text_fill, "its encoders disagree")
     rows, names, cells, is_whole = frame_cells(frame)
+    blocks.hold(len(names) * max(len(rows), len(numbering.codes)))
     numbers = [_whole(as_number(code, "a label's number")) for code in rows]
     holder = blocks.new("int64" if is_whole else "float64")
     mistakable = {label: numbering.codes[label] for label in mistakable_labels(numbering.codes)}
@@ -170,7 +171,9 @@ def _encode(encode: _Encode, step: Record, flows: list[Flow], blocks: Blocks) ->
         for name, flow in zip(names, flows, strict=True):
             own = [flow]
             if name in mappings:
-                own = encode(step, mappings[name], flow, _numbering(step, numbers[name], flow), blocks)
+                numbering = _numbering(step, numbers[name], flow)
+                blocks.hold(len(numbering.codes))
+                own = encode(step, mappings[name], flow, numbering, blocks)
             is_renamed = name in mappings and encode is _one_hot
             made += [(each.name if is_renamed else name, each) for each in own]
             limits.require_within(len(made), limits.FEATURES, "features")

@@ -83,6 +83,7 @@ def quantile(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
     is_normal = choice(step, "output_distribution", ("uniform", "normal")) == "normal"
     references, quantiles = step.floats("references_"), step.array("quantiles_", 2, "f")
     require(len(references) and quantiles.shape == (len(references), len(flows)), "its quantiles do not fit")
+    blocks.hold(quantiles.size)
     rising = np.column_stack([quantiles, references])
     if quantiles.dtype != float or not (np.isfinite(rising).all() and (np.diff(rising, axis=0) >= 0).all()):
         raise UnknownStep(f"{step.name} with these quantiles")
@@ -105,6 +106,7 @@ def bins(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
     binned = []
     for flow, listed in zip(flows, step.sequence("bin_edges_", len(flows)), strict=True):
         edges = as_floats(listed, "the edges of bins")[1:-1]
+        blocks.hold(len(edges))
         require(np.isfinite(edges).all() and (np.diff(edges) >= 0).all(), "the edges of bins do not rise")
         own = _curved(step, flow, Bins(tuple(edges.tolist())), blocks.latest)
         binned.append(replace(own, sparse=Sparse.NEVER))
@@ -112,4 +114,4 @@ def bins(step: Record, flows: list[Flow], blocks: Blocks) -> list[Flow]:
         return binned
     holder = binned[0].holder
     flags = one_hot(step.record("_encoder"), binned, blocks)
-    return [replace(flow, holder=holder, name=f"{flow.name}.0") for flow in flags]
+    return [replace(flow, holder=holder) for flow in flags]

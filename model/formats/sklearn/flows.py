@@ -77,6 +77,12 @@ class Blocks:
     def __init__(self) -> None:
         self.made: list[Block] = []
         self._entries = 0
+        self._numbers = 0
+
+    def hold(self, count: int) -> None:
+        """A small file can name one large step many times."""
+        self._numbers += count
+        limits.require_within(self._numbers, _MOST_BLOCK_ENTRIES, "numbers and labels in a pipeline's steps")
 
     def join(
         self, flows: Sequence[Flow], dtype: str = "", to_float: bool = False, vague: bool = False

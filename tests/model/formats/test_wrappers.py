@@ -11,6 +11,7 @@ import joblib
 import lightgbm
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import skops.io
 import xgboost
@@ -423,3 +424,21 @@ def test_bins_that_are_ruled_out_narrow_a_rule():
     )
     rules = sapwood.load(fitted).rules()
     assert {rules.rule(leaf) for leaf in range(len(rules))} == {"a < 1", "a ≥ 1 and < 2", "a ≥ 2"}
+
+
+def test_bins_are_named_as_scikit_learn_names_them():
+    fitted = make_pipeline(steps.KBinsDiscretizer(3), tree()).fit(X, Y)
+    assert sapwood.load(fitted).feature_names == fitted[0].get_feature_names_out().tolist()
+
+
+def test_large_whole_numbers_that_may_have_been_rounded_are_refused():
+    rows = pl.DataFrame({"a": np.arange(240) + 2**25})
+    fitted = make_pipeline(make_column_transformer(("passthrough", ["a"])), booster()).fit(rows, Y)
+    with pytest.raises(sapwood.SapwoodError, match="float64"):
+        sapwood.load(fitted).predict(rows)
+
+
+def test_the_numbers_in_steps_are_bounded(monkeypatch):
+    monkeypatch.setattr("sapwood.model.formats.sklearn.flows._MOST_BLOCK_ENTRIES", 100)
+    with pytest.raises(sapwood.SapwoodError, match="numbers and labels"):
+        sapwood.load(make_pipeline(steps.QuantileTransformer(n_quantiles=60), tree()).fit(X, Y))
