@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import time
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ from sapwood.model.common.files import write_file
 from sapwood.model.loading import load
 from sapwood.model.model import Model
 from sapwood.qt_setup import application
+from sapwood.warming import warm_kernels
 
 if TYPE_CHECKING:
     from sapwood.gui.shell.window import Window
@@ -40,6 +42,7 @@ def show(source: object, X: object = None, y: object = None, *, block: bool | No
     window = open_window(model if X is None else model.attach(X, y))
     if isinstance(source, str | os.PathLike):
         window.documents.remember(Path(source))
+    prepare_when_idle(window)
     shell = _ipython()
     if shell is not None and not block and not str(shell.active_eventloop).startswith("qt"):
         shell.enable_gui("qt")
@@ -91,6 +94,24 @@ def _is_open(window: "Window") -> bool:
     return isValid(window) and window.isVisible()
 
 
+def prepare_when_idle(window: "Window") -> None:
+    """Once the first picture is complete, get ready for the first edit and the first use of rows."""
+    from PySide6.QtCore import QTimer
+    from PySide6.QtGui import QGuiApplication
+
+    def prepare() -> None:
+        if not window.settled:
+            return
+        timer.stop()
+        window.workspace.jobs.start("graphs", "", lambda _: import_module("networkx"), behind_dialogs=True)
+        if QGuiApplication.platformName() != "offscreen":  # where nobody is waiting
+            warm_kernels()
+
+    timer = QTimer(window, interval=100)
+    timer.timeout.connect(prepare)
+    timer.start()
+
+
 def wait_until_closed(window: "Window") -> None:
     from PySide6.QtCore import QEventLoop
 
@@ -117,7 +138,7 @@ def settle(window: "Window") -> None:
     app, calm = application(needs_display=False), 0
     while calm < 10:
         app.processEvents()
-        time.sleep(0.002)
+        time.sleep(0 if window.workspace.jobs.idle and not calm else 0.001)
         calm = calm + 1 if window.settled else 0
 
 

@@ -22,7 +22,7 @@ from sapwood.model import loading
 from sapwood.model.common.errors import NotAModel, PartNeeded, SapwoodError
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
-from sapwood.viewer import open_window, save_screenshot, wait_until_closed
+from sapwood.viewer import open_window, prepare_when_idle, save_screenshot, wait_until_closed
 
 _QUICK_BYTES = 2_000_000
 _TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
@@ -77,6 +77,7 @@ def run(arguments: Namespace) -> None:
     if screenshot:
         save_screenshot(shown, screenshot)
     else:
+        prepare_when_idle(shown)
         wait_until_closed(shown)
 
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
-
-from PySide6.QtCore import QTimer
 
 from sapwood.gui.canvas.panel import CanvasPanel
 from sapwood.gui.inspector.calculation import Calculation
@@ -53,18 +50,12 @@ class Editing:
         self._document = workspace.document
         self._selection = workspace.selection
         self._view_options = workspace.view_options
-        self._jobs = workspace.jobs
         self._branching = canvas_panel.branching
         self._typist = canvas_panel.typist
         self._class_menu = canvas_panel.class_menu
         self._pasting = pasting
         self._inspector = inspector
         self._growth = growth
-        QTimer.singleShot(100, self._jobs, self._prepare)
-
-    def _prepare(self) -> None:
-        """Loading networkx would delay the first window, or else stall the first edit."""
-        self._jobs.start("graph library", "", lambda _: import_module("networkx"), behind_dialogs=True)
 
     def edit_entries(self) -> list[Entry]:
         stack = self._document.undo_stack

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 
-from sapwood.model.common.folders import user_folder
+from sapwood.model.common.folders import kernel_folder
 from sapwood.model.compute.kernels.caching import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -29,7 +29,7 @@ def kernel(function: Function) -> Function:
     compiled: Any = numba.njit(nogil=True, **_OPTIONS)(function)
     config: Any = numba.config
     before = config.CACHE_DIR
-    config.CACHE_DIR = os.environ.get("NUMBA_CACHE_DIR") or str(user_folder("cache"))
+    config.CACHE_DIR = str(kernel_folder())
     try:
         with suppress(RuntimeError, OSError):  # no folder can be written
             compiled._cache = KernelCache(function)

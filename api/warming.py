@@ -1,0 +1,74 @@
+"""Compiling the kernels in a process of low priority, while the user is still looking at the window."""
+
+import atexit
+import hashlib
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+
+from sapwood.model.common.folders import kernel_folder
+from sapwood.model.compute import kernels
+from sapwood.model.loading import fit
+from sapwood.resources import SAMPLES_FOLDER
+
+
+@cache  # once in a process, however many windows it opens
+def warm_kernels() -> "subprocess.Popen[bytes] | None":
+    """Start the process, unless it has finished before. What it has compiled by our exit is kept."""
+    with suppress(OSError):  # with no folder to write to, its work would be lost
+        if _receipt().exists():
+            return None
+        kernel_folder().mkdir(parents=True, exist_ok=True)
+        if not os.access(kernel_folder(), os.W_OK):
+            return None
+        # -P keeps the working folder, which may hold anyone's files, off the path of imports.
+        process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            creationflags=_creation_flags(),
+        )
+        atexit.register(process.kill)
+        return process
+    return None
+
+
+def _creation_flags() -> int:
+    if sys.platform == "win32":
+        return subprocess.IDLE_PRIORITY_CLASS | subprocess.CREATE_NO_WINDOW
+    return 0
+
+
+def _receipt() -> Path:
+    """Named after what numba's cache goes by, which is found without importing numba."""
+    numba = find_spec("numba")
+    assert numba and numba.origin
+    sources = [Path(numba.origin), *sorted(Path(kernels.__file__).parent.glob("*.py"))]
+    stamp = repr([sys.version, *((path, path.stat().st_mtime_ns) for path in sources)])
+    return kernel_folder() / f"warmed-{hashlib.sha256(stamp.encode()).hexdigest()[:16]}"
+
+
+def _use_every_kernel() -> None:
+    """By real work, so that each is compiled for the types that it will meet. The soonest needed is first."""
+    for table, target in (("customers.csv", "churn"), ("houses.csv", "price")):
+        model = fit(SAMPLES_FOLDER / table, target, depth=3)
+        model.score()
+        model.shap()
+        model.importance("permutation")
+        model.audit()
+        model.dependence()
+        model.interactions()
+    import_module("matplotlib.font_manager")  # which lists the system's fonts on first use
+
+
+if __name__ == "__main__":
+    if sys.platform != "win32":
+        os.nice(19)
+    _use_every_kernel()
+    _receipt().touch()
