@@ -4,7 +4,12 @@ import os
 import tempfile
 from pathlib import Path
 
+import pandas as pd
 from PySide6.QtWidgets import QWidget
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 import sapwood
 from sapwood.gui.pages.practice.math_line import Typesetting
@@ -29,8 +34,20 @@ def shoot(part: QWidget, name: str) -> None:
     part.window().grab().save(str(IMAGES / f"{name}.png"))
 
 
+def churn_forest() -> sapwood.Model:
+    """scikit-learn's default forest on the sample customers, with their number left among the columns."""
+    X = pd.read_csv(SAMPLES_FOLDER / "customers.csv")
+    y = X.pop("churn")
+    encode = make_column_transformer(
+        (OneHotEncoder(), ["contract", "complained", "region"]), remainder="passthrough"
+    )
+    fitted = make_pipeline(encode, RandomForestClassifier(random_state=0)).fit(X[:3000], y[:3000])
+    return sapwood.load(fitted).attach(X[3000:].assign(churn=y), "churn")
+
+
 def main() -> None:
     window = sapwood.show(example_path("two-levels"), block=False)
+    window.resize(1366, 768)
     window.workspace.selection.select_node(1)
     save_screenshot(window, IMAGES / "window.png")
 
@@ -49,7 +66,7 @@ def main() -> None:
     window.inspector.setCurrentIndex(TREES)
     save_screenshot(window, IMAGES / "forest.png")
 
-    window.commands["example identifier"].trigger()
+    window.documents.replace_with(churn_forest())
     settle(window)
     window.commands["page_features"].trigger()
     save_screenshot(window, IMAGES / "audit.png")

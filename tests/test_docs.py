@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -21,10 +22,16 @@ def test_examples_run(page, tmp_path, monkeypatch, qapp):
     monkeypatch.chdir(tmp_path)
     for code in blocks(page, "python"):
         exec(code, {})
-    for line in "".join(blocks(page, "sh")).splitlines():
+    commands = blocks("commands.md" if page == "api.md" else page, "sh")
+    for line in "".join(commands).splitlines():
         assert main(shlex.split(line)[1:]) == 0, line
     for window in qapp.topLevelWidgets():
         window.close()
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    page = runpy.run_path(ROOT / "scripts" / "make_reference.py")["page"]()
+    assert page == (ROOT / "docs" / "api.md").read_text("utf-8"), "run scripts/make_reference.py"
 
 
 def test_the_formats_example_opens(tmp_path):

@@ -66,7 +66,17 @@ def keep_splits(tree: Tree, kept: Mask) -> Tree:
 
 @dataclass(frozen=True, eq=False)
 class PruningPath(Result):
-    """Step 0 is the root alone, and the last step is the whole tree."""
+    """A tree at each size. Step 0 is the root alone, and the last step is the whole tree.
+
+    Attributes
+    ----------
+    leaves, costs : ndarray of shape (steps,)
+        The number of leaves, and the cost for each leaf, α, at which the tree has that size.
+    training, heldout, validated : ndarray of shape (steps,), or None
+        AUC or R² on those rows, and in cross-validation.
+    best : int or None
+        The step that cross-validation chooses.
+    """
 
     tree: Tree
     step_of: Floats  # the step at which each split appears

@@ -26,6 +26,17 @@ Groups = tuple[tuple[str, ...], ...]
 
 @dataclass(frozen=True, eq=False)
 class Associations(Result):
+    """How closely the input columns go together.
+
+    Attributes
+    ----------
+    names : tuple of str
+    strength : ndarray of shape (names, names)
+        From 0 to 1.
+    groups : tuple of tuple of str
+        The columns that carry much the same information.
+    """
+
     names: tuple[str, ...]
     strength: Floats  # 0 to 1 for each pair
     order: Ints  # with like columns side by side

@@ -38,7 +38,10 @@ class LeafFigure(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Rules(Result):
-    """A rule for each leaf. Leaves are numbered from 1, left to right."""
+    """A rule for each leaf. Leaves are numbered from 1, left to right.
+
+    `text()` gives a line for each leaf, and `sql()` a query that scores a table named `data`.
+    """
 
     ensemble: Ensemble
     tree: Tree
