@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 
 import sapwood
 from helpers.trees import CORPUS
-from sapwood.model.analyses.drift import ManyUnknownLabels, UnknownLabels, fit_notices
+from sapwood.model.analyses.drift import ManyUnknownLabels, UnknownLabels, drift, fit_notices
 from sapwood.model.analyses.importance.permutation import shuffles
 from sapwood.model.common.errors import DamagedFile
 from sapwood.model.tables.inputs import match_inputs
@@ -227,6 +227,18 @@ def test_labels_that_the_model_does_not_know_are_reported():
         model, X, _, _ = case(name)
         notes = fit_notices(model.ensemble, rows_of(model, X.assign(plan=X["plan"].str.upper())))
         assert any(isinstance(note, ManyUnknownLabels) and "“plan”" in note for note in notes)
+
+
+def test_drift_blames_only_the_column_that_changed():
+    model, X, _, _ = case(COMBINED)
+    X = pd.concat([X] * 5)
+
+    def blamed(frame):
+        found = drift(model.ensemble, rows_of(model, frame))
+        return [name for name, misfit in zip(found.names, found.misfit, strict=True) if misfit]
+
+    assert blamed(X) == []
+    assert blamed(X.assign(age=X["age"].fillna(40) * 1000)) == ["age"]
 
 
 def test_text_features_are_refused(tmp_path):
