@@ -136,8 +136,17 @@ def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> I
         _refuse_unknown_types(ensemble, features, columns, held)
         texts = {name: each.nones for name, each in as_given.items() if columns[name].is_text}
     types = {name: ColumnType(np.dtype(float)) for name in columns}
+    for name in {feature.input_name for feature in features if feature.is_curved}:
+        if name in columns and _holds_booleans(columns[name]):  # whose logarithm numpy takes in float16
+            types[name] = ColumnType(np.dtype(bool))
     types |= {name: ColumnType.of(each, table.from_file, columns[name]) for name, each in held.items()}
     return Inputs(with_precision(ensemble, features, types), columns, len(table), table, by_position, texts)
+
+
+def _holds_booleans(column: "Column") -> bool:
+    if not column.is_text or column.cells.has_nulls() or not len(column.cells):
+        return False
+    return column.cells.str.contains("(?i)^(true|false)$").all()
 
 
 def require_traced(ensemble: Ensemble) -> None:

@@ -442,3 +442,12 @@ def test_the_numbers_in_steps_are_bounded(monkeypatch):
     monkeypatch.setattr("sapwood.model.formats.sklearn.flows._MOST_BLOCK_ENTRIES", 100)
     with pytest.raises(sapwood.SapwoodError, match="numbers and labels"):
         sapwood.load(make_pipeline(steps.QuantileTransformer(n_quantiles=60), tree()).fit(X, Y))
+
+
+def test_the_logarithm_of_booleans_is_refused_in_a_file_too(tmp_path):
+    rows = X.abs().assign(b=X.b > 0)
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    model = sapwood.load(make_pipeline(Function(np.log1p), tree()).fit(rows, Y))
+    for given in (rows, tmp_path / "rows.csv"):
+        with pytest.raises(sapwood.SapwoodError, match="float16"):
+            model.predict_raw(given)
