@@ -15,6 +15,7 @@ from sapwood.model.training.candidate import Candidate
 from sapwood.model.training.chance import Spread, share_kept
 from sapwood.model.training.grouping import branch_for_each
 from sapwood.model.training.tally import Tally
+from sapwood.model.training.thresholds import between
 from sapwood.model.tree.attachment import Branches
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.ensemble import Ensemble
@@ -186,16 +187,7 @@ class Search:
         return self._thresholds(split.feature, values[cuts], values[cuts + 1]), gains
 
     def _thresholds(self, feature: int, below: Floats, above: Floats) -> Floats:
-        """Midway, but a whole number, day or minute where there is one, which reads better."""
-        middle = below / 2 + above / 2
-        own = self._features[feature]
-        is_as_given = not own.transforms and not own.strict
-        if own.date or (is_as_given and holds_whole_numbers(self.rows, feature)):
-            middle = np.where(np.floor(middle) >= below, np.floor(middle), middle)
-        if own.time:
-            minute, second = np.floor(middle / 60) * 60, np.floor(middle)
-            middle = np.select([minute >= below, second >= below], [minute, second], middle)
-        return np.where(middle < above, middle, below)
+        return between(self._features[feature], below, above, holds_whole_numbers(self.rows, feature))
 
     def _tasks(self, orders: Ints) -> list[slice]:
         return runs(len(orders), max(1, _CELLS_A_TASK // max(1, orders.shape[1])))

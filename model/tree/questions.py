@@ -16,13 +16,23 @@ from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.derived import Statistic
 from sapwood.model.tree.derived_words import by_label, measure_words
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.features import Arithmetic, Curve, Feature, Lookup, Notation, Numbers, undone
+from sapwood.model.tree.features import (
+    DAYS_A_MICROSECOND,
+    Arithmetic,
+    Curve,
+    Feature,
+    Lookup,
+    Notation,
+    Numbers,
+    undone,
+)
 from sapwood.model.tree.stretches import Stretch, joined, stretches
 from sapwood.model.tree.tree import Tree
 
 EPOCH = datetime.datetime(1970, 1, 1)
 _YEAR = re.compile("year|yr", re.IGNORECASE)  # 2,008 would not be read as one
 _DAY = 86_400  # seconds
+LEAST_DIGITS, MOST_DIGITS = 6, 11  # that a number is shown with
 
 
 @dataclass(frozen=True)
@@ -134,7 +144,9 @@ def value_text(value: float, notation: Notation = "number") -> str:
     if notation == "date" and -700_000 < value < 2_900_000:
         moment = EPOCH + datetime.timedelta(seconds=round(value * 86_400))
         return moment.isoformat(" ").removesuffix(" 00:00:00")
-    digits = max(6, len(f"{abs(value):.0f}") + 1) if abs(value) < 1e15 else 6
+    digits = max(LEAST_DIGITS, len(f"{abs(value):.0f}") + 1) if abs(value) < 1e15 else LEAST_DIGITS
+    if float(f"{value:.{MOST_DIGITS}g}") == value:  # typed or chosen so, and rows may lie just on it
+        digits = max(digits, MOST_DIGITS)
     return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
 
 
@@ -294,8 +306,12 @@ def branch_labels(
 
 
 def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
-    """Without the labels that the splits above have sent elsewhere."""
+    """Without the labels and the missing values that the splits above have sent elsewhere."""
     asked = question(ensemble, tree, node)
+    says_missing = any(part.says_missing for part in asked.parts or (asked,))
+    if says_missing and not _missing_arrive(ensemble, tree, node):
+        parts = tuple(replace(part, says_missing=False) for part in asked.parts)
+        asked = replace(asked, says_missing=False, parts=parts)
     if asked.are_bands or all(part.test != "in" for part in asked.parts or (asked,)):
         return asked
     column = ensemble.features[tree.feature[node]].input_name
@@ -317,6 +333,20 @@ def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
         elif above.test == "in":
             possible -= set(above.labels)
     return _among(asked, possible)
+
+
+def _missing_arrive(ensemble: Ensemble, tree: Tree, node: int) -> bool:
+    """Whether a row that lacks the node's feature can get past the splits above it."""
+    feature = tree.feature[node]
+    if ensemble.features[feature].transforms:  # they may fill it in
+        return True
+    while node:
+        child = node
+        node = tree.shape.parent.item(child)
+        above = tree.condition(node) if tree.feature[node] == feature else None
+        if above and above.missing_branch != tree.shape.children(node).index(child):
+            return False
+    return True
 
 
 def _among(asked: Question, possible: set[str]) -> Question:
@@ -376,7 +406,8 @@ def parse_value(text: str, notation: Notation = "number") -> float:
     if notation == "number":
         return parse_number(text)
     try:
-        return (datetime.datetime.fromisoformat(text.strip()) - EPOCH) / datetime.timedelta(days=1)
+        since = datetime.datetime.fromisoformat(text.strip()) - EPOCH
+        return since // datetime.timedelta(microseconds=1) * DAYS_A_MICROSECOND  # as a table's dates are
     except (ValueError, TypeError) as error:
         raise SapwoodError(f"“{text.strip()}” is not a date. Type one such as 2024-12-31.") from error
 
