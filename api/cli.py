@@ -106,7 +106,7 @@ def _parser_of(name: str) -> _Parser:
     return parser
 
 
-def _collect_less() -> None:
+def collect_less() -> None:
     """Imports make objects by the hundred thousand, and hardly any garbage.
 
     Searching them again and again takes a fifth of a launch, and each full search stalls the window.
@@ -119,7 +119,7 @@ def main(arguments: Sequence[str] | None = None, *, has_console: bool = True) ->
     has_console = has_console and sys.stderr is not None
     prepare_streams()
     if arguments is None:  # the process is ours
-        _collect_less()
+        collect_less()
     words = list(sys.argv[1:] if arguments is None else arguments)
     name = words.pop(0) if words and words[0] in _COMMANDS else ""
     parser = _parser_of(name)

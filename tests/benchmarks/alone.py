@@ -6,13 +6,14 @@ import sys
 import tempfile
 import time
 from functools import partial
+from unittest.mock import patch
 
 import numpy as np
 
 import sapwood
 import workloads
 from measuring import Stage, measured
-from sapwood.resources import example_path
+from sapwood.resources import SAMPLES_FOLDER, example_path
 
 
 def _command(*words, **variables):
@@ -155,6 +156,47 @@ def _features(model, **shape):
     return result.pop("answer") | result | {"cpu": time.process_time() - before}
 
 
+def _first_showing(page):
+    """With the imports that the page needs."""
+    stage = Stage(sapwood.fit(SAMPLES_FOLDER / "customers.csv", "churn", depth=3))
+    return stage.run(stage.do(f"page_{page}"))
+
+
+def _first_table():
+    stage = _blank()
+    return stage.run(stage.do("sample customers.csv"), lambda: stage.widget("Start").click())
+
+
+def _frames():
+    """Each frame, over pans across the whole tree at zooms from the least to 200%."""
+    stage, times = Stage(workloads.tree_of_100_000()), []
+    stage.run(stage.do("unfold_all"))
+    canvas = stage.window.canvas
+    layout = canvas.scene.layout
+    for zoom in np.geomspace(canvas.view.zoom, 2, 20):
+        canvas.zoom_by(zoom / canvas.view.zoom)
+        for slot in np.linspace(0, len(layout.x) - 1, 7).astype(int):
+            times.append(stage.repainted(partial(canvas.centre_on, layout.x[slot], layout.y[slot])))
+    return {"seconds": np.median(times), "stall": max(times)}
+
+
+def _score_file():
+    stage, output = Stage(workloads.xgboost()), workloads.folder() / "scored.csv"
+    output.unlink(missing_ok=True)
+    table = workloads.table(100_000, 1)
+    with (
+        patch("sapwood.gui.shell.commands.data.ask_open_path", return_value=table),
+        patch("sapwood.gui.shell.tables.score_dialog.ask_save_path", return_value=output),
+    ):
+        result = stage.run(
+            stage.do("score_file"),
+            lambda: stage.widget("Write as").setCurrentText("CSV"),
+            lambda: stage.widget("Score and save").click(),
+        )
+    assert output.exists()
+    return result
+
+
 def _cold_window():
     with tempfile.TemporaryDirectory() as os.environ["NUMBA_CACHE_DIR"]:
         stage = _blank()
@@ -170,6 +212,11 @@ forest, five, wide = workloads.forest, workloads.five_class_forest, workloads.wi
 JOBS = {
     "Window: edit, 1,000 nodes (goal 50 ms)": partial(_edits, workloads.tree_of_1023),
     "Window: edit, 100,000 nodes (goal 170 ms)": partial(_edits, workloads.tree_of_100_000),
+    "Window: frame, 100,000 nodes unfolded": _frames,
+    "Window: first table": _first_table,
+    "Window: first showing of Features": partial(_first_showing, "features"),
+    "Window: first showing of Rows": partial(_first_showing, "rows"),
+    "Window: first showing of Score": partial(_first_showing, "score"),
     "Window: drag step, 100,000 rows (goal 50 ms)": _drag,
     "Window: open and index 1,000,000 rows by 30": lambda: _growing(1_000_000)[1],
     "Window: grow twice and prune, 1,000,000 rows": _grow_a_million,
@@ -177,7 +224,9 @@ JOBS = {
     "Window: open the forest's document": partial(_open, _saved),
     "Window: save the forest": _save,
     "Window: switch trees": _switch,
-    "Window: explain a row, forest": partial(_with_rows, forest, "explain"),
+    "Window: Rows, forest, 5,000 rows": partial(_with_rows, forest, "page_rows"),
+    "Window: Score, forest, 5,000 rows": partial(_with_rows, forest, "page_score"),
+    "Window: score a file, XGBoost, 100,000 rows": _score_file,
     "Window: mean SHAP, five classes": partial(_with_rows, five, "shap", classes=5),
     "Window: permutation, 2,000 columns, 500 rows": partial(
         _with_rows, wide, "permutation", 500, columns=2000
@@ -213,6 +262,14 @@ JOBS = {
     ),
     "Command: audit, forest, 5,000 rows": lambda: _command(
         "audit", forest(), "--data", workloads.table(5000, 1), "--target", "target"
+    ),
+    "Command: predict, XGBoost, 100,000 rows": lambda: _command(
+        "predict",
+        workloads.xgboost(),
+        "--data",
+        workloads.table(100_000, 1),
+        "-o",
+        workloads.folder() / "scored.csv",
     ),
     "Command: first audit, cold kernel cache": _cold_command,
 }

@@ -33,7 +33,9 @@ class Stage:
 
     def __init__(self, source, *rows):
         import sapwood
+        from sapwood.cli import collect_less
 
+        collect_less()  # as the command does
         self.window = sapwood.show(source, *rows, block=False)
         self.workspace = self.window.workspace
         self.run(lambda: None)

@@ -53,6 +53,7 @@ def main(words):
         each for each in vars(workloads).values() if hasattr(each, "load") and hasattr(each, "__wrapped__")
     ):
         model()
+    subprocess.run([sys.executable, "-m", "sapwood.warming"], check=True)  # or each window would start it
     print("| Job | Sapwood | Peers | Ratio to the fastest | Goal |\n|---|---|---|---|---|")
     for job in chosen(versus.JOBS):
         contenders, goal, tolerance = versus.JOBS[job]
@@ -64,10 +65,8 @@ def main(words):
             )
         ratio = min(result["seconds"] for result in peers.values()) / ours["seconds"]
         theirs = "; ".join(f"{name} {cell(result)}" for name, result in peers.items())
-        print(
-            f"| {job} | {cell(ours)} | {theirs} | {ratio:.1f}× | {goal}×{', missed' * bool(ratio < goal)} |",
-            flush=True,
-        )
+        verdict = ", missed" if ratio < goal else ""
+        print(f"| {job} | {cell(ours)} | {theirs} | {ratio:.1f}× | {goal}×{verdict} |", flush=True)
     print("\n| Job | Time (peak memory) | Longest stall |\n|---|---|---|")
     for job in chosen(alone.JOBS):
         result = in_own_process(job)
@@ -83,4 +82,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         os.environ.setdefault("SAPWOOD_BENCHMARK_FOLDER", scratch)
         os.environ.setdefault("SAPWOOD_HOME", scratch)
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed program is compiled
         main(sys.argv[1:])
