@@ -95,7 +95,8 @@ def drift(ensemble: Ensemble, rows: Rows) -> Drift:
     splits = _known_splits[ensemble]
     leaves = np.empty((len(splits.roots), columns.shape[1]), np.int32)
     for root, own in zip(splits.roots.tolist(), leaves, strict=True):
-        routing.find_leaves(packed.nodes, packed.codes, root, columns, 0, own)
+        own[:] = root
+        routing.walk_down(packed.nodes, packed.codes, columns, 0, own)
     sides = np.diff(np.searchsorted(np.sort(leaves, axis=None), splits.bounds), axis=1)
     arrived = sides.sum(axis=1)
     expected = arrived[:, None] * np.column_stack([splits.left_share, 1 - splits.left_share])

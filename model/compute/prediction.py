@@ -11,6 +11,7 @@ from sapwood.model.common.arrays import Array, Floats, Ints
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.parallel import run_all, runs
 from sapwood.model.common.progress import Progress, silent
+from sapwood.model.compute.crowns import Crowns, crowns_of, saves_time
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 
@@ -27,6 +28,9 @@ NODE = np.dtype(
     align=True,
 )
 _STEPS_A_BLOCK = 400_000  # rows times trees: a few hundredths of a second
+_LANE_BYTES_A_BLOCK = 2**22
+# With fewer rows, or rows times trees, finding the crowns and compiling their kernels would not be repaid.
+_LEAST_SWEPT_ROWS, _LEAST_SWEPT_STEPS = 1000, 2_000_000
 
 
 def why_not_route(ensemble: Ensemble) -> str:
@@ -79,9 +83,9 @@ def find_leaves(tree: Tree, columns: Floats) -> Ints:
 
     chained, origin = tree.two_way
     nodes, codes, _ = pack([chained])
-    leaves = np.empty(columns.shape[1], np.int32)
+    leaves = np.zeros(columns.shape[1], np.int32)
     run_all(
-        lambda run: routing.find_leaves(nodes, codes, 0, columns, run.start, leaves[run]),
+        lambda run: routing.walk_down(nodes, codes, columns, run.start, leaves[run]),
         runs(len(leaves), 2**16),
     )
     return leaves if chained is tree else origin.astype(np.int32)[leaves]
@@ -102,37 +106,74 @@ class PackedTrees:
     def depths(self) -> Ints:
         return np.concatenate([tree.shape.depth for tree in self.trees]).astype(np.int32)
 
+    @cached_property
+    def crowns(self) -> Crowns:
+        return crowns_of(self.trees, self.nodes, self.roots, self.values)
+
+    def is_worth_sweeping(self, rows: int, variants: int = 1) -> bool:
+        """For so many rows, each in so many variants."""
+        is_large = rows >= _LEAST_SWEPT_ROWS and rows * variants * len(self.trees) >= _LEAST_SWEPT_STEPS
+        return is_large and saves_time(self.crowns)
+
     def predict(self, columns: Floats, progress: Progress = silent) -> Floats:
         """(rows, outputs), before any link."""
-        from sapwood.model.compute.kernels import routing
-
-        totals = np.tile(self.start, (columns.shape[1], 1))
+        count = columns.shape[1]
+        totals = np.empty((count, len(self.start)))
+        outputs, size = self.walked, max(512, min(2**16, _STEPS_A_BLOCK // len(self.trees)))
+        if self.takes_median:
+            outputs = self._median
+        elif self.is_worth_sweeping(count):
+            outputs, size = self.swept, max(256, min(4096, _LANE_BYTES_A_BLOCK // len(self.crowns.lanes)))
 
         def block(run: slice) -> None:
-            if self.takes_median:
-                totals[run, 0] = self._median(np.ascontiguousarray(columns[:, run]))
-            else:
-                routing.add_outputs(
-                    self.nodes,
-                    self.codes,
-                    self.roots,
-                    self.first_outputs,
-                    self.values,
-                    columns,
-                    run.start,
-                    totals[run],
-                )
+            totals[run] = outputs(columns, run).T
 
-        run_all(block, runs(len(totals), max(512, min(2**16, _STEPS_A_BLOCK // len(self.trees)))), progress)
+        run_all(block, runs(count, size), progress)
         return totals
 
-    def _median(self, columns: Floats) -> Floats:
+    def starts(self, rows: int) -> Floats:
+        """(outputs, rows), for trees to add to."""
+        return np.repeat(self.start[:, None], rows, axis=1)
+
+    def walked(self, columns: Floats, run: slice) -> Floats:
+        """(outputs, rows) for a run of the rows."""
+        from sapwood.model.compute.kernels.routing import add_outputs
+
+        totals = self.starts(run.stop - run.start)
+        add_outputs(
+            self.nodes, self.codes, self.roots, self.first_outputs, self.values, columns, run.start, totals
+        )
+        return totals
+
+    def swept(self, columns: Floats, run: slice) -> Floats:
+        """The same as `walked`, and sooner for many rows."""
+        from sapwood.model.compute.kernels.sweeping import add_swept_outputs, lanes_of
+
+        count = run.stop - run.start
+        totals = self.starts(count)
+        add_swept_outputs(
+            self.nodes,
+            self.codes,
+            self.roots,
+            self.crowns,
+            self.first_outputs,
+            self.values,
+            columns,
+            run.start,
+            lanes_of(self.crowns, columns, run),
+            np.empty(count, np.uint8),
+            np.empty(count, np.int32),
+            totals,
+        )
+        return totals
+
+    def _median(self, columns: Floats, run: slice) -> Floats:
+        columns = np.ascontiguousarray(columns[:, run])
         outputs = np.array([tree.predictions[find_leaves(tree, columns), 0] for tree in self.trees])
         order = np.argsort(outputs, axis=0)
         votes = np.cumsum(np.array([tree.vote for tree in self.trees])[order], axis=0)
         middle = np.take_along_axis(order, (votes >= votes[-1] / 2).argmax(axis=0)[None], axis=0)
-        median: Floats = np.take_along_axis(outputs, middle, axis=0)[0]
-        return median
+        return np.take_along_axis(outputs, middle, axis=0)
 
 
 _packed: WeakKeyDictionary[Ensemble, PackedTrees] = WeakKeyDictionary()

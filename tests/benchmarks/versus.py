@@ -20,6 +20,31 @@ def _warmed(explain, count):
     return measured(lambda: np.asarray(explain(X))[:200])
 
 
+def _predicting(predict):
+    """The first call has all the rows too, since many rows have kernels of their own."""
+    X = workloads.rows(100_000, seed=1)[0]
+    predict(X)
+    return measured(lambda: predict(X)[::100])
+
+
+def sapwood_prediction(model):
+    ours = sapwood.load(model.load())
+    return _predicting(lambda X: ours.predict_raw(X)[:, -1])
+
+
+def xgboost_prediction(model):
+    return _predicting(partial(model.load().get_booster().inplace_predict, predict_type="margin"))
+
+
+def lightgbm_prediction(model):
+    return _predicting(partial(model.load().booster_.predict, raw_score=True))
+
+
+def sklearn_prediction(model):
+    fitted = model.load()
+    return _predicting(lambda X: fitted.predict_proba(X)[:, -1])
+
+
 def sapwood_shap(model, count):
     fitted = model.load()
     ours = sapwood.load(fitted)
@@ -134,8 +159,9 @@ def sklearn_dependence(model):
 
 def sapwood_permutation(model):
     ours, (X, y) = sapwood.load(model.load()), workloads.rows(5000, seed=1)
-    ours.importance("permutation", X[:9], y[:9])
-    return measured(lambda: ours.importance("permutation", X, y, repeats=5, metric="accuracy").values)
+    run = partial(ours.importance, "permutation", X, y, repeats=5, metric="accuracy")
+    run()
+    return measured(lambda: run().values)
 
 
 def sklearn_permutation(model, by_column):
@@ -326,19 +352,34 @@ def _permutation_job(model):
 
 # Each job's contenders, the ratio to reach, and how far answers may differ. Shuffles differ by chance.
 JOBS = {
+    "Prediction, XGBoost, 100,000 rows": (
+        _job({"Sapwood": sapwood_prediction, "XGBoost": xgboost_prediction}, workloads.xgboost),
+        3,
+        1e-4,
+    ),
+    "Prediction, LightGBM, 100,000 rows": (
+        _job({"Sapwood": sapwood_prediction, "LightGBM": lightgbm_prediction}, workloads.lightgbm),
+        3,
+        1e-9,
+    ),
+    "Prediction, forest, 100,000 rows": (
+        _job({"Sapwood": sapwood_prediction, "scikit-learn": sklearn_prediction}, workloads.forest),
+        2,
+        1e-9,
+    ),
     "SHAP, forest, 128 rows": (
         _shap_job(workloads.forest, 128, shapiq=shapiq_shap, shap=shap_shap),
-        15,
+        25,
         1e-6,
     ),
     "SHAP, XGBoost, 10,000 rows": (
         _shap_job(workloads.xgboost, 10_000, Woodelf=woodelf_shap, XGBoost=xgboost_shap),
-        15,
+        25,
         1e-4,
     ),
     "SHAP, LightGBM, 2,000 rows": (
         _shap_job(workloads.lightgbm, 2000, LightGBM=lightgbm_shap, Woodelf=woodelf_shap, shapiq=shapiq_shap),
-        15,
+        25,
         1e-4,
     ),
     "Interactions, XGBoost, 2,000 rows": (
@@ -362,7 +403,7 @@ JOBS = {
         1e-9,
     ),
     "Permutation, forest, 5,000 rows": (_permutation_job(workloads.forest), 12, 0.015),
-    "Permutation, XGBoost, 5,000 rows": (_permutation_job(workloads.xgboost), 5, 0.015),
+    "Permutation, XGBoost, 5,000 rows": (_permutation_job(workloads.xgboost), 20, 0.015),
     "Rank splits, 1,000,000 rows by 30": (
         {"Sapwood": sapwood_ranking, "scikit-learn": sklearn_ranking},
         10,

@@ -11,6 +11,7 @@ from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
+from sapwood.model.compute.crowns import MOST_SPLITS
 from sapwood.model.compute.deriving import Deriver
 from sapwood.model.compute.prediction import PackedTrees, apply_link, packed_trees
 from sapwood.model.tables.copies import times_present
@@ -21,6 +22,7 @@ from sapwood.model.tree.ensemble import Ensemble
 REPEATS = 5
 Z_95 = 1.959964
 _LEAST_BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_FIGURES = 128, 2048, 2**19
+_SWEPT_BLOCK_ROWS = 256
 
 
 def shuffles(count: int, repeats: int, seed: int, chunk: int = 0) -> Ints:
@@ -119,16 +121,20 @@ def _chunk_sums(
     figures = REPEATS_A_PASS * max(groups * ensemble.outputs, by_row.shape[1])
     # Small blocks stay in the cache from tree to tree. With few trees, the calls would cost more.
     block_rows = max(_LEAST_BLOCK_ROWS, _BLOCK_WALKS // len(packed.trees))
+    is_afresh = packed.takes_median or deriver is not None
+    is_swept = not is_afresh and _is_worth_sweeping(packed, len(rows), repeats, _BLOCK_FIGURES // figures)
+    if is_swept:
+        block_rows = _SWEPT_BLOCK_ROWS
     blocks = runs(len(rows), max(1, min(block_rows, _BLOCK_FIGURES // figures)))
     tasks = [(block, some) for block in blocks for some in passes]
 
     def rises(task: tuple[slice, slice]) -> Floats:
         block, some = task
         own, others = by_row[block], by_row[donors[some, block].T]
-        if packed.takes_median or deriver:
+        if is_afresh:
             base, shuffled = _outputs_afresh(packed, deriver, group_of, own, others)
         else:
-            base, shuffled = _outputs(packed, group_of, groups, own, others)
+            base, shuffled = _outputs(packed, group_of, groups, own, others, is_swept)
         after, before = (
             metric.loss(apply_link(ensemble, raw), rows.target[block, None, None])
             for raw in (shuffled, base[:, None, None])
@@ -150,6 +156,13 @@ def _chunk_sums(
     return np.array(
         [total, squares, (times * say) @ influence, np.full(groups, (times * say) @ say), shuffle_variance]
     )
+
+
+def _is_worth_sweeping(packed: PackedTrees, rows: int, repeats: int, most_block_rows: int) -> bool:
+    """Only trees that are all crown can be swept, and only long runs of rows gain by it."""
+    if most_block_rows < _LEAST_BLOCK_ROWS or np.diff(packed.roots).max() > 2 * MOST_SPLITS + 1:
+        return False
+    return packed.is_worth_sweeping(rows, repeats) and bool(packed.crowns.is_whole.all())
 
 
 def _variance_over_shuffles(rise: Floats, received: Floats) -> Floats:
@@ -178,30 +191,24 @@ def _outputs_afresh(
 
 
 def _outputs(
-    packed: PackedTrees, group_of: Ints, groups: int, own: Floats, others: Floats
+    packed: PackedTrees, group_of: Ints, groups: int, own: Floats, others: Floats, is_swept: bool
 ) -> tuple[Floats, Floats]:
     """Each row's raw outputs, and those under each group's each shuffle.
 
     `others` is (rows, repeats, features): the rows whose values the shuffles bring.
     """
     from sapwood.model.compute.kernels.shuffling import REPEATS_A_PASS, add_changes
+    from sapwood.model.compute.kernels.swept_shuffling import add_swept_changes
 
     count, repeats, _ = others.shape
     shuffled = np.repeat(own[:, :, None], REPEATS_A_PASS, axis=2)  # spare repeats change nothing
     shuffled[:, :, :repeats] = others.transpose(0, 2, 1)
-    base = np.repeat(packed.start[:, None], count, axis=1)
+    base = packed.starts(count)
     changes = np.zeros((len(base), count, groups, REPEATS_A_PASS))
-    add_changes(
-        packed.nodes,
-        packed.codes,
-        packed.roots,
-        packed.first_outputs,
-        packed.values,
-        group_of,
-        own,
-        shuffled,
-        base,
-        changes,
-    )
+    if is_swept:
+        add_swept_changes(packed.crowns, packed.first_outputs, group_of, own, shuffled, base, changes)
+    else:
+        trees = packed.nodes, packed.codes, packed.roots, packed.first_outputs, packed.values
+        add_changes(*trees, group_of, own, shuffled, base, changes)
     changes += base[:, :, None, None]
     return base.T, np.moveaxis(changes, 0, -1)[:, :, :repeats]

@@ -11,7 +11,7 @@ from sapwood.model.common.arrays import Array, Floats, Ints, Mask
 from sapwood.model.compute.kernels.compiling import inlined, kernel
 
 index = np.uintp
-_LANES = 256
+_ABREAST = 256
 
 
 @inlined
@@ -58,20 +58,21 @@ def child(node: Any, position: int, left: bool) -> int:
 
 
 @kernel
-def find_leaves(nodes: Array, codes: Ints, root: int, columns: Floats, start: int, leaves: Ints) -> None:
-    """Fill `leaves` for the rows from `start` on. Many rows step together, so their loads overlap."""
-    waiting = np.empty(_LANES, np.int32)
-    leaves[:] = root
-    if nodes[root]["feature"] < 0:
-        return
-    for first in range(0, len(leaves), _LANES):
-        count = min(_LANES, len(leaves) - first)
-        for lane in range(count):
-            waiting[lane] = first + lane
+def walk_down(nodes: Array, codes: Ints, columns: Floats, start: int, leaves: Ints) -> None:
+    """Take the rows from `start` on to their leaves, from the nodes that `leaves` holds at first.
+
+    Many rows step together, so their loads overlap.
+    """
+    waiting = np.empty(_ABREAST, np.int32)
+    for first in range(0, len(leaves), _ABREAST):
+        count = 0
+        for row in range(first, min(first + _ABREAST, len(leaves))):
+            waiting[index(count)] = row
+            count += nodes[index(leaves[index(row)])]["feature"] >= 0
         while count:
             kept = 0
-            for lane in range(count):
-                row = waiting[index(lane)]
+            for place in range(count):
+                row = waiting[index(place)]
                 at = leaves[index(row)]
                 node = nodes[index(at)]
                 at = child(
@@ -81,6 +82,15 @@ def find_leaves(nodes: Array, codes: Ints, root: int, columns: Floats, start: in
                 waiting[index(kept)] = row
                 kept += nodes[index(at)]["feature"] >= 0
             count = kept
+
+
+@inlined
+def add_values(values: Floats, chosen: Ints, first_output: int, totals: Floats) -> None:
+    """`values` is (choices, outputs), `chosen` each row's choice, and `totals` (outputs, rows)."""
+    for output in range(values.shape[1]):
+        own = totals[first_output + output]
+        for row in range(len(chosen)):
+            own[row] += values[index(chosen[row]), output]
 
 
 @kernel
@@ -94,9 +104,8 @@ def add_outputs(
     start: int,
     totals: Floats,
 ) -> None:
-    leaves = np.empty(len(totals), np.int32)
+    leaves = np.empty(totals.shape[1], np.int32)
     for tree in range(len(first_outputs)):
-        find_leaves(nodes, codes, roots[tree], columns, start, leaves)
-        for output in range(values.shape[1]):
-            for row in range(len(leaves)):
-                totals[row, index(first_outputs[tree] + output)] += values[index(leaves[row]), output]
+        leaves[:] = roots[tree]
+        walk_down(nodes, codes, columns, start, leaves)
+        add_values(values, leaves, first_outputs[tree], totals)
