@@ -111,7 +111,7 @@ def collect_less() -> None:
 
     Searching them again and again takes a fifth of a launch, and each full search stalls the window.
     """
-    gc.set_threshold(10_000)
+    gc.set_threshold(10_000, 2, 50)
     atexit.register(gc.freeze)
 
 

@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 import time
+from collections.abc import Callable
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,6 +20,15 @@ from sapwood.warming import warm_kernels
 if TYPE_CHECKING:
     from sapwood.gui.shell.window import Window
 
+# Left out of the launch. Importing one on top of building it would stall the window.
+_LATER_PARTS = (
+    "sapwood.gui.pages.tree.split_panel",
+    "sapwood.gui.pages.tree.pruning_panel",
+    "sapwood.gui.plots.catalogue",
+    "sapwood.gui.pages.features.page",
+    "sapwood.gui.pages.rows.page",
+    "sapwood.gui.pages.score.page",
+)
 _open_windows: set["Window"] = set()  # a window that nothing refers to would be collected
 
 
@@ -95,20 +106,26 @@ def _is_open(window: "Window") -> bool:
 
 
 def prepare_when_idle(window: "Window") -> None:
-    """Once the first picture is complete, get ready for the first edit and the first use of rows."""
+    """Once the first picture is complete, get ready for the first edit, page and use of rows."""
     from PySide6.QtCore import QTimer
     from PySide6.QtGui import QGuiApplication
 
-    def prepare() -> None:
-        if not window.settled:
-            return
-        timer.stop()
+    def load_graphs() -> None:
         window.workspace.jobs.start("graphs", "", lambda _: import_module("networkx"), behind_dialogs=True)
-        if QGuiApplication.platformName() != "offscreen":  # where nobody is waiting
-            warm_kernels()
 
-    timer = QTimer(window, interval=100)
-    timer.timeout.connect(prepare)
+    steps: list[Callable[[], object]] = [load_graphs]
+    steps += [partial(import_module, each) for each in _LATER_PARTS]
+    if QGuiApplication.platformName() != "offscreen":  # where nobody is waiting
+        steps.insert(0, warm_kernels)
+
+    def take_step() -> None:
+        if window.settled:
+            steps.pop(0)()
+        if not steps:
+            timer.stop()
+
+    timer = QTimer(window, interval=50)
+    timer.timeout.connect(take_step)
     timer.start()
 
 

@@ -58,6 +58,7 @@ class Jobs(QObject):
         self._messages = messages
         self._window = parent
         self._running: dict[str, Job] = {}
+        self._waited_in_vain = False  # since the window last ran: a page's many waits would add up
         self._timer = QTimer(self, interval=15)
         self._timer.timeout.connect(self._collect)
 
@@ -102,8 +103,11 @@ class Jobs(QObject):
         self._timer.start()
         # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
         sys.setswitchinterval(_QUICK_SWITCH)
-        if patience and job.finished.wait(patience):
-            self._deliver(key, job)
+        if patience and not self._waited_in_vain:
+            if job.finished.wait(patience):
+                self._deliver(key, job)
+            else:
+                self._waited_in_vain = True
 
     def cancel(self, key: str) -> None:
         if job := self._running.pop(key, None):
@@ -141,6 +145,7 @@ class Jobs(QObject):
         return not dialogs_over(self._window) <= job.dialogs
 
     def _collect(self) -> None:
+        self._waited_in_vain = False
         for key, job in list(self._running.items()):
             if job.finished.is_set() and self._running.get(key) is job and not self._is_held(job):
                 self._deliver(key, job)

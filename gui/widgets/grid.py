@@ -80,6 +80,7 @@ class Grid(QTableView):
         self._cells = _Cells(self)
         self._sorted_by: tuple[int, bool] | None = None
         self._filling = False
+        self._sizing_columns = False
         self.setModel(self._cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
@@ -117,16 +118,20 @@ class Grid(QTableView):
         cells.columns = columns
         cells.order = order
         cells.endResetModel()
+        self._sizing_columns = True
         for position, column in enumerate(columns):
             header.setSectionResizeMode(
                 position,
                 QHeaderView.ResizeMode.Interactive if column.width else QHeaderView.ResizeMode.Stretch,
             )
             header.resizeSection(position, column.width or header.sectionSize(position))
+        self._sizing_columns = False
         self._fit_rows()
 
     def _fit_rows(self) -> None:
         """Only those in view are measured, so a long table stays quick."""
+        if self._sizing_columns:  # each would measure the rows again
+            return
         line = max(0, self.rowAt(0))
         while (
             self.wordWrap()

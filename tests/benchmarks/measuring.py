@@ -39,6 +39,9 @@ class Stage:
         self.window = sapwood.show(source, *rows, block=False)
         self.workspace = self.window.workspace
         self.run(lambda: None)
+        read_by = time.perf_counter() + 1  # nobody acts sooner, and the window prepares meanwhile
+        while time.perf_counter() < read_by:
+            self.run(lambda: None)
 
     def run(self, *steps):
         """Do each step and wait until it is on screen."""

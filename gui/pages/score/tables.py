@@ -1,6 +1,7 @@
 """The columns of the page's two tables: the scores, and the segments."""
 
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -62,7 +63,7 @@ def segment_columns(segments: Segments, table: str) -> list[GridColumn]:
     columns = [
         GridColumn("Leaf", lambda leaf: str(leaf + 1), 48, keys=lambda: np.arange(len(segments))),
         GridColumn("Name", segments.name, 150),
-        GridColumn("Rule", segments.rule),
+        GridColumn("Rule", cache(segments.rule)),
         _figures("Rows", own.rows, amount),
         _figures("Share", own.share, percent),
     ]

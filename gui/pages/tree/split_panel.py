@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from importlib import import_module
 from itertools import pairwise
 
 from PySide6.QtCore import QSignalBlocker
@@ -26,11 +27,14 @@ from sapwood.gui.widgets.controls import (
 )
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.common.numerals import amount, brief, counted
+from sapwood.model.common.progress import Progress
 from sapwood.model.compute.criteria import criterion_named
+from sapwood.model.model import Model
 from sapwood.model.training.candidate import Candidate
 from sapwood.model.training.ranking import NodeSplits
 from sapwood.model.tree.attachment import Branches
 from sapwood.model.tree.conditions import Condition, Threshold
+from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import prune, why_not_prune
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import question_of, subject_of
@@ -60,6 +64,11 @@ def _described(ensemble: Ensemble, candidate: Candidate) -> str:
 
 def _chance_text(chance: float) -> str:
     return "<0.001" if chance < 0.001 else f"{chance:.3f}"
+
+
+def _ranked(model: Model, place: Place, limits: GrowingLimits, progress: Progress) -> NodeSplits:
+    import_module("scipy.special")  # for the list's chances, which would load it on the interface thread
+    return model.splits_at(place, limits, progress)
 
 
 class SplitPanel(LivePanel):
@@ -164,7 +173,7 @@ class SplitPanel(LivePanel):
             self._splits.drop()
             self._heading.setText("Select a node to see its possible splits.")
         else:
-            rank = partial(self._document.model.splits_at, place, self._growth.limits)
+            rank = partial(_ranked, self._document.model, place, self._growth.limits)
             splits = self._splits.get(self._node_key(), rank)
             count = splits.orders.shape[1] if splits else 0
             own_count = tree.rows[place.node]

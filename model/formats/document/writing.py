@@ -58,7 +58,8 @@ def document_bytes(ensemble: Ensemble, progress: Progress = silent) -> bytes:
         b'  "%s": %s,\n' % (key.encode(), _line(value)) for key, value in msgspec.to_builtins(header).items()
     ]
     trees = b",\n".join(_tree(ensemble, tree) for tree in tracked(ensemble.trees, progress))
-    return b'{\n%s  "trees": [\n%s\n  ]\n}\n' % (b"".join(lines), trees)
+    # Unlike formatting, joining lets other threads run while it copies.
+    return b"".join([b"{\n", *lines, b'  "trees": [\n', trees, b"\n  ]\n}\n"])
 
 
 def _line(value: object) -> bytes:
