@@ -13,19 +13,9 @@ from sapwood.model.tree.attachment import ENCODINGS, Reading
 PIECE_BYTES = 2**21
 _SAMPLE_BYTES = 2**17
 _WESTERN = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# No detector tells the other Latin pages from the Western one, and the Thai page claims Spanish text.
-_DETECTED = (
-    *_WESTERN,
-    "utf-32",
-    "cp1251",
-    "cp1253",
-    "cp1255",
-    "cp1256",
-    "cp932",
-    "cp949",
-    "gb18030",
-    "cp950",
-)
+# No detector tells the other Latin pages from the Western one. The Thai and Chinese pages claim Western
+# words such as “größe” and “país”, and chardet has no way to prefer one candidate to another.
+_DETECTED = (*_WESTERN, "utf-32", "cp1251", "cp1253", "cp1255", "cp1256", "cp932", "cp949")
 
 
 def encoding_of(data: bytes | FileBytes, name: str, reading: Reading) -> str:
