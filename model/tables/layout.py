@@ -17,6 +17,7 @@ from sapwood.model.tree.attachment import Reading
 
 _SUMMARY = re.compile(r"(?i)((grand )?totals?|sum|average|mean):?")
 _MOST_ENDING_ROWS = 8
+_MAY_BE_SAMPLE = 1000  # rows, which then add up to only a part of their total
 
 
 def tidied(name: str, titles: Row, cells: list[pl.Series], header: int, reading: Reading) -> Table:
@@ -85,9 +86,15 @@ def _subtotals(columns: list[pl.Series]) -> Mask:
     found = np.zeros(len(columns[0]), bool)
     for cells in columns:
         if cells.dtype == pl.String and (cells.tail(_MOST_ENDING_ROWS) == "Grand Total").any():
-            follows_its_group = (cells == cells.shift() + " Total").fill_null(False)
-            found |= (follows_its_group & cells.is_unique()).to_numpy()
+            found |= named_as_subtotals(cells) & cells.is_unique().to_numpy()
     return found
+
+
+def named_as_subtotals(cells: pl.Series) -> Mask:
+    """The cells that are the one above with “Total” after it."""
+    if cells.dtype != pl.String or not cells.str.ends_with(" Total").any():
+        return np.zeros(len(cells), bool)
+    return (cells == cells.shift() + " Total").fill_null(False).to_numpy()
 
 
 def _lead(columns: list[pl.Series], row: int) -> int:
@@ -149,6 +156,8 @@ def _is_sum(cells: pl.Series, above: Ints, last: int, decimal: str) -> bool:
         return False
     total = values.sum()
     stands_out = abs(own[0]) > 2 * np.abs(values).max()
+    if stands_out and len(values) >= _MAY_BE_SAMPLE and own[0] / (total or np.inf) > 1:
+        return True
     return bool(abs(own[0] - total) <= (0.25 if stands_out else 0.005) * abs(total))
 
 

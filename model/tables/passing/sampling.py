@@ -11,6 +11,7 @@ from sapwood.model.common.arrays import Ints, Mask
 from sapwood.model.common.errors import UnclearDateOrder
 from sapwood.model.tables import spelling
 from sapwood.model.tables.columns import Column, Parsed
+from sapwood.model.tables.layout import named_as_subtotals
 from sapwood.model.tree.attachment import Kind
 
 _RANDOM_ROWS, _RANDOM_CELLS = 10_000, 1_000_000
@@ -57,7 +58,7 @@ def _finders(cells: pl.Series) -> list[_Firsts]:
 
 
 class Sampler:
-    """Keeps random rows, the last rows, and the first row with each way of writing a watched column."""
+    """Keeps random rows, the last rows, subtotals, and the first row with each way of writing a watched column."""
 
     def __init__(self, watched: Collection[int]) -> None:
         self._watched = watched
@@ -75,6 +76,11 @@ class Sampler:
             column = cells.to_series(place)
             for finder in self._finders.setdefault(place, _finders(column)):
                 is_first[finder.among(column)] = True
+        # A subtotal is known by the row above it, which may end the part before.
+        is_first[[0, -1]] = True
+        for column in cells:
+            subtotals = np.flatnonzero(named_as_subtotals(column))
+            is_first[subtotals] = is_first[subtotals - 1] = True
         is_first = np.append(self._is_first, is_first)
         lots = np.append(self._lots, self._random.random(len(cells)))
         wanted = min(len(lots), _RANDOM_ROWS, max(2000, _RANDOM_CELLS // cells.width))

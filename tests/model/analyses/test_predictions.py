@@ -310,3 +310,13 @@ def test_the_command_writes_the_file_and_reports(stump, awkward, tmp_path, capsy
     assert [row[-2] for row in rows] == ["sapwood_reason_1", "", "X"]
     assert float(rows[2][-1]) == pytest.approx(1 - 3 / 6)
     assert main([*words, str(tmp_path / "out.pdf")]) == 2
+
+
+def test_subtotals_all_through_a_long_file_get_no_prediction(tmp_path):
+    model = sapwood.fit(pl.DataFrame({"x": [1, 2, 3, 4], "y": list("aabb")}), "y")
+    groups = [f"Shop {shop},1\n" * 300 + f"Shop {shop} Total,300\n" for shop in range(200)]
+    (tmp_path / "t.csv").write_text("shop,x\n" + "".join(groups) + "Grand Total,60000\n")
+    with pytest.warns(sapwood.SapwoodWarning):
+        scored = model.predict(tmp_path / "t.csv")
+    unscored = scored.filter(scored["sapwood_prediction"].is_null())["shop"].to_list()
+    assert unscored == [*(f"Shop {shop} Total" for shop in range(200)), "Grand Total"]
