@@ -270,15 +270,13 @@ class Column:
         if self.kind != "category":
             if self._unit and not self._numbers.assumed:
                 return f"Read as numbers of {self._unit}"
-            if not self._numbers.assumed and self._sample.str.contains(r"^0\d\d+$").any():
-                return "Read as numbers, though leading zeros suggest codes"
             return self._numbers.assumed
         if self.from_file and self._is_guessing and (self._words == "NA").any():
             if "na" not in self.missing_words:
                 return "“NA” is read as a label, not as missing"
             if is_among_codes(self._words):
                 return "“NA” is read as missing. If it is a label, set which texts mean missing"
-        if self.name in self.reading.kinds or self.frame_codes is not None:
+        if self.name in self.reading.kinds or self.frame_codes is not None or self.holds_codes:
             return ""
         share = self._plain.count() / max(1, self._text.count())
         if share >= 0.1:
@@ -287,6 +285,14 @@ class Column:
         if 2 * len(measured) > len(self._sample) and measured.n_unique() > 5:
             return f"Read as categories, since cells such as “{measured[0]}” are not plain numbers"
         return ""
+
+    @cached_property
+    def holds_codes(self) -> bool:
+        """Digits with leading zeros, such as postcodes, whose order means nothing."""
+        if not self.is_text or self.reading.edition == 1:
+            return False
+        digits = self._sample.filter(self._sample.str.contains(r"^\d{3,}$"))
+        return 2 * len(digits) > len(self._sample) and bool(self._text.str.contains(r"^0\d\d+$").any())
 
     @cached_property
     def natural_kind(self) -> Kind:
@@ -299,7 +305,7 @@ class Column:
             return "date"
         if not self.is_text:
             return "category" if self.cells.dtype == pl.Boolean else "number"
-        if self.frame_codes is not None:
+        if self.frame_codes is not None or self.holds_codes:
             return "category"
         if self._is_plain:
             return "number"

@@ -41,9 +41,19 @@ def match_names(wanted: Iterable[str], present: Iterable[str]) -> dict[str, str]
     return found
 
 
+def hint_at_separator(table: "Table") -> str:
+    if len(table.columns) > 1 or not table.from_file:
+        return ""
+    return (
+        " It was read as one column, since no separator gives its rows the same number of cells. Choose "
+        "the separator; if that is a space, put cells with spaces in them between quotation marks."
+    )
+
+
 def find_column(table: "Table", name: str) -> str:
     if not (found := match_names([name], table.columns)):
-        raise SapwoodError(f"{table.name} has no column “{name}”. It has {quoted(list(table.columns), 12)}.")
+        known = quoted(list(table.columns), 12)
+        raise SapwoodError(f"{table.name} has no column “{name}”. It has {known}.{hint_at_separator(table)}")
     _refuse_repeats(table, found.values())
     return found[name]
 
@@ -339,7 +349,7 @@ def _choose_columns(ensemble: Ensemble, table: "Table", others: Sequence[str]) -
         return in_order, any(table.names)
     absent = [name for name in needed if name not in found]
     noun = "columns" if len(absent) > 1 else "column"
-    hint = _hint_at_dummies(ensemble, absent, present)
+    hint = _hint_at_dummies(ensemble, absent, present) or hint_at_separator(table)
     raise ColumnsAbsent(f"{table.name} lacks the model's {noun} {quoted(absent, 12)}.{hint}")
 
 

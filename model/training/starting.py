@@ -11,7 +11,7 @@ from sapwood.model.common.progress import Progress, part, silent, tracked
 from sapwood.model.tables.columns import Column
 from sapwood.model.tables.dataset import Dataset, settled
 from sapwood.model.tables.identifiers import looks_like_identifier
-from sapwood.model.tables.inputs import find_column, match_names
+from sapwood.model.tables.inputs import find_column, hint_at_separator, match_names
 from sapwood.model.tables.kept import described
 from sapwood.model.tables.labelling import categories_of
 from sapwood.model.tables.table import Table
@@ -44,6 +44,8 @@ def remark_on(column: Column) -> str:
         return f"Likely an identifier: {column.distinct:,} distinct values. {column.assumed}".rstrip(". ")
     if not column.varies:
         return "Has one value only" if column.distinct else "Is empty"
+    if column.holds_codes and column.name not in column.reading.kinds:
+        return "Read as codes, since it has leading zeros"
     if not column.assumed and column.kind == "category" and column.distinct > _MANY_LABELS:
         return f"Has {column.distinct:,} labels, and a saved document lists those that splits need"
     return column.assumed
@@ -114,7 +116,7 @@ def start_tree(
     chosen: Sequence[Column] = [column for name, column in table.columns.items() if name not in others]
     if not chosen:
         raise SapwoodError(
-            f"{table.name} has no column left to split on. Check its separator, or leave out fewer."
+            f"{table.name} has no column left to split on. Leave out fewer.{hint_at_separator(table)}"
         )
     features = tuple(map(_feature, tracked(chosen, part(progress, 0, 0.5))))
     if attachment.recipe and attachment.recipe.kind == "forest":  # scikit-learn rounds its rows so

@@ -176,3 +176,36 @@ def test_marks_around_a_table_are_no_rows(text):
 
 def test_padding_is_no_part_of_a_label():
     assert categories_of(column(["a\0", *["a"] * 100])) == ("a",)
+
+
+@pytest.mark.parametrize("word", ["größe", "Größe", "país", "O’Neil"])
+@pytest.mark.parametrize("rows", [3, 500])
+def test_one_western_word_is_not_taken_for_chinese(word, rows):
+    text = f"id,{word},y\n" + "".join(f"{k},{k / 4},yes\n" for k in range(rows))
+    assert parse_table(text.encode("cp1252"), "t.csv", Reading()).names == ("id", word, "y")
+
+
+def test_codes_with_leading_zeros_are_categories():
+    codes = ["01067", "80331", "04109"]
+    assert categories_of(column(codes)) == ("01067", "04109", "80331")
+    assert column(codes).kind == "category"
+    assert column(codes).numbers().tolist() == [1067, 80331, 4109]  # for a model that took them so
+    assert column(codes, edition=1).kind == "number"
+    assert column(["01", "02", "12"]).kind == column(["007", "1.5", "20"]).kind == "number"
+
+
+def test_codes_find_their_branch_after_a_spreadsheet_has_dropped_their_zeros(tmp_path):
+    (tmp_path / "t.csv").write_text("zip,y\n" + "01067,a\n04109,b\n80331,a\n" * 3)
+    (tmp_path / "new.csv").write_text("zip,n\n1067,1\n4109,2\n80331,3\n")
+    model = sapwood.fit(tmp_path / "t.csv", "y")
+    assert model.rules().rule(0) == "zip is 04109"
+    assert model.predict(tmp_path / "new.csv")["sapwood_prediction"].to_list() == ["a", "b", "a"]
+
+
+def test_text_that_cannot_be_split_says_so(tmp_path):
+    (tmp_path / "t.txt").write_text("name age buys\nAnn Lee 30 yes\nBob 40 no\nCy 22 no\n")
+    (tmp_path / "t.csv").write_text("age,buys\n30,yes\n40,no\n")
+    with pytest.raises(sapwood.SapwoodError, match="read as one column"):
+        sapwood.fit(tmp_path / "t.txt", "buys")
+    with pytest.raises(sapwood.SapwoodError, match="read as one column"):
+        sapwood.fit(tmp_path / "t.csv", "buys").predict(tmp_path / "t.txt")

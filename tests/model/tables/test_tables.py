@@ -202,7 +202,7 @@ def test_short_dates(cell, day):
     [
         ("x;p\n1.096;1,5\n2.200;2,5\n", "“1.096” is read as 1096"),
         ("x;p\n1.096;1.5\n2.200;2.5\n", "“1.096” is read as 1.096"),
-        ("x,p\n01234,a\n90210,b\n", "leading zeros"),
+        ("x,p\n01234,a\n90210,b\n", "as codes"),
         ("x,p\n" + "".join(f"{k} kg,a\n" for k in range(9)), "numbers of kg"),
         ("x,p\n1.096,a\n2.200,b\n", "^$"),
     ],
