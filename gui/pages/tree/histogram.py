@@ -12,8 +12,9 @@ from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.axis import AXIS_HEIGHT, TICKS, Axis, tick_text
 from sapwood.gui.widgets.drawing.picture import Picture
 from sapwood.gui.widgets.drawing.surface import Surface
+from sapwood.gui.widgets.drawing.text import elide
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour, mix
-from sapwood.model.common.numerals import brief
+from sapwood.model.common.numerals import amount, brief
 from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.training.profile import NumberProfile
 from sapwood.model.tree.conditions import Threshold
@@ -21,6 +22,7 @@ from sapwood.model.tree.features import Feature
 from sapwood.model.tree.questions import in_user_units, tick_words
 
 _MOST_CLASSES = 20
+_TITLE_HEIGHT = 12
 
 
 def _axis(profile: NumberProfile, width: float) -> Axis:
@@ -36,7 +38,7 @@ class _Drawing:
 
     def draw(self, surface: Surface, width: float, height: float, theme: Theme) -> None:
         axis = _axis(self.profile, width)
-        floor = height - AXIS_HEIGHT
+        floor = height - AXIS_HEIGHT - _TITLE_HEIGHT
         ground = floor * 0.6
         low, high = (in_user_units(self.feature, float(edge)) for edge in self.profile.edges[[0, -1]])
         notation = self.feature.notation
@@ -44,6 +46,8 @@ class _Drawing:
         Axis(low, high, axis.start, axis.stop, words).draw_across(
             surface, 0, floor, theme, 110 if self.feature.date else 64
         )
+        title = elide(self.feature.name, TICKS, axis.stop - axis.start)
+        surface.text(width / 2, height - _TITLE_HEIGHT / 2 - 2, title, TICKS, theme.muted, "middle")
         self._bars(surface, axis, ground, theme)
         if self.profile.bins.centre is not None and self.profile.bins.rows.any():
             self._means(surface, axis, ground, theme)
@@ -58,7 +62,9 @@ class _Drawing:
         bins = self.profile.bins
         by_class = 1 < bins.amounts.shape[1] <= _MOST_CLASSES
         stacks = bins.amounts if by_class else bins.weight[:, None]
-        scale = (ground - 6) / (bins.weight.max() or 1)
+        scale = (ground - _TITLE_HEIGHT - 4) / (bins.weight.max() or 1)
+        if bins.centre is None:  # otherwise the line of the means has this place
+            self._note(surface, axis, 8, f"rows, up to {amount(bins.rows.max())}", theme.muted)
         edges = axis(self.profile.edges).tolist()
         for left, right, counts in zip(edges, edges[1:], stacks.tolist(), strict=False):
             y = ground
@@ -77,7 +83,9 @@ class _Drawing:
         colour = class_colour(1)
         surface.lines(np.hstack([points[:-1], points[1:]]).tolist(), colour, 1.2)
         surface.dots(points[:, 0], points[:, 1], 2, colour)
-        self._note(surface, axis, 8, f"mean, {brief(means.min())} to {brief(means.max())}", colour)
+        self._note(
+            surface, axis, 8, f"rows, and their mean: {brief(means.min())} to {brief(means.max())}", colour
+        )
 
     def _gains(self, surface: Surface, axis: Axis, ground: float, floor: float, theme: Theme) -> None:
         gains = self.profile.gains[self.profile.curve]
@@ -106,7 +114,7 @@ class Histogram(PlotView):
     def __init__(self, document: Document, view_options: ViewOptions) -> None:
         super().__init__(view_options, "histogram", "Threshold")
         self._document = document
-        self.setMinimumHeight(110)
+        self.setMinimumHeight(122)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.profile: NumberProfile | None = None
