@@ -98,6 +98,9 @@ def declare(parser: ArgumentParser) -> None:
         "--prune", action="store_true", help="prune a tree to the size that cross-validation finds best"
     )
     parser.add_argument("--event", metavar="CLASS", help="of two classes, the one whose rate matters")
+    parser.add_argument(
+        "--cutoff", type=float, metavar="P", help="predict the event above this probability (default: 0.5)"
+    )
     attach_option(parser)
     reading_options(parser)
     parser.add_argument(
@@ -141,6 +144,8 @@ def run(arguments: Namespace) -> None:
         )
         if arguments.event is not None:
             model = model.with_event(arguments.event)
+        if arguments.cutoff is not None:
+            model = model.with_cutoff(arguments.cutoff)
         model = with_further_tables(model, arguments)
         model.save(arguments.output, with_rows=arguments.with_rows)
     for note in notes:

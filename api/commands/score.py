@@ -106,7 +106,7 @@ def _score_lines(scores: Scores, cutoff: float | None) -> list[str]:
         matrix += [
             [name, *map(amount, row)] for name, row in zip(each.classes, each.confusion(cutoff), strict=True)
         ]
-        lines += ["", f"{each.name}, with the cut-off at {figure(cutoff)}", *aligned(matrix)]
+        lines += ["", f"{each.name}, with the cut-off at {percent(cutoff)}", *aligned(matrix)]
     return lines
 
 
@@ -122,7 +122,7 @@ def _segment_lines(segments: Segments) -> list[str]:
                     parts.append(f"mean {figure(each.rate[leaf])}")
                 else:
                     parts.append(f"{amount(each.events[leaf])} {segments.event} ({percent(each.rate[leaf])})")
-                parts.append(f"lift {figure(round(each.lift[leaf], 2))}")
+                parts.append(f"lift {each.lift[leaf]:.2f}")
             lines.append(f"  {table}: {', '.join(parts)}")
     return lines + [
         f"PSI of {name}: {index:.3f}, {stability_words(index)}" for name, index in segments.psi.items()

@@ -12,13 +12,13 @@ from sapwood.model.analyses.scoring.segments import Segments, segments_of, why_n
 from sapwood.model.application.analysing import AnalysisMethods
 from sapwood.model.common.errors import RowsNeeded, SapwoodError, quoted, refuse_if
 from sapwood.model.common.labels import label_key, label_of
-from sapwood.model.common.notices import Caution, Notice, cautions
+from sapwood.model.common.notices import Caution, EncodingAssumed, Notice, cautions
 from sapwood.model.common.progress import Progress, part, silent
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.attachment import HELD_OUT, TRAINING
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.edits.names import choose_event_class, name_leaf, rename_class
+from sapwood.model.tree.edits.names import choose_cutoff, choose_event_class, name_leaf, rename_class
 
 _NO_TARGET = "No attached table has a target, so there is nothing to score."
 _FLATTERS = Caution("These rows trained the model, so their score flatters it.")
@@ -171,6 +171,20 @@ class ScoreMethods(AnalysisMethods):
         """
         return self.with_ensemble(choose_event_class(self.ensemble, self._class_position(label)))
 
+    def with_cutoff(self, probability: float) -> Self:
+        """The model that predicts its event class above a probability, in scores, predictions, rules and SQL.
+
+        Parameters
+        ----------
+        probability : float
+            From 0 to 1. Without a cut-off, the likelier of the two classes is predicted.
+
+        Returns
+        -------
+        Model
+        """
+        return self.with_ensemble(choose_cutoff(self.ensemble, probability))
+
     def with_class_name(self, label: object, name: str) -> Self:
         """The model with a class shown under another name. Tables still spell it as they did.
 
@@ -228,8 +242,10 @@ def _headline_order(dataset: Dataset) -> list[tuple[str, Rows]]:
     return sorted(tables.items(), key=lambda pair: pair[0] == TRAINING)
 
 
+def _of_table(name: str, note: Caution) -> Caution:
+    return note if isinstance(note, EncodingAssumed) else Caution(f"{name}: {note}")  # that names its file
+
+
 def _cautions_of(dataset: Dataset) -> list[Caution]:
-    named = [
-        Caution(f"{name}: {note}") for name, each in dataset.others.items() for note in cautions(each.notes)
-    ]
+    named = [_of_table(name, note) for name, each in dataset.others.items() for note in cautions(each.notes)]
     return [*cautions((*dataset.cautions, *dataset.notes)), *dataset.lost.values(), *named]

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QLabel
 from sklearn import metrics
 
 import sapwood
@@ -85,3 +86,36 @@ def test_many_classes_and_numbers_have_their_charts(start, name, kind):
     chart = app.widget("score_chart")
     assert chart.plot.kind.name == ("lift" if kind == "tree" else "predicted")
     assert chart.image is not None
+
+
+def test_the_cut_off_is_saved_and_decides_the_predictions(app, tmp_path):
+    view = app.widget("cutoff")
+    app.drag(view, QPoint(view.width() // 2, 40), QPoint(view.width() // 5, 40))
+    app.settle()
+    cutoff = round(view.cutoff, 3)
+    assert not app.document.is_clean
+    app.document.snapshot.whole.save(tmp_path / "a.sapwood")
+    model = sapwood.load(tmp_path / "a.sapwood")
+    scored = model.predict(CUSTOMERS)
+    chance = scored["sapwood_probability"]
+    assert ((chance > cutoff) & (chance < 0.5)).any()
+    flagged = scored["sapwood_prediction"].cast(str) == model.classes[model.ensemble.event_class]
+    assert flagged.to_list() == (chance > cutoff).to_list()
+    app.do("undo")
+    assert view.cutoff == 0.5
+
+
+def test_a_click_on_the_matrix_moves_nothing(app):
+    view = app.widget("cutoff")
+    app.qtbot.mouseClick(view, Qt.MouseButton.LeftButton, pos=QPoint(60, view.height() - 40))
+    assert view.cutoff == 0.5
+    assert app.document.ensemble.cutoff is None
+
+
+def test_an_encoding_that_was_accepted_is_not_warned_of_again(app, tmp_path):
+    pd.read_csv(CUSTOMERS).head(50).assign(town="Köln").to_csv(
+        tmp_path / "june.csv", index=False, encoding="cp1252"
+    )
+    app.do("attach", tmp_path / "june.csv")
+    app.click("Attach")
+    assert not any("Unicode" in each.text() and each.isVisible() for each in app.window.findChildren(QLabel))

@@ -34,6 +34,6 @@ def test_the_score_page_starts_at_the_models_own_cut_off(start):
     app = start(fitted, X[200:], Y[200:])
     app.do("page_score")
     view = app.widget("cutoff")
-    assert "the model's own cut-off, 20%" in view.accessibleDescription()
+    assert "the cut-off, 20%" in view.accessibleDescription()
     _, *rows = view.picture().table()
     assert [list(row[1:]) for row in rows] == confusion_matrix(Y[200:], fitted.predict(X[200:])).tolist()

@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent
 
 from sapwood.gui.panels.plot_view import PlotView
@@ -38,9 +38,12 @@ def _spread(score: Score) -> Floats:
     return ratio(counts, counts.max(axis=1, keepdims=True))
 
 
-def _summary(score: Score, cutoff: float) -> str:
-    (ranking,) = score.rankings.values()
-    (quiet, alarms), (missed, caught) = ranking.confusion(cutoff).tolist()
+def _event_first(score: Score, matrix: Floats) -> Floats:
+    return matrix[::-1, ::-1] if score.event else matrix
+
+
+def _summary(matrix: Floats) -> str:
+    (caught, missed), (alarms, quiet) = matrix.tolist()
     if not alarms + caught:
         return "Flags no row. Drag the cut-off down."
     flagged = percent((alarms + caught) / (quiet + alarms + missed + caught))
@@ -49,7 +52,14 @@ def _summary(score: Score, cutoff: float) -> str:
 
 
 def _draw(
-    score: Score, spread: Floats, cutoff: float, surface: Surface, width: float, height: float, theme: Theme
+    score: Score,
+    spread: Floats,
+    cutoff: float,
+    matrix: Floats,
+    surface: Surface,
+    width: float,
+    height: float,
+    theme: Theme,
 ) -> None:
     assert score.event is not None
     order = (score.event, 1 - score.event)
@@ -72,10 +82,10 @@ def _draw(
     surface.text(
         min(max(x, 50), width - 50), 8, f"Cut-off {percent(cutoff)}", SMALL_BOLD, theme.accent, "middle"
     )
+    matrix = _event_first(score, matrix)
     with surface.moved(_SIDE, floor + AXIS_HEIGHT):
-        matrix = score.confusion(cutoff)[np.ix_(order, order)]
         _draw_matrix(matrix, names, surface, width - 2 * _SIDE, theme)
-    surface.text(_SIDE, height - 12, elide(_summary(score, cutoff), BODY, width - _SIDE), BODY, theme.text)
+    surface.text(_SIDE, height - 12, elide(_summary(matrix), BODY, width - _SIDE), BODY, theme.text)
 
 
 def _draw_matrix(matrix: Floats, names: list[str], surface: Surface, width: float, theme: Theme) -> None:
@@ -91,17 +101,32 @@ def _draw_matrix(matrix: Floats, names: list[str], surface: Surface, width: floa
 
 
 class CutoffView(PlotView):
+    """The cut-off is the model's. One that is being moved is shown at once, and chosen when it is let go."""
+
+    chosen = Signal(float)
+
     def __init__(self, view_options: ViewOptions) -> None:
         super().__init__(view_options, "cutoff", "Cut-off and confusion matrix")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.SizeHorCursor)
         self.setMinimumHeight(190)
-        self.cutoff = 0.5
-        self._is_moved = False
+        self._moved_to: float | None = None  # until the model has been scored with it
+        self._is_held = False
         self._score: Score | None = None
         self._spread = np.zeros((2, _BINS))
 
-    def show_score(self, score: Score | None, notice: str = "") -> None:
+    @property
+    def cutoff(self) -> float:
+        if self._moved_to is not None:
+            return self._moved_to
+        own = self._score.cutoff if self._score else None
+        return 0.5 if own is None else own
+
+    def show_score(self, score: Score | None, notice: str = "", is_coming: bool = False) -> None:
+        if is_coming and self._moved_to is not None:
+            return
+        if not self._is_held:
+            self._moved_to = None
         if score is None:
             self.show_picture(None, notice)
         elif score is not self._score:
@@ -110,42 +135,50 @@ class CutoffView(PlotView):
         self._show()
 
     def start_over(self) -> None:
-        self._is_moved = False
-        self._show()
+        self._moved_to = None
+        self._is_held = False
 
-    def move_to(self, cutoff: float) -> None:
-        self.cutoff = round(min(1, max(0, cutoff)), 3)
-        self._is_moved = True
-        self._show()
+    def _move_to(self, cutoff: float) -> None:
+        if self._score:
+            self._moved_to = round(min(1, max(0, cutoff)), 3)
+            self._is_held = True
+            self._show()
+
+    def _let_go(self) -> None:
+        if self._is_held:
+            self._is_held = False
+            self.chosen.emit(self.cutoff)
 
     def _show(self) -> None:
-        own = self._score.cutoff if self._score else None
-        if not self._is_moved:
-            self.cutoff = 0.5 if own is None else own
         if not (score := self._score):
             return
-        cutoff = self.cutoff
-        rule = f"if its probability is above {percent(cutoff)}"
-        if cutoff == own:
-            rule = f"by the model's own cut-off, {percent(cutoff)}"
+        matrix = score.confusion(self._moved_to)
         caption = (
-            f"A row is flagged as {score.event_title} {rule}. "
+            f"A row is flagged as {score.event_title} by the cut-off, {percent(self.cutoff)}. "
             f"Each class's bars have their own scale. Rows: {score.rows:,} {score.name}."
         )
-        draw = partial(_draw, score, self._spread, cutoff)
-        title = f"Confusion matrix: {score.title}"
-        self.show_picture(Picture(title, caption, draw, 620, 300, partial(confusion_table, score, cutoff)))
-        self.setAccessibleDescription(f"{caption} {_summary(score, cutoff)}")
+        draw = partial(_draw, score, self._spread, self.cutoff, matrix)
+        table = partial(confusion_table, score, self._moved_to)
+        self.show_picture(Picture(f"Confusion matrix: {score.title}", caption, draw, 620, 300, table))
+        self.setAccessibleDescription(f"{caption} {_summary(_event_first(score, matrix))}")
 
     def pressed(self, point: QPointF) -> None:
-        self.move_to(_axis(self.width()).value_at(point.x()))
+        if point.y() < self.height() - _MATRIX_HEIGHT:
+            self._move_to(_axis(self.width()).value_at(point.x()))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() & Qt.MouseButton.LeftButton:
-            self.pressed(event.position())
+        if self._is_held and event.buttons() & Qt.MouseButton.LeftButton:
+            self._move_to(_axis(self.width()).value_at(event.position().x()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._let_go()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := _STEPS.get(Qt.Key(event.key())):
-            self.move_to(self.cutoff + step)
+            self._move_to(self.cutoff + step)
         else:
             super().keyPressEvent(event)
+
+    def keyReleaseEvent(self, event: QKeyEvent) -> None:
+        if not event.isAutoRepeat():
+            self._let_go()

@@ -33,13 +33,14 @@ from sapwood.gui.widgets.grid import Grid
 from sapwood.model.analyses.scores import side_title
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Score, Scores, metric_text
 from sapwood.model.analyses.scoring.segments import Segments, why_no_segments
-from sapwood.model.common.notices import cautions
-from sapwood.model.common.numerals import counted
+from sapwood.model.common.notices import EncodingAssumed, cautions
+from sapwood.model.common.numerals import counted, percent
 from sapwood.model.common.spreadsheet import csv_bytes
 from sapwood.model.model import Model
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.named import why_not_detach
-from sapwood.model.tree.edits.names import choose_event_class, rename_class
+from sapwood.model.tree.edits.names import choose_cutoff, choose_event_class, rename_class
+from sapwood.model.tree.wording import event_title
 
 _TABS = {
     "lift": "Lift",
@@ -80,6 +81,7 @@ class ScorePage(LivePanel):
         self.tables = Grid("scores", "Scores of each table")
         self.tables.chosen.connect(self._choose_table)
         self.cutoff = CutoffView(workspace.view_options)
+        self.cutoff.chosen.connect(self._choose_cutoff)
         self.matrix = FigureView(workspace, "errors", "Chart of the errors")
         self._matrix_title = label("", "strong")
         self._matrices = QStackedWidget()
@@ -180,7 +182,8 @@ class ScorePage(LivePanel):
             refill(self.event_class, list(ensemble.classes), event)
         if not self.event_name.isModified():
             self.event_name.refresh()
-        allow(self._remove, why_not_detach(ensemble.attachment, table), f"Take “{table}” off this model")
+        self._remove.setVisible(not why_not_detach(ensemble.attachment, table))
+        self._remove.setToolTip(f"Take “{table}” off this model")
 
     def _show_tables(
         self, dataset: Dataset, table: str, scores: Scores | None, segments: Segments | None
@@ -192,9 +195,9 @@ class ScorePage(LivePanel):
         self.tables.setFixedHeight(header + _LINE * min(len(names), _MOST_LINES) + 4)
         told = (*dataset.cautions, *dataset.notes)  # the banner has these
         found = scores or segments
-        say(
-            self._notes, " ".join(note for note in cautions(found.notes) if note not in told) if found else ""
-        )
+        notes = [note for note in cautions(found.notes) if note not in told] if found else []
+        # The encoding was shown, and could be changed, when the table was attached.
+        say(self._notes, " ".join(note for note in notes if not isinstance(note, EncodingAssumed)))
 
     def _show_matrix(self, table: str, score: Score | None, scores: Scores | None) -> None:
         ensemble = self._document.ensemble
@@ -203,7 +206,7 @@ class ScorePage(LivePanel):
         self._matrix_part.setVisible(not ensemble.classes or ensemble.targets == 1)
         self._matrices.setCurrentWidget(self.cutoff if has_two else self.matrix)
         notice = f"“{table}” has no rows with a target to score." if scores else self._scores.note
-        self.cutoff.show_score(score if has_two else None, notice)
+        self.cutoff.show_score(score if has_two else None, notice, not (scores or self._scores.error))
         kind = None if has_two else kinds_of(score).get("confusion" if ensemble.classes else "errors")
         self.matrix.show_plot(Plot(kind, score) if kind and score else None, notice)
 
@@ -273,6 +276,13 @@ class ScorePage(LivePanel):
             self.follow()
         elif position != ensemble.event_class:
             self._document.edit("Choose class", choose_event_class(ensemble, position))
+
+    def _choose_cutoff(self, probability: float) -> None:
+        ensemble = choose_cutoff(self._document.ensemble, probability)
+        self._document.edit("Move cut-off", ensemble)
+        self._messages.say(
+            f"Scored files, rules and SQL now predict {event_title(ensemble)} above {percent(probability)}."
+        )
 
     def _say_why(self, refusal: str) -> None:
         if refusal:

@@ -7,6 +7,7 @@ from typing import Any
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.conditions import Categories
+from sapwood.model.tree.cutoff import Cutoff
 from sapwood.model.tree.edits.core import Place, edit_node, with_feature
 from sapwood.model.tree.edits.structure import FITTED
 from sapwood.model.tree.ensemble import Ensemble
@@ -77,6 +78,14 @@ def choose_event_class(ensemble: Ensemble, position: int) -> Ensemble:
     if ensemble.event_class is None or position not in (0, 1):
         raise SapwoodError("The event class is one of the classes of a model that has two.")
     return replace(ensemble, chosen_event=position)
+
+
+def choose_cutoff(ensemble: Ensemble, probability: float) -> Ensemble:
+    """Predict the event class wherever its probability is above this."""
+    if ensemble.event_class is None or not 0 <= probability <= 1:
+        raise SapwoodError("A cut-off is a probability from 0 to 1, for a model with two classes.")
+    # Rows just on a cut-off get its own class, which therefore is the other one.
+    return replace(ensemble, cutoff=Cutoff(1 - ensemble.event_class, round(1 - probability, 15)))
 
 
 def set_title(ensemble: Ensemble, title: str) -> Ensemble:
