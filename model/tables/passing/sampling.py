@@ -58,7 +58,7 @@ def _finders(cells: pl.Series) -> list[_Firsts]:
 
 
 class Sampler:
-    """Keeps random rows, the last rows, subtotals, and the first row with each way of writing a watched column."""
+    """Keeps random rows, the last rows, subtotals, and the first with each spelling in a watched column."""
 
     def __init__(self, watched: Collection[int]) -> None:
         self._watched = watched
