@@ -12,7 +12,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 import sapwood
-from sapwood.gui.pages.practice.math_line import Typesetting
+from sapwood.gui.inspector.typesetting import Typesetting
+from sapwood.gui.pages.practice.panel import PracticePanel
 from sapwood.gui.pages.tree.side_panel import TREES
 from sapwood.gui.shell.window import Window
 from sapwood.resources import SAMPLES_FOLDER, example_path
@@ -57,7 +58,7 @@ def main() -> None:
     for row, text in zip(widget(window, "practice").rows, ("0.48", "3/8", "1/2", "0.4375"), strict=False):
         row.entry.setText(text)
         row.entry.editingFinished.emit()
-    while not window.findChild(Typesetting).settled:
+    while not window.findChild(PracticePanel).findChild(Typesetting).settled:
         settle(window)
     save_screenshot(window, IMAGES / "practice.png")
 

@@ -20,7 +20,7 @@ _WIDEST_LABEL = 110
 
 @dataclass
 class StepLayout:
-    """One step at one width. Terms not typeset yet stand as plain text and are listed in `missing`."""
+    """One step at one width. Terms not typeset yet stand as plain text."""
 
     step: Step
     number: int
@@ -28,7 +28,6 @@ class StepLayout:
     theme: Theme
     typeset: Typeset
     height: float = 0
-    missing: list[str] = field(default_factory=list)
     _strokes: list[Callable[[Surface], None]] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -91,7 +90,6 @@ class StepLayout:
         tall = [False]
         for piece in line.pieces:
             formula = self.typeset(piece.latex, ink)
-            self.missing += [] if formula else [piece.latex]
             natural = formula.box.width() if formula else width_of(piece.text, BODY) + 4
             if rows[-1] and x + natural > self._right:
                 rows = [*rows, []]

@@ -4,7 +4,9 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from sapwood.gui.pages.practice.math_line import MathLine, Typesetting
+from sapwood.gui.inspector.typesetting import Typesetting
+from sapwood.gui.pages.practice.math_line import MathLine
+from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.controls import button, column, label, restyle, row, say
 from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import SMALL_BOLD
@@ -20,7 +22,12 @@ class BlankRow(QWidget):
     activated = Signal()
 
     def __init__(
-        self, blank: Blank, number: int, answers: dict[float, float], typesetting: Typesetting
+        self,
+        blank: Blank,
+        number: int,
+        answers: dict[float, float],
+        typesetting: Typesetting,
+        view_options: ViewOptions,
     ) -> None:
         super().__init__()
         self.blank = blank
@@ -28,7 +35,7 @@ class BlankRow(QWidget):
         self.revealed = False
         self._number = number
         self._answers = answers
-        self._view_options = typesetting.view_options
+        self._view_options = view_options
         self.entry = QLineEdit()
         self.entry.setAccessibleName(blank.prompt)
         self.entry.setMaxLength(MOST_LETTERS + 1)  # one more, so that a longer paste is refused and not cut
@@ -45,7 +52,7 @@ class BlankRow(QWidget):
         self.feedback.hide()
         self._reveal = button("Reveal", self.reveal, f"Reveal {blank.prompt}")
         self._reveal.setProperty("role", "quiet")
-        self.line = MathLine(blank.asked, typesetting)
+        self.line = MathLine(blank.asked, typesetting, view_options)
         self._hint = label(f"That is {blank.step.why}.", "muted", wraps=True)
         heading = row(label(blank.title, "strong", wraps=True), self._status, self._reveal, stretch=0)
         asked = row(self.line, self.entry, self.value, stretch=1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QObject, QSize, QTimer, Signal
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from sapwood.gui.inspector.formulas import Formula, keep_typeset, ready_formula, typesetter
+from sapwood.gui.inspector.formulas import Formula
+from sapwood.gui.inspector.typesetting import Typesetting
 from sapwood.gui.inspector.working_layout import Typeset
-from sapwood.gui.state.jobs import Jobs
 from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import BODY, width_of
@@ -53,49 +53,10 @@ class MathLayout:
                 surface.text(x, middle, text, BODY, self._ink)
 
 
-class Typesetting(QObject):
-    """Typesets what is asked for between events, so that typing never waits for it."""
-
-    caught_up = Signal()
-
-    def __init__(self, jobs: Jobs, view_options: ViewOptions, parent: QObject) -> None:
-        super().__init__(parent)
-        self.view_options = view_options
-        self._jobs = jobs
-        self._is_loaded = False
-        self._wanted: dict[tuple[str, str], None] = {}
-        self._timer = QTimer(self, singleShot=True)
-        self._timer.timeout.connect(self._typeset_one)
-
-    @property
-    def settled(self) -> bool:
-        return not self._timer.isActive()
-
-    def formula(self, latex: str, colour: str) -> Formula | None:
-        formula = ready_formula(latex, colour)
-        if formula is None:
-            self._wanted[latex, colour] = None
-            self._timer.start(0)
-        return formula
-
-    def _loaded(self, _: object) -> None:
-        self._is_loaded = True
-
-    def _typeset_one(self) -> None:
-        if not self._is_loaded:
-            if not self._jobs.is_running("prompts"):
-                self._jobs.start("prompts", "", lambda _: typesetter(), self._loaded, behind_dialogs=True)
-            self._timer.start(20)
-        elif self._wanted:
-            keep_typeset(*self._wanted.popitem()[0])
-            self._timer.start(0)
-        else:
-            self.caught_up.emit()
-
-
 class MathLine(QWidget):
-    def __init__(self, pieces: Sequence[Math], typesetting: Typesetting) -> None:
+    def __init__(self, pieces: Sequence[Math], typesetting: Typesetting, view_options: ViewOptions) -> None:
         super().__init__()
+        self._view_options = view_options
         self._typesetting = typesetting
         policy = QSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
@@ -113,7 +74,7 @@ class MathLine(QWidget):
         self.update()
 
     def _layout(self, room: float) -> MathLayout:
-        ink = self._typesetting.view_options.theme.text
+        ink = self._view_options.theme.text
         return MathLayout(self._pieces, room, ink, self._typesetting.formula)
 
     def sizeHint(self) -> QSize:
@@ -128,6 +89,7 @@ class MathLine(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         layout = self._layout(self.width())
+        self._typesetting.start()
         with QPainter(self) as painter:
             painter.translate(0, (self.height() - layout.height) / 2)
             layout.draw(QtSurface(painter))

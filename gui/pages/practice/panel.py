@@ -9,8 +9,8 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QRadioButton, QScrollArea, QWidget
 
+from sapwood.gui.inspector.typesetting import Typesetting
 from sapwood.gui.pages.practice.blank_row import BlankRow
-from sapwood.gui.pages.practice.math_line import Typesetting
 from sapwood.gui.pages.practice.progress_strip import ProgressStrip
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import (
@@ -59,7 +59,7 @@ class PracticePanel(QWidget):
         self._view_options = workspace.view_options
         self._measures = workspace.measures
         self.setObjectName("practice")
-        self._typesetting = Typesetting(workspace.jobs, workspace.view_options, self)
+        self._typesetting = Typesetting(workspace.jobs, self)
         self._sequel: Sequel | None = None
         self._lesson_words = ""
         self.exercise: Exercise | None = None
@@ -218,7 +218,7 @@ class PracticePanel(QWidget):
     def _build(self, task: Task) -> _Page:
         blanks = [] if task.question else blanks_of(self._measures.attribution, task)[:_MOST_BLANKS]
         rows = [
-            BlankRow(blank, number, self._answers, self._typesetting)
+            BlankRow(blank, number, self._answers, self._typesetting, self._view_options)
             for number, blank in enumerate(blanks, 1)
         ]
         options = [QRadioButton("\n".join(wrap(menu_text(text), BODY, 270))) for text in task.options]
