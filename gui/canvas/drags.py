@@ -150,7 +150,7 @@ def drag_from(canvas: Canvas, point: QPointF, document: Document, note: Note) ->
     """The drag that would start at this point."""
     ensemble = document.ensemble
     scene = canvas.scene
-    if scene.conceal or scene.tree is not ensemble.trees[scene.tree_index]:
+    if scene.tree is not ensemble.trees[scene.tree_index]:
         return Drag(canvas, point)
     slot = canvas.slot_at(point)
     node = edge_at(canvas, point) if slot is None else scene.layout.nodes.item(slot)

@@ -22,6 +22,7 @@ class Pointer(QObject):
         super().__init__(canvas)
         self._document = workspace.document
         self._selection = workspace.selection
+        self._view_options = workspace.view_options
         self._canvas = canvas
         self._typist = typist
         self._note = Note(workspace.view_options, canvas)
@@ -82,10 +83,13 @@ class Pointer(QObject):
             with self._canvas.held_still():
                 self._drag.move(point)
 
+    def _drag_from(self, point: QPointF) -> Drag:
+        if self._view_options.conceal:
+            return Drag(self._canvas, point)
+        return drag_from(self._canvas, point, self._document, self._note)
+
     def _start_drag(self, start: QPointF) -> None:
-        drag = Drag(self._canvas, start)
-        if not self._pans:
-            drag = drag_from(self._canvas, start, self._document, self._note)
+        drag = Drag(self._canvas, start) if self._pans else self._drag_from(start)
         self._drag = drag
         if isinstance(drag, BranchDrag):
             self._select(node_at(self._canvas, start))
@@ -94,7 +98,7 @@ class Pointer(QObject):
         drag.begin()
 
     def _hover(self, point: QPointF) -> None:
-        self._canvas.setCursor(drag_from(self._canvas, point, self._document, self._note).hover_cursor)
+        self._canvas.setCursor(self._drag_from(point).hover_cursor)
         slot = self._canvas.slot_at(point)
         node = None if slot is None else self._canvas.scene.layout.nodes.item(slot)
         last = self._on_hovered.node

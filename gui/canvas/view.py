@@ -152,7 +152,7 @@ class Canvas(QWidget):
             self._measures.attribution,
             self._selection.tree_index,
             self.folding,
-            self._view_options.conceal,
+            self._view_options.holds_back,
             self._view_options.solved,
         )
 
@@ -236,7 +236,7 @@ class Canvas(QWidget):
         return (
             self.scene.attribution is not self._measures.attribution
             or self.scene.tree_index != self._selection.tree_index
-            or self.scene.conceal != self._view_options.conceal
+            or self.scene.conceal != self._view_options.holds_back
             or self.scene.texts.solved != self._view_options.solved
         )
 

@@ -1,5 +1,6 @@
-"""The chart during Practice. Its order, lengths and words rest only on answers that were found."""
+"""The chart during Practice or a presentation. It rests only on the answers that were found."""
 
+import math
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -60,6 +61,7 @@ class FoundBarsView(QAbstractScrollArea):
         super().__init__()
         self._view_options = view_options
         self.bars: list[FoundBar] = []
+        self.zoom = 1.0
         self.setAccessibleName("Importance found so far")
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMinimumSize(220, _ROW + 6)
@@ -71,23 +73,26 @@ class FoundBarsView(QAbstractScrollArea):
         self.viewport().update()
 
     def height_within(self, most: int) -> int:
-        return max(1, min(len(self.bars), (most - 6) // _ROW)) * _ROW + 6
+        rows = max(1, min(len(self.bars), (most / self.zoom - 6) // _ROW))
+        return math.ceil((rows * _ROW + 6) * self.zoom)
 
     def _fit_scroll_bar(self) -> None:
-        self.verticalScrollBar().setRange(0, max(0, len(self.bars) - self.viewport().height() // _ROW))
+        rows = int(self.viewport().height() / self.zoom // _ROW)
+        self.verticalScrollBar().setRange(0, max(0, len(self.bars) - rows))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         theme = self._view_options.theme
-        width = self.viewport().width()
+        width = self.viewport().width() / self.zoom
         shown = self.bars[self.verticalScrollBar().value() :][: self.height() // _ROW + 1]
         names = min(width / 4, max((width_of(bar.name, BODY) for bar in shown), default=0) + 2)
         left = names + 22
         track = (width - left) * 0.42
         longest = max((bar.length for bar in self.bars), default=0) or 1
         with QPainter(self.viewport()) as painter:
+            painter.scale(self.zoom, self.zoom)
             surface = QtSurface(painter)
             surface.box(0, 0, width, self.height(), theme.panel)
             for position, bar in enumerate(shown):

@@ -19,7 +19,7 @@ from sapwood.model.analyses.importance.methods import METHODS
 
 _HINT = "Each segment of a bar is one split: click it to find it in the tree."
 _NO_SPLITS = "No splits yet. Split a leaf to give the chart a bar."
-_BESIDE_HEADING = 380
+_AROUND_HEADING = 90  # margins and the arrow
 CONCEALED = "Leave Practice to get the whole chart."
 
 
@@ -71,8 +71,10 @@ class ChartPanel(QWidget):
     def enlarge(self, zoom: float) -> None:
         """For a lecture, which has no use for the small print."""
         self.view.zoom = zoom
+        self.found.zoom = zoom
         self.footer.setVisible(zoom == 1)
         restyle(self._method, "heading" if zoom == 1 else "slide_heading")
+        self._name_method()
         self.view.update()
 
     def add_control(self, control: QWidget) -> None:
@@ -83,7 +85,7 @@ class ChartPanel(QWidget):
         if self._measures.importance is None:  # bars are on their way
             return min(self.height(), most)
         self._layout.activate()
-        view = self.found if self._view_options.conceal else self.view
+        view = self.found if self._view_options.holds_back else self.view
         around = self.minimumSizeHint().height() - view.minimumHeight()
         return around + view.height_within(most - around)
 
@@ -121,7 +123,8 @@ class ChartPanel(QWidget):
         importance = self._measures.importance
         mdi = METHODS["mdi"]
         words = importance.label if importance else METHODS[self._measures.method].name
-        if self._method.fontMetrics().horizontalAdvance(words) > self.width() - _BESIDE_HEADING:
+        beside = self._controls.sizeHint().width() + self.scale.sizeHint().width() + _AROUND_HEADING
+        if self._method.fontMetrics().horizontalAdvance(words) > self.width() - beside:
             words = words.replace(mdi.name, mdi.in_a_sentence)
         self._method.setText(menu_text(words) + "  ▾")
 
@@ -143,7 +146,7 @@ class ChartPanel(QWidget):
             on_cards = METHODS[measures.attribution.method].in_a_sentence
             notes.insert(0, f"The cards and the charts by tree show {on_cards}.")
         self._name_unused()
-        conceal = self._view_options.conceal
+        conceal = self._view_options.holds_back
         self.view.setVisible(not conceal)
         self.found.setVisible(conceal)
         if conceal:

@@ -83,15 +83,20 @@ class ViewOptions(QObject):
         return self._conceal
 
     @property
+    def holds_back(self) -> bool:
+        """Cards and chart show only the `solved` answers, in Practice or in a presentation."""
+        return self._conceal or self._reached is not None
+
+    @property
     def solved(self) -> Solved:
-        """The answers that show although Practice conceals."""
-        return self._solved
+        return self._reached or self._solved
 
     def start_over(self, ensemble: Ensemble) -> None:
         """Take another document's choices. Its opening announces them."""
         self._settings = opening_settings(ensemble)
         self._own_method = default_method(ensemble)
         self._for_practice: MeasureChoice | None = None
+        self._reached: Solved | None = None
         self._conceal = False
         self._solved = NOTHING_SOLVED
 
@@ -137,6 +142,12 @@ class ViewOptions(QObject):
     def set_solved(self, solved: Solved) -> None:
         if solved != self._solved:
             self._solved = solved
+            self.changed.emit()
+
+    def present_up_to(self, reached: Solved | None) -> None:
+        """None shows every answer again."""
+        if reached != self._reached:
+            self._reached = reached
             self.changed.emit()
 
     def measure_for_practice(self, method: str | None) -> None:

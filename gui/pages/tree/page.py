@@ -61,6 +61,7 @@ class TreePage(QWidget):
             self.slides.left.connect(self.presentation_left)
             self._row.addWidget(self.slides, _SLIDES_PERCENT)
             self._row.setStretch(0, 100 - _SLIDES_PERCENT)
+        self.slides.hide()  # so that it does not follow its own fresh start
         self.slides.start_over()
         self.inspector.setVisible(not on)
         self.slides.setVisible(on)

@@ -1,6 +1,6 @@
 """The working of the selected node for a lecture: large, and one step at a time."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QResizeEvent
@@ -11,7 +11,9 @@ from sapwood.gui.panels.live_panel import LivePanel
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import OneLine, button, column, holder, label, row
 from sapwood.model.common.arrays import Ints
-from sapwood.model.teaching.working.steps import Working
+from sapwood.model.teaching.lecture import reached, stated_by
+from sapwood.model.teaching.practice.solved import Solved
+from sapwood.model.teaching.working.steps import Step, Working
 
 _Key = Qt.Key
 _ONWARD = (_Key.Key_Space, _Key.Key_Right, _Key.Key_Down, _Key.Key_PageDown, _Key.Key_Return, _Key.Key_Enter)
@@ -25,7 +27,10 @@ class Slides(LivePanel):
     def __init__(self, workspace: Workspace, working: Callable[[], Working]) -> None:
         super().__init__(workspace)
         self._selection = workspace.selection
+        self._view_options = workspace.view_options
+        self._measures = workspace.measures
         self._working = working
+        self._reached: Solved | None = None
         self._subject: object = None
         self._steps = 0
         self.revealed = 0
@@ -57,6 +62,8 @@ class Slides(LivePanel):
 
     def start_over(self) -> None:
         self._subject = None
+        self._reached = None
+        self._view_options.present_up_to(None)
 
     def refresh(self) -> None:
         if self._selection.node is None and self._selection.bar is None:
@@ -72,7 +79,18 @@ class Slides(LivePanel):
         self._subtitle.setText(working.subtitle)
         self.view.show_steps(working.steps[: self.revealed])
         self._progress.setText(f"Step {self.revealed} of {self._steps} · Space goes on · Esc leaves")
+        self._hold_back(working.steps[: self.revealed])
         self._follow_focus()
+
+    def _hold_back(self, steps: Sequence[Step]) -> None:
+        node = self._selection.node
+        if node is None:
+            self._reached = None
+        elif self._selection.tree.shape.is_split[node]:
+            self._reached = reached(self._measures.attribution, node, steps)
+        elif self._reached:  # a look at a leaf keeps the lecture's place
+            self._reached |= stated_by(node, steps)
+        self._view_options.present_up_to(self._reached)
 
     def _follow_focus(self) -> None:
         QTimer.singleShot(0, self, self._take_keys)
