@@ -158,6 +158,8 @@ class NodeEntries:
             raise SapwoodError(f"Type one count, or one for each of the {classes:,} classes.")
         filled = self._plain(self._ensemble)
         remarks = []
+        if len(counts) == 1 and text.count(",") == classes - 1 and text.strip()[-1:] != ",":
+            remarks.append(f"Read as one count. For one of each class, type {text.replace(',', ', ')}.")
         for k, count in enumerate(counts, class_index if len(counts) == 1 else 0):
             filled = fill_in(filled.ensemble, self._place, Count(k), count, filled.blanks)
             remarks.append(filled.remark)

@@ -128,7 +128,7 @@ class CanvasPanel(QFrame):
         self.branching = Branching(workspace, self)
         self.typist = Typist(workspace, canvas, self.legend, self.branching, self)
         self.class_menu = ClassMenu(workspace, self.typist, self)
-        Invitation(workspace.view_options, canvas)
+        Invitation(workspace.view_options, canvas, self.typist)
         Keys(workspace.selection, canvas, self.typist)
         Pointer(workspace, canvas, self.branching, self.typist)
         self.legend.double_clicked.connect(self.typist.open_class)

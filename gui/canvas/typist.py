@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QObject, QRect
+from PySide6.QtCore import QObject, QRect, Signal
 from PySide6.QtWidgets import QWidget
 
 from sapwood.gui.canvas.branching import Branching
@@ -36,6 +36,8 @@ class _Typing:
 
 
 class Typist(QObject):
+    opened_or_closed = Signal()
+
     def __init__(
         self, workspace: Workspace, canvas: Canvas, legend: Legend, branching: Branching, host: QWidget
     ) -> None:
@@ -63,6 +65,10 @@ class Typist(QObject):
         workspace.view_options.changed.connect(self._notice_practice)
         branching.was_split.connect(self.open_title)
         branching.was_added.connect(self._open_branch)
+
+    @property
+    def is_open(self) -> bool:
+        return self._typing is not None
 
     def entries(self, node: int) -> list[Entry]:
         if self._branching.why_not_edit():
@@ -149,6 +155,7 @@ class Typist(QObject):
         self.box.raise_()
         self.box.setFocus()
         self.box.selectAll()
+        self.opened_or_closed.emit()
 
     def _close(self) -> None:
         self._typing = None
@@ -157,6 +164,7 @@ class Typist(QObject):
             self._canvas.setFocus()
         self.box.hide()
         self.note.hide()
+        self.opened_or_closed.emit()
 
     def _try_text(self, text: str) -> None:
         typing = self._typing

@@ -58,7 +58,9 @@ def parse_numbers(text: str) -> tuple[float, ...]:
 
 
 def parse_counts(text: str) -> tuple[float, ...]:
-    """One count, or a count for each class. `29,49` could be either, and is refused."""
+    """One count, or a count for each class. Counts are seldom decimals, so `29,49` is two of them."""
     if re.fullmatch(_GROUPED, text.strip()):
         return (parse_number(text),)
+    if re.fullmatch(r"\d+,\d+", bare := text.strip(" [](){}")):
+        return tuple(map(parse_number, bare.split(",")))
     return parse_numbers(text)

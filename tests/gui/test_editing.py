@@ -80,11 +80,27 @@ def test_escape_restores_and_keeps_what_could_be_redone(app):
 
 
 def test_a_refused_entry_is_explained_and_stays_for_correction(app):
-    retype(app, 4, Kind.COUNT, "29,49")
-    assert "one value or several" in note(app)
-    assert (app.widget("entry").text(), counts(app)) == ("29,49", TWO_LEVELS)
-    app.keys(Key.Key_Left, Key.Key_Left, " ", ENTER)
+    retype(app, 4, Kind.COUNT, "29, 49x")
+    assert "not a number" in note(app)
+    assert (app.widget("entry").text(), counts(app)) == ("29, 49x", TWO_LEVELS)
+    app.keys(Key.Key_Backspace, ENTER)
     assert counts(app)[4] == [29, 49]
+
+
+def test_counts_need_no_space_unless_they_look_like_thousands(app):
+    retype(app, 4, Kind.COUNT, "6,6")
+    assert counts(app)[4] == [6, 6]
+    app.keys("400,400")
+    assert "type 400, 400" in note(app)
+
+
+def test_the_invitation_makes_way_for_the_note_of_a_field(app):
+    app.do("new_classification")
+    invitation = app.widget("invitation")
+    app.keys("6x", ENTER)
+    assert not invitation.isVisible()
+    app.keys(Key.Key_Escape)
+    assert invitation.isVisible()
 
 
 def test_tab_goes_on_to_the_next_card_and_shift_tab_back(app):

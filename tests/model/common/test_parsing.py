@@ -43,8 +43,8 @@ def test_ambiguous_and_impossible_lists_are_refused(text):
 def test_two_counts_are_never_one_decimal():
     assert parse_counts("29, 49") == parse_counts("29 | 49") == (29, 49)
     assert parse_counts("1,234") == (1234,)
-    with pytest.raises(SapwoodError, match="one value or several"):
-        parse_counts("29,49")
+    assert parse_counts("29,49") == parse_counts("[29,49]") == (29, 49)
+    assert parse_counts("[300,100]") == (300, 100)
 
 
 @given(numbers, st.sampled_from([amount, brief, figure, rough, typed, value_text]))
