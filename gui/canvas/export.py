@@ -10,7 +10,7 @@ from sapwood.gui.widgets.drawing.surface import Surface
 from sapwood.gui.widgets.drawing.text import SMALL, elide, width_of
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour
 from sapwood.model.analyses.importance.attribution import Attribution
-from sapwood.model.common.labels import class_title
+from sapwood.model.tree.wording import class_titles
 
 LEGEND_LINE = 20
 
@@ -21,7 +21,7 @@ def legend_places(classes: Sequence[str], width: float) -> list[tuple[float, int
     x = 0.0
     line = 0
     for name in classes:
-        words = elide(class_title(name), SMALL, max(200, min(400, width / 2)))
+        words = elide(name, SMALL, max(200, min(400, width / 2)))
         room = width_of(words, SMALL) * 1.05 + 30
         if x and x + room > width:
             x, line = 0.0, line + 1
@@ -43,7 +43,7 @@ def tree_picture(
     scene = Scene.of(attribution, tree_index, folding, conceal).in_full()
     layout = scene.layout
     width = max(scene.layout.width + 4, 440)
-    legend = legend_places(ensemble.classes if scene.class_shares.shape[1] else (), width)
+    legend = legend_places(class_titles(ensemble) if scene.class_shares.shape[1] else (), width)
     top = (legend[-1][1] + 1) * LEGEND_LINE + 10 if legend else 2
 
     def draw(surface: Surface, width: float, height: float, theme: Theme) -> None:

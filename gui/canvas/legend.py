@@ -13,6 +13,7 @@ from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import SMALL, width_of
 from sapwood.gui.widgets.drawing.theme import class_colour
+from sapwood.model.tree.wording import class_titles
 
 _MOST_LEGEND_LINES = 2
 
@@ -32,7 +33,7 @@ class Legend(QWidget):
 
     def _arrange(self) -> None:
         scene = self._canvas.scene
-        classes = scene.ensemble.classes[:200] if scene.class_shares.shape[1] else ()
+        classes = class_titles(scene.ensemble)[:200] if scene.class_shares.shape[1] else []
         self._places = [
             place for place in legend_places(classes, self.width()) if place[1] < _MOST_LEGEND_LINES
         ]

@@ -18,7 +18,7 @@ from sapwood.model.compute.impurity import arrival_weights, impurities
 from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.questions import subject_of
-from sapwood.model.tree.wording import outputs_text, prediction_text, rate_words, weight_name
+from sapwood.model.tree.wording import class_titles, outputs_text, prediction_text, rate_words, weight_name
 
 Answer = Literal["impurity", "arrival", "contribution", "prediction"]
 _SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
@@ -196,8 +196,8 @@ class Texts:
         if not 0 < len(counts) <= _MOST_COUNTS:
             return ()
         return tuple(
-            _text("count", f"{amount(count)} {class_title(name)}", amount(count))
-            for count, name in zip(counts, self.ensemble.classes, strict=True)
+            _text("count", f"{amount(count)} {name}", amount(count))
+            for count, name in zip(counts, class_titles(self.ensemble), strict=True)
         )
 
     def _share(self, score: float) -> str:

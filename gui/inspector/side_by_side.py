@@ -23,6 +23,7 @@ from sapwood.model.compute.impurity import contributions
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
+from sapwood.model.tree.wording import class_titles
 
 _LINE, _MOST_CLASSES = 19, 4
 
@@ -61,7 +62,7 @@ def comparison(
             np.argsort(-tree.counts[node], kind="stable") if has_counts else np.arange(len(ensemble.classes))
         )
         for k in np.sort(leaders[:_MOST_CLASSES]).tolist():
-            lines.append(both(ensemble.classes[k], partial(_share, node, k), has_counts))
+            lines.append(both(class_titles(ensemble)[k], partial(_share, node, k), has_counts))
     elif not ensemble.classes:
         has_means = tree.mean.shape[1] > 0 and not ensemble.target_steps  # which would be in other units
         lines.append(both("Mean", lambda each: brief(each.mean[node, 0]), has_means))

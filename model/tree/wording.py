@@ -62,11 +62,18 @@ def event_title(ensemble: Ensemble, position: int | None = None) -> str:
         position = ensemble.event_class
     if position is None:
         return ""
-    name = ensemble.classes[position]
+    return class_titles(ensemble)[position]
+
+
+def class_titles(ensemble: Ensemble) -> list[str]:
+    """A yes-or-no target lends its name: "79% BAD" says more than "79% class 1"."""
     targets = ensemble.attachment.targets if ensemble.attachment else ()
-    if len(ensemble.classes) == 2 and len(targets) == 1 and name.lower() in ("1", "true"):
-        name = targets[0]  # "79% BAD" says more than "79% class 1"
-    return class_title(name)
+    affirms = [name.lower() in ("1", "true") for name in ensemble.classes]
+    denies = [name.lower() in ("0", "-1", "false") for name in ensemble.classes]
+    if len(affirms) == 2 and len(targets) == 1 and any(affirms) and any(denies):
+        title = class_title(targets[0])
+        return [title if is_yes else f"not {title}" for is_yes in affirms]
+    return [class_title(name) for name in ensemble.classes]
 
 
 def outputs_text(ensemble: Ensemble, tree: Tree, node: int) -> str:

@@ -107,3 +107,19 @@ def test_new_cards_glide_out_of_their_parent(app):
     assert drawn.y[5] == pytest.approx(drawn.y[4])
     canvas.glide.setCurrentTime(canvas.glide.duration())
     assert canvas.glide.layout(canvas.scene) is canvas.scene.layout
+
+
+def test_the_legend_and_the_held_out_box_name_classes_as_the_cards_do(start):
+    table = pl.DataFrame({"age": range(200), "Survived": [int(age < 60) for age in range(200)]})
+    app = start(sapwood.fit(table, "Survived"))
+    app.click_node(0)
+    app.open_tab("Calculation")
+    assert "not Survived" in app.widget("Class colours").toolTip()
+    assert [line[0] for line in app.widget("side_by_side").lines[2:4]] == ["not Survived", "Survived"]
+
+
+def test_a_small_tree_grows_with_a_large_window(app):
+    app.window.resize(1920, 1080)
+    app.settle()
+    canvas = app.window.canvas
+    assert canvas.scene.layout.height * canvas.view.zoom > 0.65 * canvas.height()
