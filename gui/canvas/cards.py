@@ -42,10 +42,15 @@ def _score_colours(scene: Scene, slot: int, theme: Theme) -> tuple[str, str]:
     return (theme.warning, theme.warning_soft) if scene.memorises(slot) else (theme.accent, theme.accent_soft)
 
 
+def _tag(surface: Surface, x: float, y: float, width: float, height: float, theme: Theme) -> None:
+    """Outlined, so that the edge seems to pass under its label and not to break off."""
+    surface.box(x, y, width, height, theme.panel, 5, mix(theme.line, theme.muted, 0.15), 1)
+
+
 def _write(surface: Surface, part: Part, x: float, y: float, theme: Theme) -> None:
     box = part.box
     if part.backed:
-        surface.box(x, y, box.width, box.height, theme.ground, 5)
+        _tag(surface, x - 2, y, box.width + 4, box.height, theme)
     if part.align != "start":
         x += box.width if part.align == "end" else box.width / 2
     ink = mix(theme.muted, theme.text, 0.25) if part.quiet else theme.text
@@ -104,5 +109,5 @@ def draw_small_card(
     if slot:
         words = elide(scene.label(slot), _LARGE, box.width)
         width = max(width_of(words, _LARGE) + 4, scene.arrivals.item(slot) * WIDEST_EDGE)
-        surface.box(middle - width / 2, top - 23, width, 20, theme.ground)
+        _tag(surface, middle - width / 2, top - 24, width, 22, theme)
         surface.text(middle, top - 13, words, _LARGE, theme.text, "middle")

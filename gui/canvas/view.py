@@ -34,6 +34,8 @@ from sapwood.gui.widgets.drawing.qt_surface import QtSurface
 from sapwood.gui.widgets.drawing.text import tooltip
 
 _MOST_ZOOM = 3.0
+_LARGEST_WIDE_FIT = 2.0
+_WIDTH_AT_FULL_SIZE = 780
 
 
 class Canvas(QWidget):
@@ -86,9 +88,14 @@ class Canvas(QWidget):
         self.set_folding(self.folding if folded else Folding())
         self.fit()
 
+    @property
+    def _fit_limit(self) -> float:
+        """A wide canvas enlarges a small tree further."""
+        return max(self.largest_fit, min(_LARGEST_WIDE_FIT, self.width() / _WIDTH_AT_FULL_SIZE))
+
     def fit(self) -> None:
         self._set_view(
-            fitted(self.scene.layout, self.width(), self.height(), MARGIN, self.largest_fit),
+            fitted(self.scene.layout, self.width(), self.height(), MARGIN, self._fit_limit),
             follows_tree=True,
         )
 
@@ -193,7 +200,7 @@ class Canvas(QWidget):
         anchor = None if old_node is None else self.position_of(old_node)
         self._lay_out()
         self._mark()
-        whole = fitted(self.scene.layout, self.width(), self.height(), MARGIN, self.largest_fit)
+        whole = fitted(self.scene.layout, self.width(), self.height(), MARGIN, self._fit_limit)
         has_shrunk = len(self._selection.tree) < len(before.tree)
         is_lost = self._selection.node is None or self.view.zoom < min(whole.zoom, FULL_CARDS)
         if anchor is None or (has_shrunk and is_lost):
