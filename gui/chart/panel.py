@@ -140,8 +140,11 @@ class ChartPanel(QWidget):
                 importance, self._view_options.shows_raw, measures.ghost, ensemble=self._document.ensemble
             )
             self.view.show_bars(bars, "" if len(bars.used) else _NO_SPLITS)
-            hint = _HINT if bars.is_striped and not importance.notes else ""
-            notes = [*reversed(importance.notes), bars.whisker_note, hint, *notes]
+            if not len(bars.used):
+                notes = []
+            elif bars.is_striped and not importance.notes:
+                notes = [_HINT]
+            notes = [*reversed(importance.notes), bars.whisker_note, *notes]
         if measures.attribution.method != measures.method:
             on_cards = METHODS[measures.attribution.method].in_a_sentence
             notes.insert(0, f"The cards and the charts by tree show {on_cards}.")
@@ -156,7 +159,7 @@ class ChartPanel(QWidget):
         self._method.setToolTip(tooltip(method.measures))
         self.scale.show_choice(int(self._view_options.shows_raw))
         self.scale.setVisible(not method.signed and not conceal)
-        self.footer.setText(" ".join(notes))
+        self.footer.setText(" ".join(filter(None, notes)))
         self._again.setVisible(measures.is_cancelled)
         self._all_rows.setVisible(measures.is_sampled)
         self.refreshed.emit()
