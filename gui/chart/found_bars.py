@@ -109,4 +109,5 @@ class FoundBarsView(QAbstractScrollArea):
                 x = left + track + 10
                 surface.text(x, middle, bar.result, SMALL_BOLD, theme.text if bar.length else theme.muted)
                 x += width_of(bar.result, SMALL_BOLD) + 10
-                surface.text(x, middle, elide(bar.splits, SMALL, max(20, width - x)), SMALL, theme.muted)
+                if width_of(bar.splits, SMALL) <= width - x:
+                    surface.text(x, middle, bar.splits, SMALL, theme.muted)

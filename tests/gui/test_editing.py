@@ -92,10 +92,11 @@ def test_counts_need_no_space_unless_they_look_like_thousands(app):
     assert counts(app)[4] == [6, 6]
     app.keys("400,400")
     assert "type 400, 400" in note(app)
+    app.keys(Key.Key_Escape)
 
 
 def test_the_invitation_makes_way_for_the_note_of_a_field(app):
-    app.do("new_classification")
+    app.do("new")
     invitation = app.widget("invitation")
     app.keys("6x", ENTER)
     assert not invitation.isVisible()
