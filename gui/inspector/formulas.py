@@ -1,5 +1,6 @@
 """Typeset mathematics, one term at a time so that terms are shared and long lines can wrap."""
 
+import re
 import threading
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +11,9 @@ from PySide6.QtSvg import QSvgRenderer
 
 SIZE = 15
 _MOST_KEPT = 3000
+_THOUSANDS_MARK = re.compile(r"</mn><mrow><mo>&#x0002C;</mo></mrow><mn>")
+_LONE_TOKEN = re.compile(r"<mrow>(<m[ni]>[^<]*</m[ni]>)</mrow>")
+_OUTER_ROW = re.compile(r"^(<math [^>]*>)<mrow>(.*)</mrow>(</math>)$")
 
 
 @dataclass(frozen=True)
@@ -42,11 +46,20 @@ def ready_formula(latex: str, colour: str) -> Formula | None:
     return _typeset.get((latex, colour))
 
 
+def _shallow(mathml: str) -> str:
+    """Without rows that group nothing. ziamath lays out every row twice, so each level doubles its time."""
+    mathml = _THOUSANDS_MARK.sub(",", mathml)
+    mathml = _LONE_TOKEN.sub(r"\1", mathml)
+    return _OUTER_ROW.sub(r"\1\2\3", mathml)
+
+
 def typeset(latex: str, colour: str) -> Formula:
     # An empty first operand gives a leading sign the spacing that it has within a line.
     source = f"\\mathrm{{}}{latex}" if latex[0] in "+-" else latex
     with _one_at_a_time:
-        drawing = typesetter().Latex(source, size=SIZE, color=colour).svg()
+        library = typesetter()
+        mathml = _shallow(library.tex.tex2mml(source)).replace("<math ", f'<math mathcolor="{colour}" ', 1)
+        drawing = library.Math(mathml, size=SIZE).svg()
     # In a PDF, Qt outlines shapes that have no stroke unless its width is 0 too.
     renderer = QSvgRenderer(QByteArray(drawing.replace("<svg ", '<svg stroke-width="0" ', 1).encode()))
     return Formula(renderer, renderer.viewBoxF(), drawing)
