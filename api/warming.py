@@ -16,6 +16,8 @@ from sapwood.model.compute import kernels
 from sapwood.model.loading import fit
 from sapwood.resources import SAMPLES_FOLDER
 
+_CODE = "from sapwood.warming import compile_kernels; compile_kernels()"
+
 
 @cache  # once in a process, however many windows it opens
 def warm_kernels() -> "subprocess.Popen[bytes] | None":
@@ -28,7 +30,7 @@ def warm_kernels() -> "subprocess.Popen[bytes] | None":
             return None
         # -P keeps the working folder, which may hold anyone's files, off the path of imports.
         process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],
+            [sys.executable, "-P", "-c", _CODE],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -56,6 +58,8 @@ def _receipt() -> Path:
 
 def _use_every_kernel() -> None:
     """By real work, so that each is compiled for the types that it will meet. The soonest needed is first."""
+    import polars as pl
+
     for table, target in (("customers.csv", "churn"), ("houses.csv", "price")):
         model = fit(SAMPLES_FOLDER / table, target, depth=3)
         model.score()
@@ -64,10 +68,15 @@ def _use_every_kernel() -> None:
         model.audit()
         model.dependence()
         model.interactions()
+    forest = fit(SAMPLES_FOLDER / "customers.csv", "churn", "forest", trees=60, depth=4)
+    many = pl.concat([pl.read_csv(SAMPLES_FOLDER / "customers.csv")] * 10)
+    forest.predict_raw(many)  # many rows in many trees have kernels of their own
+    forest.importance("permutation", many, "churn")
     import_module("matplotlib.font_manager")  # which lists the system's fonts on first use
 
 
-if __name__ == "__main__":
+def compile_kernels() -> None:
+    """All that the process does."""
     if sys.platform != "win32":
         os.nice(19)
     _use_every_kernel()

@@ -16,6 +16,7 @@ import numpy as np
 import alone
 import versus
 import workloads
+from sapwood.warming import warm_kernels
 
 _ONE = "--one"
 
@@ -53,7 +54,8 @@ def main(words):
         each for each in vars(workloads).values() if hasattr(each, "load") and hasattr(each, "__wrapped__")
     ):
         model()
-    subprocess.run([sys.executable, "-m", "sapwood.warming"], check=True)  # or each window would start it
+    if warming := warm_kernels():  # or each window would start it
+        warming.wait()
     print("| Job | Sapwood | Peers | Ratio to the fastest | Goal |\n|---|---|---|---|---|")
     for job in chosen(versus.JOBS):
         contenders, goal, tolerance = versus.JOBS[job]
