@@ -14,7 +14,7 @@ from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.one_hot import one_hot_bars
 from sapwood.model.analyses.importance.players import player_notes, player_of_feature, player_shares
 from sapwood.model.analyses.importance.result import Importance
-from sapwood.model.common.arrays import Floats, Ints, Mask, ratio
+from sapwood.model.common.arrays import Floats, Ints, Mask, aligned, ratio
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.common.labels import class_title
 from sapwood.model.common.numerals import counted
@@ -195,7 +195,7 @@ class Explainer:
         def run(task: tuple[slice, int, _Output]) -> Floats:
             block, _, own = task
             rows = np.ascontiguousarray(columns[:, block])
-            phi = np.zeros(rows.shape)
+            phi = aligned(rows.shape)
             self._add(own, rows, phi, None)
             return phi if self._sharing is None else np.asarray(self._sharing @ phi)
 
@@ -214,10 +214,10 @@ class Explainer:
 
         rows, points = np.ascontiguousarray(columns), -(-int(self._points.max()) // GROUP) * GROUP
         phi, booked = (
-            np.zeros((len(self.base), *rows.shape)),
-            np.zeros((len(self.base), count, rows.shape[1])),
+            aligned((len(self.base), *rows.shape)),
+            aligned((len(self.base), count, rows.shape[1])),
         )
-        room = np.zeros((points + 1, rows.shape[1])), np.zeros((self._deepest + 1, points))
+        room = aligned((points + 1, rows.shape[1])), np.zeros((self._deepest + 1, points))
         for output, own in self._outputs:
             pairs = Pairs(column_of, slots, focus, booked[output], *room)
             self._add(own._replace(trees=own.trees[trees[own.trees]]), rows, phi[output], pairs)
@@ -226,7 +226,7 @@ class Explainer:
         return phi, booked
 
     def _add(self, own: _Output, rows: Floats, phi: Floats, pairs: "Pairs | None") -> None:
-        from sapwood.model.compute.kernels.shapley import add_shap
+        from sapwood.model.compute.kernels.shapley import add_shap, new_path
 
         add_shap(
             self._nodes,
@@ -236,7 +236,7 @@ class Explainer:
             self._packed.roots[own.trees],
             self._points[own.trees],
             self._quadrature,
-            self._deepest,
+            new_path(self._deepest, self._quadrature.shape[2], *rows.shape),
             rows,
             phi,
             pairs,

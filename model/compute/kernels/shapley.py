@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sapwood.model.common.arrays import Array, Floats, Ints, Mask
+from sapwood.model.common.arrays import Array, Floats, Ints, Mask, aligned
 from sapwood.model.compute.kernels.compiling import inlined, kernel
 from sapwood.model.compute.kernels.pairs import Pairs, book_pairs, note_edge
 from sapwood.model.compute.kernels.routing import mark_left
@@ -45,6 +45,22 @@ class _Path(NamedTuple):
     reach: Floats  # (levels, points, rows)
     expected: Floats  # (levels, sides, points, rows), of the children. A leaf fills its first point only.
     latest: Array  # for each feature, what `earlier` would be now
+
+
+def new_path(deepest: int, points: int, features: int, rows: int) -> _Path:
+    levels = deepest + 1
+    path = _Path(
+        np.zeros(levels, _STEP),
+        aligned((levels, rows), bool),
+        aligned((levels, rows), bool),
+        aligned((levels, rows)),
+        np.empty((levels, points)),
+        aligned((levels, points, rows)),
+        aligned((levels, 2, points, rows)),
+        np.zeros(features, np.int64),
+    )
+    path.reach[0] = path.follows[0] = path.steps["z"][0] = 1
+    return path
 
 
 @kernel
@@ -172,7 +188,7 @@ def add_shap(
     roots: Ints,
     counts: Ints,
     quadrature: Floats,
-    deepest: int,
+    path: _Path,
     columns: Floats,
     phi: Floats,
     pairs: Pairs | None,
@@ -182,18 +198,6 @@ def add_shap(
     `quadrature[n]` holds the points and weights for n points, and `counts` each tree's n.
     Interactions are booked too if there are `pairs`; without them that code is not even compiled.
     """
-    rows, most, levels = columns.shape[1], quadrature.shape[2], deepest + 1
-    path = _Path(
-        np.empty(levels, _STEP),
-        np.empty((levels, rows), np.bool_),
-        np.empty((levels, rows), np.bool_),
-        np.empty((levels, rows)),
-        np.empty((levels, most)),
-        np.empty((levels, most, rows)),
-        np.empty((levels, 2, most, rows)),
-        np.zeros(len(columns), np.int64),
-    )
-    path.reach[0], path.follows[0], path.steps[0]["z"] = 1.0, True, 1.0
     for tree in range(len(roots)):
         points, weights = quadrature[counts[tree], 0, : counts[tree]], quadrature[counts[tree], 1]
         _walk(_Trees(nodes, codes, shares, values), path, roots[tree], points, weights, columns, phi, pairs)
