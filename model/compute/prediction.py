@@ -180,9 +180,9 @@ _packed: WeakKeyDictionary[Ensemble, PackedTrees] = WeakKeyDictionary()
 
 
 def packed_trees(ensemble: Ensemble) -> PackedTrees:
-    if reason := why_not_route(ensemble):
-        raise SapwoodError(reason)
     if ensemble not in _packed:
+        if reason := why_not_route(ensemble):
+            raise SapwoodError(reason)
         trees = tuple(tree.two_way.tree for tree in ensemble.trees)
         values = np.concatenate([tree.predictions for tree in trees]) / (
             1 if ensemble.boosted else len(trees)
