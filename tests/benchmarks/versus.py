@@ -119,20 +119,20 @@ def _grids(model):
     return X, np.column_stack(list(sapwood.load(model.load()).dependence(X).grid.values()))
 
 
-def sapwood_dependence(model):
+def sapwood_dependence(model, compared):
     """Timed on probabilities, which take longer than the margins that a booster's peer gives."""
     ours, X = sapwood.load(model.load()), workloads.rows(2000, seed=1)[0]
     ours.dependence(X[:2])
     result = measured(lambda: ours.dependence(X).values)
     margins = ours.with_ensemble(replace(ours.ensemble, link="identity", classes=())).dependence(X).values
-    return result | {"answer": _centred([curve[:, -1] for curve in margins.values()])}
+    return result | {"answer": _centred([curve[:, -1] for curve in margins.values()])[:compared]}
 
 
 def _centred(curves):
     return np.array(curves) - np.mean(curves, axis=1, keepdims=True)
 
 
-def woodelf_dependence(model):
+def woodelf_dependence(model, compared):
     import pandas as pd
     from woodelf.pdp import woodelf_fast_pdp
 
@@ -143,10 +143,11 @@ def woodelf_dependence(model):
         run(X[:2])
         results.append(measured(partial(run, X), 1))
     result = min(results, key=lambda each: each["seconds"])
-    return result | {"answer": _centred([result["answer"][name] for name in X])}
+    return result | {"answer": _centred([result["answer"][name] for name in X])[:compared]}
 
 
-def sklearn_dependence(model):
+def sklearn_dependence(model, compared):
+    """It predicts all rows afresh for each point, so every column takes it as long as another."""
     from sklearn.inspection import partial_dependence
 
     fitted, (X, grids) = model.load(), _grids(model)
@@ -154,7 +155,9 @@ def sklearn_dependence(model):
     def curve(column):
         return partial_dependence(fitted, X, [column], custom_values={column: grids[:, column]}).average[0]
 
-    return measured(lambda: _centred([curve(column) for column in range(X.shape[1])]), 1)
+    result = measured(lambda: _centred([curve(column) for column in range(compared)]), 1)
+    seconds = result["seconds"] * X.shape[1] / compared
+    return result | {"seconds": seconds, "note": f"scaled up from {compared} columns"}
 
 
 def sapwood_permutation(model):
@@ -393,12 +396,12 @@ JOBS = {
         1e-6,
     ),
     "Partial dependence, XGBoost, 2,000 rows": (
-        _job({"Sapwood": sapwood_dependence, "Woodelf": woodelf_dependence}, workloads.xgboost),
+        _job({"Sapwood": sapwood_dependence, "Woodelf": woodelf_dependence}, workloads.xgboost, 30),
         30,
         1e-4,
     ),
     "Partial dependence, forest, 2,000 rows": (
-        _job({"Sapwood": sapwood_dependence, "scikit-learn": sklearn_dependence}, workloads.forest),
+        _job({"Sapwood": sapwood_dependence, "scikit-learn": sklearn_dependence}, workloads.forest, 5),
         200,
         1e-9,
     ),
