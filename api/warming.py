@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -73,6 +74,19 @@ def _use_every_kernel() -> None:
     forest.predict_raw(many)  # many rows in many trees have kernels of their own
     forest.importance("permutation", many, "churn")
     import_module("matplotlib.font_manager")  # which lists the system's fonts on first use
+    _sweep_many_rows()
+
+
+def _sweep_many_rows() -> None:
+    """Only a large job uses these kernels, so a small tree stands in a thousand times."""
+    import numpy as np
+    import polars as pl
+
+    X, heldout = np.random.default_rng(0).normal(size=(2, 2000, 2))
+    model = fit(pl.DataFrame(X, ["x", "y"], orient="row"), "y", depth=2)
+    forest = model.with_ensemble(replace(model.ensemble, trees=model.ensemble.trees * 1000))
+    forest.predict_raw(heldout[:, :1])
+    forest.importance("permutation", heldout[:, :1], heldout[:, 1])
 
 
 def compile_kernels() -> None:
