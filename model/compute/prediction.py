@@ -9,7 +9,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Array, Floats, Ints
 from sapwood.model.common.errors import SapwoodError
-from sapwood.model.common.parallel import run_all, runs
+from sapwood.model.common.parallel import CORES, run_all, runs
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.compute.crowns import Crowns, crowns_of, saves_time
 from sapwood.model.tree.ensemble import Ensemble
@@ -123,7 +123,8 @@ class PackedTrees:
         if self.takes_median:
             outputs = self._median
         elif self.is_worth_sweeping(count):
-            outputs, size = self.swept, max(256, min(4096, _LANE_BYTES_A_BLOCK // len(self.crowns.lanes)))
+            by_memory, by_cores = _LANE_BYTES_A_BLOCK // len(self.crowns.lanes), -(-count // CORES)
+            outputs, size = self.swept, max(512, min(4096, by_memory, by_cores))
 
         def block(run: slice) -> None:
             totals[run] = outputs(columns, run).T
