@@ -11,7 +11,6 @@ from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.numerals import counted
 from sapwood.model.common.parallel import in_parallel, runs
 from sapwood.model.common.progress import Progress, part, silent
-from sapwood.model.compute.crowns import MOST_SPLITS
 from sapwood.model.compute.deriving import Deriver
 from sapwood.model.compute.prediction import PackedTrees, apply_link, packed_trees
 from sapwood.model.tables.copies import times_present
@@ -23,6 +22,7 @@ REPEATS = 5
 Z_95 = 1.959964
 _LEAST_BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_FIGURES = 128, 2048, 2**19
 _SWEPT_BLOCK_ROWS = 256
+_MOST_SWEPT_NODES = 255  # with twice as many, a tree is walked as soon
 
 
 def shuffles(count: int, repeats: int, seed: int, chunk: int = 0) -> Ints:
@@ -160,7 +160,7 @@ def _chunk_sums(
 
 def _is_worth_sweeping(packed: PackedTrees, rows: int, repeats: int, most_block_rows: int) -> bool:
     """Only trees that are all crown can be swept, and only long runs of rows gain by it."""
-    if most_block_rows < _LEAST_BLOCK_ROWS or np.diff(packed.roots).max() > 2 * MOST_SPLITS + 1:
+    if most_block_rows < _LEAST_BLOCK_ROWS or np.diff(packed.roots).max() > _MOST_SWEPT_NODES:
         return False
     return packed.is_worth_sweeping(rows, repeats) and bool(packed.crowns.is_whole.all())
 
