@@ -13,6 +13,7 @@ import numpy as np
 
 from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.labels import MISSING, NEW, label_key, match_labels, mistakable_labels, name_key
+from sapwood.model.tables.flag_splits import flag_splits
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup
 
@@ -26,6 +27,8 @@ _STAND_INS = ("", "missing", "unknown", "unk", "none", "na", "null", "other", "o
 _USUAL_CUTS = (0, 0.5, 1)  # where LightGBM, scikit-learn and XGBoost part 0 from 1
 _MOST_BARE_LEVELS = 1000
 _MOST_UNDERSCORES = 8
+_LEAST_SPLITS_APART = 5  # a flag that can go with other levels is hardly ever kept from them so often
+_RARE_SHARE, _FEW_ROWS = 0.05, 5  # a level may be absent by chance if it is rare, and few rows should have it
 
 
 @dataclass(frozen=True)
@@ -80,6 +83,7 @@ def on_variables(ensemble: Ensemble, columns: Mapping[str, "Column"], absent: se
     names = [""] * len(features)
     for column, dummies in _variables(ensemble, candidates).items():
         _refuse_doubtful(ensemble, dummies, columns[column], cuts)
+        _refuse_own_flags(ensemble, dummies, columns[column], cuts)
         for dummy, lookup in zip(
             dummies, _lookups(dummies, columns[column], finder.underscores), strict=True
         ):
@@ -271,6 +275,46 @@ def _refuse_doubtful(
             f"“{feature.input_name}” looks like a dummy of “{column.name}”, but {doubt}. "
             "Give the column as it was when the dummies were made, or the dummies themselves."
         )
+
+
+def _refuse_own_flags(
+    ensemble: Ensemble, dummies: Sequence[_Dummy], column: "Column", cuts: Mapping[int, list[float]]
+) -> None:
+    """A flag made by hand can share the prefix, so the model must show that an absent level is one."""
+    levels = [dummy for dummy in dummies if not dummy.flags_missing]
+    absent = [dummy for dummy in levels if not dummy.labels and dummy.position in cuts]
+    if not absent:
+        return
+    positions = [dummy.position for dummy in dummies]
+    splits = flag_splits(ensemble.trees, [dummy.position for dummy in absent], positions)
+    seen = [dummy for dummy in levels if dummy.labels]
+    rare_share = min(_RARE_SHARE, _FEW_ROWS / len(column.cells))
+    is_seen_sorted, is_all_sorted = _is_sorted(seen), _is_sorted(levels)
+    for dummy in absent:
+        own = splits[dummy.position]
+        is_rare_between = is_all_sorted and dummy in levels[1:-1] and own.least_share < rare_share
+        if own.overlaps:
+            doubt = "training rows had it together with another level"
+        elif is_seen_sorted and not is_all_sorted and not _is_sorted([*seen, dummy]):
+            doubt = "it is out of order among the levels"
+        elif own.apart < _LEAST_SPLITS_APART and not is_rare_between:
+            doubt = "the trees do not show that it is one"
+        else:
+            continue
+        raise SapwoodError(
+            f"“{ensemble.features[dummy.position].input_name}” looks like a dummy of “{column.name}”, "
+            f"but no row has that level, and {doubt}. If it is a flag of your own, add it as a column. "
+            "Otherwise first attach a table that has the level."
+        )
+
+
+def _is_sorted(dummies: Sequence[_Dummy]) -> bool:
+    """Whether they stand in the model as pandas orders levels, before or after LightGBM replaced spaces."""
+    levels = [dummy.level for dummy in sorted(dummies, key=lambda dummy: dummy.position)]
+    orders = [sorted(levels), sorted(levels, key=lambda level: level.replace("_", " "))]
+    if all(map(_is_number, levels)):
+        orders.append(sorted(levels, key=lambda level: float(label_key(level))))
+    return levels in orders
 
 
 def _spellings_of(dummy: _Dummy, column: "Column", underscores: bool) -> tuple[str, ...]:

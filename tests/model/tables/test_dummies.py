@@ -133,6 +133,23 @@ def test_columns_that_only_look_like_dummies_are_refused(make):
         sapwood.load(LIBRARIES["forest"]().fit(make(X), y)).predict_raw(X)
 
 
+@pytest.mark.parametrize("library", [*LIBRARIES, "stumps"])
+@pytest.mark.parametrize("flag", ["plan_a", "plan_isnew", "plan_upgraded"])
+@pytest.mark.parametrize("is_sorted", [False, True])
+def test_a_flag_among_the_dummies_is_not_taken_for_an_absent_level(library, flag, is_sorted):
+    X, y = customers()
+    X = X[["age", "plan"]].assign(**{flag: np.random.default_rng(1).random(len(X)) < 0.3})
+    D = pd.get_dummies(X[["age", "plan"]]).join(X[flag])
+    D = D.sort_index(axis=1) if is_sorted else D
+    stumps = xgboost.XGBRegressor(n_estimators=12, max_depth=1, n_jobs=1)
+    fitted = (stumps if library == "stumps" else LIBRARIES[library]()).fit(D, y + 2 * X[flag])
+    model = sapwood.load(fitted)
+    for rows in (X, X[X.plan == "basic"][:1]):
+        with pytest.raises(sapwood.SapwoodError, match="flag of your own"):
+            model.predict_raw(rows.drop(columns=flag))
+    same(model, X, fitted.predict(D))
+
+
 def test_tables_of_both_shapes_are_not_attached_together():
     fitted, X, D, y = fitted_on()
     for first, second in ((X, D), (D, X)):

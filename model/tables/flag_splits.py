@@ -1,0 +1,52 @@
+"""What the trees show of whether a flag is one of a variable's dummies, of which a row has at most one."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sapwood.model.common.arrays import Ints, ratio
+from sapwood.model.tree.tree import Tree
+
+
+@dataclass
+class FlagSplits:
+    overlaps: bool = False  # some training row had both the flag and another of the dummies
+    apart: int = 0  # splits on the flag below one on another dummy, or the reverse, where that one is 0
+    least_share: float = 0.0  # of the training rows, that had the flag
+
+
+def flag_splits(
+    trees: Sequence[Tree], flags: Collection[int], dummies: Collection[int]
+) -> dict[int, FlagSplits]:
+    """For each of the `flags`, which are among the `dummies`. All are positions of features."""
+    found = {flag: FlagSplits() for flag in flags}
+    for tree in trees:
+        splits, ones = _splits_on(tree, dummies)
+        features, ends = tree.feature[splits], tree.shape.end
+        for flag in found.keys() & set(features.tolist()):
+            own, each = features == flag, found[flag]
+            share = ratio(tree.weight[ones[own]].sum(), tree.weight[0])
+            each.least_share = max(each.least_share, float(share))
+            for above, below in ((own, ~own), (~own, own)):
+                each.overlaps |= _within(splits[below], ones[above], ends) > 0
+                each.apart += _within(splits[below], splits[above], ends)
+    return found
+
+
+def ever_overlap(trees: Sequence[Tree], flags: Collection[int]) -> bool:
+    """Whether any tree splits on one of the flags where another is 1."""
+    return any(_within(*_splits_on(tree, flags), tree.shape.end) for tree in trees)
+
+
+def _splits_on(tree: Tree, flags: Collection[int]) -> tuple[Ints, Ints]:
+    """The splits, and the child of each that takes 1."""
+    splits = np.flatnonzero(np.isin(tree.feature, list(flags)) & tree.shape.is_split)
+    return splits, np.where(tree.threshold[splits] < 1, tree.shape.end[splits + 1], splits + 1)
+
+
+def _within(nodes: Ints, tops: Ints, ends: Ints) -> int:
+    """How many of the nodes lie in the subtree of any of the tops."""
+    begun = np.searchsorted(np.sort(tops), nodes, "right")
+    ended = np.searchsorted(np.sort(ends[tops]), nodes, "right")
+    return int((begun > ended).sum())
