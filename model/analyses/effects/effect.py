@@ -117,7 +117,8 @@ class Effect:
         sentence = self._direction()
         if self.missing is not None and len(self.grid):
             value, margin = self.missing[self.output], max(self._slight, _ROUNDING)
-            if not self.curve.min() - margin <= value <= self.curve.max() + margin:
+            is_outside = not self.curve.min() - margin <= value <= self.curve.max() + margin
+            if is_outside or abs(value - np.median(self.curve)) > max(margin, self.size / 2):
                 sentence += f"; where it is missing, {self.text(value)}"
         return f"{sentence[0].upper()}{sentence[1:]}."
 

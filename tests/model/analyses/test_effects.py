@@ -302,3 +302,10 @@ def test_stumps_and_bare_leaves_have_no_partners():
         assert model.partners(X).of("x0") == model.partners(X, "x1").of("x1") == {}
         assert model.interactions(X).to_frame().height == 0
         assert model.dependence(X).effects["x1"].shape == "flat"
+
+
+def test_a_missing_value_is_named_where_it_is_far_from_the_usual():
+    X = pd.DataFrame({"debt": [*range(10), np.nan] * 4})
+    y = [*[0] * 9, 100, 70] * 4
+    sentence = sapwood.load(DecisionTreeRegressor().fit(X, y)).dependence(X).sentences["debt"]
+    assert sentence.endswith("where it is missing, 70.")
