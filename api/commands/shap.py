@@ -2,6 +2,7 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from sapwood.commands.arguments import load_model, print_cautions, suffix_of, table_of
@@ -43,7 +44,7 @@ def run(arguments: Namespace) -> None:
         shap = model.run(
             ShapValues(arguments.quick), table, arguments.target, arguments.weight or None, progress
         )
-    shap = shap.focused(arguments.feature, arguments.event)
+    shap = replace(shap, targets=tuple(arguments.target or ())).focused(arguments.feature, arguments.event)
     if arguments.output and suffix_of(arguments) == "csv" and not arguments.plot:
         write_file(arguments.output, csv_bytes(_numbered(shap)))
     elif arguments.output:

@@ -12,7 +12,7 @@ from sapwood.gui.widgets.drawing.theme import Theme
 from sapwood.model.analyses.effects.cells import Cells, cells_of, strongest_partner
 from sapwood.model.analyses.importance.shap import Shap, shap_units
 from sapwood.model.common.arrays import Floats, Ints, ratio
-from sapwood.model.common.labels import short_names
+from sapwood.model.common.labels import class_title, short_names
 from sapwood.model.common.notices import Sampled
 from sapwood.model.common.numerals import counted
 
@@ -66,7 +66,7 @@ def _draw_beeswarm(result: Shap, ax: "Axes", theme: Theme) -> None:
 
     shap = result.by_column
     shown = shap.ranking[: lines_that_fit(ax, _MOST_LINES, 18)].tolist()
-    values = shap.values[:, :, shap.output][np.ix_(_drawn(shap), shown)]
+    values = shap.plotted[np.ix_(_drawn(shap), shown)]
     span, titles = float(np.ptp(values)) if shown else 0, short_names(shap.names)
     has_amounts = has_labels = False
     ax.axvline(0, color=theme.muted, linewidth=0.8)
@@ -118,7 +118,7 @@ def _draw_rows(result: Shap, ax: "Axes", theme: Theme) -> None:
         _partners[result] = shap.partner or strongest_partner(shap, name)
     partner = _partners[result]
     x = place_across(_cells(shap, name), ax, theme)
-    y = shap.values[_drawn(shap), shap.names.index(name), shap.output]
+    y = shap.plotted[_drawn(shap), shap.names.index(name)]
     colours = theme.accent if partner is None else colour_by(_cells(shap, partner), ax, theme)
     ax.axhline(0, color=theme.muted, linewidth=0.8)
     ax.scatter(x, y, s=11, c=colours, linewidths=0, alpha=0.85, rasterized=True)
@@ -137,8 +137,9 @@ def _rows_table(result: Shap) -> Table:
             return ""
         return number if is_plain else cell_words(cells, number)
 
-    values = shap.values[:, shap.names.index(name), shap.output].tolist()
-    return [[name, "shap"], *zip(map(cell, cells.numbers.tolist()), values, strict=True)]
+    values = shap.plotted[:, shap.names.index(name)].tolist()
+    title = f"shap for {shap.subject}" if shap.is_mirrored else "shap"
+    return [[name, title], *zip(map(cell, cells.numbers.tolist()), values, strict=True)]
 
 
 def _bars_table(shap: Shap) -> Table:
@@ -150,6 +151,8 @@ def _caption(words: str, shap: Shap, has_dots: bool = True) -> str:
     samples = [note for note in shap.notes if isinstance(note, Sampled)]
     rows = samples[0] if samples else f"On {counted(len(shap.rows), 'row')}."
     drawn = f" {_MOST_DOTS:,} of them are drawn." if has_dots and len(shap.rows) > _MOST_DOTS else ""
+    if has_dots and shap.is_mirrored:
+        words += f" The model's own values are for {class_title(shap.outputs[0])}, with the opposite sign."
     return f"{words} {rows}{drawn}"
 
 

@@ -42,9 +42,9 @@ class BeeswarmView(LivePanel):
         if dataset is None:
             return
         ensemble, quick, chosen = model.ensemble, self._in_full is not dataset, self.output.currentIndex()
-        self.output.setVisible(ensemble.outputs > 1)
-        usual = (ensemble.event_class or 0) if ensemble.outputs > 1 else 0
-        refill(self.output, ensemble.output_titles, chosen if 0 <= chosen < ensemble.outputs else usual)
+        has_many = ensemble.outputs > 1 and ensemble.event_class is None
+        self.output.setVisible(has_many)
+        refill(self.output, ensemble.output_titles, chosen if 0 <= chosen < ensemble.outputs else 0)
         shap = self._values.get(
             (model, table, quick),
             lambda progress: on_table(model, table).shap(quick=quick, progress=progress),
@@ -52,7 +52,7 @@ class BeeswarmView(LivePanel):
         self._all_rows.setVisible(shap is not None and any(isinstance(note, Sampled) for note in shap.notes))
         plot = None
         if shap:
-            output = self.output.currentIndex() if ensemble.outputs > 1 else None
+            output = self.output.currentIndex() if has_many else None
             plot = self._plot.get((shap, output), lambda _: plot_of(shap.focused(output=output)))
         self.plot.show_plot(plot, self._values.note or self._plot.note)
         self._caption.setText(plot.caption if plot else "")

@@ -146,8 +146,10 @@ class Detail(QWidget):
         )
         profile = None
         if dataset and reaches_trees and not (findings.is_wide and findings.is_running):
-            work = partial(profile_of, shares, line.name, dataset.any_rows, dataset.training)
-            profile = self._profile.get((findings.model, line.name), work)
+            has_many = shares.ensemble.outputs > 1 and shares.ensemble.event_class is None
+            output = line.effect.output if line.effect and has_many else None
+            work = partial(profile_of, shares, line.name, dataset.any_rows, dataset.training, output=output)
+            profile = self._profile.get((findings.model, line.name, output), work)
         else:
             self._profile.drop()
         self._charts.setVisible(reaches_trees)

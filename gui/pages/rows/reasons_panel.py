@@ -14,6 +14,7 @@ from sapwood.gui.widgets.controls import OneLine, allow, button, chooser, column
 from sapwood.gui.widgets.grid import Grid, GridColumn
 from sapwood.model.analyses.explanation import Explanation, explained_outputs
 from sapwood.model.analyses.what_if import known_labels, starting_texts
+from sapwood.model.common.labels import class_title
 from sapwood.model.common.notices import cautions
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
@@ -124,9 +125,9 @@ class ReasonsPanel(LivePanel):
         ensemble = self._document.ensemble
         outputs = list(explained_outputs(ensemble))
         own = explanation or (None if self._is_idle and self._document.dataset else self._own.result)
-        self.output.setVisible(len(outputs) > 1)
+        self.output.setVisible(len(outputs) > 1 and ensemble.event_class is None)
         if own and own.output in outputs:
-            refill(self.output, outputs, outputs.index(own.output))
+            refill(self.output, list(map(class_title, outputs)), outputs.index(own.output))
         self._title.setText(own.title if own else "")
         advice = "" if self._document.dataset else " To list real rows, use Data › Attach a table."
         self._sentence.setText(explanation.sentence + advice if explanation else "")

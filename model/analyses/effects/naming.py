@@ -37,15 +37,22 @@ def predicted_names(ensemble: Ensemble) -> tuple[str, ...]:
     return ensemble.classes if is_binary else tuple(ensemble.output_names)
 
 
+def class_titles(ensemble: Ensemble, targets: Sequence[str] = ()) -> list[str]:
+    """What each class is called in a sentence. Of two, one that only affirms takes the target's name."""
+    if ensemble.attachment and not targets:
+        targets = ensemble.attachment.targets
+    names = ensemble.classes
+    affirming = ("1", "true", "yes") if len(names) == 2 and len(targets) == 1 else ()
+    return [targets[0] if name.lower() in affirming else class_title(name) for name in names]
+
+
 def subjects_of(ensemble: Ensemble, targets: Sequence[str] = ()) -> list[str]:
     """Each of those outputs, as it stands in the middle of a sentence."""
     names = predicted_names(ensemble)
     if ensemble.attachment and not targets:
         targets = ensemble.attachment.targets
     if names == ensemble.classes:
-        affirming = ("1", "true", "yes") if len(names) == 2 and len(targets) == 1 else ()
-        events = [targets[0] if name.lower() in affirming else class_title(name) for name in names]
-        return [f"the probability of {event}" for event in events]
+        return [f"the probability of {event}" for event in class_titles(ensemble, targets)]
     if len(targets) == len(names) and all(targets) and not ensemble.classes:
         return [f"predicted {target}" for target in targets]
     return ["the prediction"] if len(names) == 1 else list(names)

@@ -69,7 +69,8 @@ def _chapter(
     ]
     if rows is None:
         return Chapter(line, splits, {}, None, None)
-    profile = profile_of(overview.shares, line.name, rows, training, progress, LEAST_ROWS)
+    output = line.effect.output if line.effect else None
+    profile = profile_of(overview.shares, line.name, rows, training, progress, LEAST_ROWS, output)
     return Chapter(line, splits, profile.partners, shap_means(profile, LEAST_ROWS), profile.shift)
 
 

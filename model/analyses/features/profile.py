@@ -56,8 +56,12 @@ def profile_of(
     training: Rows | None,
     progress: Progress,
     least_rows: int = 1,
+    output: int | None = None,
 ) -> Profile:
-    """A category that fewer than `least_rows` rows hold is not named."""
+    """A category that fewer than `least_rows` rows hold is not named.
+
+    Of many classes, SHAP values are of `output`, or else of the one that the column moves most.
+    """
     ensemble = shares.ensemble
     if training:
         shift = shift_from_rows(ensemble, name, training, rows, least_rows)
@@ -79,7 +83,10 @@ def profile_of(
     titles, bar_of_feature = one_hot_bars(ensemble)  # the plot merges flags that came as columns of their own
     title_of = {each: titles[bar_of_feature[made[0]]] for each, made in features_by_column(ensemble).items()}
     partner = next((title_of[each] for each in partners if title_of[each] != title_of[name]), None)
-    return Profile(name, partners, replace(shap.focused(title_of[name]), partner=partner), shift)
+    shap = shap.focused(title_of[name])
+    if output is None and ensemble.event_class is None:
+        output = int(np.abs(shap.values[:, shap.names.index(title_of[name])]).sum(axis=0).argmax())
+    return Profile(name, partners, replace(shap, partner=partner, chosen_output=output), shift)
 
 
 def common_labels(name: str, rows: Rows, least_rows: int) -> frozenset[str]:

@@ -57,7 +57,7 @@ def shap_means(profile: Profile, least_rows: int) -> ShapMeans | None:
         others = partner.codes(shap.rows)
     both = np.column_stack([bands.codes(shap.rows), others])
     pairs, places, counts = np.unique(both, axis=0, return_inverse=True, return_counts=True)
-    means = np.bincount(places.ravel(), shap.values[:, shap.names.index(shap.column), shap.output]) / counts
+    means = np.bincount(places.ravel(), shap.plotted[:, shap.names.index(shap.column)]) / counts
     kept = counts >= least_rows
     if not kept.any():
         return None

@@ -6,11 +6,14 @@ from collections import defaultdict
 import numpy as np
 
 from sapwood.model.common.arrays import Ints
+from sapwood.model.tables.flag_splits import ever_overlap
 from sapwood.model.tree.ensemble import Ensemble
 
 
 def one_hot_groups(ensemble: Ensemble) -> dict[str, list[int]]:
-    """A pipeline says so. Elsewhere they share a prefix, as in "plan_pro", and are only ever cut at 0|1."""
+    """A pipeline says so. Elsewhere they share a prefix, as in "plan_pro", are only ever cut at 0|1,
+    and are never seen in one row.
+    """
     groups: dict[str, list[int]] = defaultdict(list)
     if ensemble.inputs:
         for position, feature in enumerate(ensemble.column_features):
@@ -31,6 +34,7 @@ def one_hot_groups(ensemble: Ensemble) -> dict[str, list[int]]:
         and not_flags.isdisjoint(members)
         and not used.isdisjoint(members)
         and name not in ensemble.feature_names
+        and not ever_overlap(ensemble.trees, members)
     }
 
 

@@ -1,7 +1,7 @@
 """An importance for each feature, with what a reader needs to know about it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -46,6 +46,7 @@ class Importance(Result):
     members: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)  # each group's columns
     attribution: "Attribution | None" = field(default=None, repr=False)  # for a sum over splits
     shuffle_error: Floats | None = field(default=None, repr=False)  # how far another seed would move a value
+    merged: tuple[tuple[str, ...], Floats] | None = field(default=None, repr=False)  # by column, for SHAP
 
     @cached_property
     def raw(self) -> dict[str, float]:
@@ -78,7 +79,9 @@ class Importance(Result):
 
     @property
     def by_column(self) -> "Importance":
-        """A sum over splits with its one-hot columns merged. Other measures stay as they were measured."""
+        """With one-hot columns merged. Permutation importance stays as it was measured."""
+        if self.merged:
+            return replace(self, names=self.merged[0], values=self.merged[1], merged=None)
         if self.attribution is None or self.attribution.by_column is self.attribution:
             return self
         return self.attribution.by_column.importance

@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
+from sapwood.model.analyses.effects.naming import class_titles, predicted_names
 from sapwood.model.analyses.importance.attribution import Options, bars_of
 from sapwood.model.analyses.importance.methods import SHAP
 from sapwood.model.analyses.importance.one_hot import one_hot_bars
@@ -60,6 +61,7 @@ class Shap(Result):
     column: str | None = None  # the one that a plot is about
     chosen_output: int | None = None
     partner: str | None = None  # the column that colours that plot, where it is known already
+    targets: tuple[str, ...] = ()  # the target columns, where they are not attached
 
     @cached_property
     def by_column(self) -> "Shap":
@@ -73,12 +75,28 @@ class Shap(Result):
         """The one that is plotted: unless another is chosen, the event class or the first."""
         if self.chosen_output is not None:
             return self.chosen_output
-        return (self.ensemble.event_class or 0) if len(self.outputs) > 1 else 0
+        return (self.ensemble.event_class or 0) if len(self._choices) > 1 else 0
+
+    @property
+    def _choices(self) -> tuple[str, ...]:
+        """What can be plotted. A booster's one margin serves both of two classes."""
+        return self.outputs if self.ensemble.link == "unknown" else predicted_names(self.ensemble)
+
+    @property
+    def is_mirrored(self) -> bool:
+        """Whether the plotted class is the first, where the values are those of the second."""
+        return len(self._choices) > len(self.outputs) and self.output == 0
+
+    @cached_property
+    def plotted(self) -> Floats:
+        """(rows, names): how far each pushes towards `output`."""
+        values = self.values[:, :, self.output if len(self.outputs) > 1 else 0]
+        return -values if self.is_mirrored else values
 
     @cached_property
     def sizes(self) -> Floats:
         """Each name's mean absolute value for that output."""
-        sizes: Floats = np.abs(self.values[:, :, self.output]).mean(axis=0)
+        sizes: Floats = np.abs(self.plotted).mean(axis=0)
         return sizes
 
     @property
@@ -88,6 +106,8 @@ class Shap(Result):
     @property
     def subject(self) -> str:
         """The class or target that the plotted values push, or ""."""
+        if self._choices == self.ensemble.classes:
+            return class_titles(self.ensemble, self.targets)[self.output]
         has_several = self.ensemble.classes or len(self.outputs) > 1
         return class_title(self.outputs[self.output]) if has_several else ""
 
@@ -98,7 +118,7 @@ class Shap(Result):
             if not (found := match_names([column], shap.names)):
                 raise SapwoodError(f"The trees get no column “{column}”. They get {quoted(shap.names, 12)}.")
             shap = replace(shap, column=found[column], partner=None)
-        return shap if output is None else replace(shap, chosen_output=output_named(self.outputs, output))
+        return shap if output is None else replace(shap, chosen_output=output_named(self._choices, output))
 
     def headline(self) -> str:
         sizes = f"{counted(len(self.names), 'feature')} on {counted(len(self.rows), 'row')}"
@@ -106,7 +126,7 @@ class Shap(Result):
 
     def shown_columns(self) -> Columns:
         shap = self.by_column
-        values = shap.values[:, shap.ranking, shap.output]
+        values = shap.plotted[:, shap.ranking]
         subject = f" for {self.subject}" if self.subject else ""
         return {
             "column": [shap.names[each] for each in shap.ranking],
@@ -310,19 +330,32 @@ def shap_importance(ensemble: Ensemble, rows: Rows, options: Options, progress: 
     """The mean absolute value, over rows and over outputs. Memory does not grow with the rows."""
     options.check(ensemble)
     names, bar_of_feature = bars_of(ensemble, options)
-    totals = np.zeros((len(names), ensemble.outputs))
+    columns, column_of_feature = one_hot_bars(ensemble)
+    totals, column_totals = (np.zeros((len(each), ensemble.outputs)) for each in (names, columns))
     for _, chunk in explainer_of(ensemble).in_chunks(rows, progress):
         totals += np.abs(merged(chunk, bar_of_feature, len(names))).sum(axis=0)
+        if len(columns) < len(names):
+            column_totals += np.abs(merged(chunk, column_of_feature, len(columns))).sum(axis=0)
     if options.output is None:
-        values, label = totals.mean(axis=1), SHAP.name
+        outputs, label = slice(None), SHAP.name
     else:
-        values = totals[:, options.output]
+        outputs = slice(options.output, options.output + 1)
         label = f"{SHAP.name} (class {ensemble.output_names[options.output]})"
     note = f"On {counted(len(rows), 'row')}, in {shap_units(ensemble)}."
-    return Importance(SHAP.key, names, values / len(rows), label, (note, *player_notes(ensemble)))
+    values, by_column = (each[:, outputs].mean(axis=1) / len(rows) for each in (totals, column_totals))
+    return Importance(
+        SHAP.key,
+        names,
+        values,
+        label,
+        (note, *player_notes(ensemble)),
+        merged=(columns, by_column) if len(columns) < len(names) else None,
+    )
 
 
 def shap_units(ensemble: Ensemble) -> str:
     if ensemble.link == "identity":
         return "class probability" if ensemble.classes else target_units(ensemble)
+    if (ensemble.link, ensemble.slope) == ("exp", 1):
+        return "log units"
     return "log-odds" if (ensemble.link, ensemble.slope) == ("logistic", 1) else "the model's margin"

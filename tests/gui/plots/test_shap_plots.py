@@ -131,3 +131,41 @@ def test_the_heat_map_of_one_class_has_only_its_trees(rows):
     ax = drawn(importance, "trees")
     assert ax.collections[0].get_array().sum(axis=0).tolist() == pytest.approx([1] * 4)
     assert words(ax.get_xticklabels()) == ["2", "5", "8", "11"]
+
+
+def test_mean_shap_bars_merge_one_hot_columns(fitted):
+    model, X, flags = fitted
+    values = model.shap(X).values[:, :, 0]
+    importance = model.importance("shap", X)
+    assert importance.by_column.raw["plan"] == pytest.approx(np.abs(values[:, flags].sum(axis=1)).mean())
+    assert len(drawn(importance).patches) == 3
+
+
+def test_flags_that_go_together_are_not_merged_for_their_prefix():
+    X = pd.DataFrame({"has_car": [0, 0, 1, 1], "has_dog": [0, 1, 0, 1]})
+    model = sapwood.load(DecisionTreeRegressor().fit(X, [0, 1, 2, 5]))
+    assert words(drawn(model.shap(X)).get_yticklabels()) == ["has_car", "has_dog"]
+
+
+@pytest.mark.parametrize(("event", "sign", "subject"), [("1", 1, "Churn"), ("0", -1, "class 0")])
+def test_a_boosters_plots_speak_of_the_event_class(rows, event, sign, subject):
+    X = rows[0][["age", "noise"]]
+    booster = xgboost.XGBClassifier(n_estimators=3, n_jobs=1).fit(X, X.age > 50)
+    want = booster.get_booster().predict(xgboost.DMatrix(X), pred_contribs=True)[:, 0]
+    model = sapwood.load(booster).attach(X.assign(Churn=(X.age > 50) * 1), "Churn")
+    shap = model.with_event(event).shap()
+    assert shap.values[:, 0, 0] == pytest.approx(want, abs=1e-5)
+    for ax in (
+        drawn(shap, "rows", column="age"),
+        drawn(model.shap(), "rows", column="age", output=event),
+    ):
+        ages, pushes = ax.collections[-1].get_offsets().T
+        assert pushes[ages.argmax()] == pytest.approx(sign * want[X.age.argmax()], abs=1e-5)
+        assert f"for {subject}," in ax.get_ylabel()
+
+
+def test_a_profile_speaks_of_the_class_that_its_column_moves(rows):
+    X = rows[0][["age", "noise"]]
+    y = np.where(X.age < 40, 0, 1 + (X.noise > 0.7))
+    model = sapwood.load(xgboost.XGBClassifier(n_estimators=3, n_jobs=1).fit(X, y))
+    assert model.profile("noise", X).shap.subject in ("class 1", "class 2")
