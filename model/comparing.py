@@ -14,6 +14,7 @@ from sapwood.model.analyses.effects.comparison import (
 )
 from sapwood.model.analyses.effects.dependence import POINTS
 from sapwood.model.common.errors import RowsNeeded, SapwoodError, located, refuse_if
+from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress, silent
 from sapwood.model.loading import load
 from sapwood.model.model import Model
@@ -112,11 +113,15 @@ def _titles(models: Sequence[Model], given: Sequence[str] | None) -> tuple[str, 
         if isinstance(given, str) or len(given) != 2:
             raise SapwoodError("Give two titles, one for each model.")
         return str(given[0]), str(given[1])
-    first, second = map(_title, models)
-    return (f"{first} 1", f"{second} 2") if first == second else (first, second)
+    for first, second in zip(*map(_possible_titles, models), strict=True):
+        if first != second:
+            return first, second
+    return "the first model", "the other model"
 
 
-def _title(model: Model) -> str:
-    if path := model.path or model.imported_from:
-        return path.name
-    return model.ensemble.title or "Model"
+def _possible_titles(model: Model) -> tuple[str, str, str]:
+    """From the shortest. Two versions of a model often have one file name, in two folders."""
+    path = model.path or model.imported_from
+    name = path.name if path else model.ensemble.title or "Model"
+    in_folder = f"{path.absolute().parent.name}/{name}" if path else name
+    return name, in_folder, f"{name} ({counted(len(model.ensemble.trees), 'tree')})"

@@ -89,14 +89,12 @@ def _scores(result: Comparison) -> list[str]:
     return aligned([[f"On {result.rows:,} rows", *result.titles], *rows])
 
 
-def _standing(rank: int | None, verdict: str | None) -> str:
-    if rank is None:
-        return "not taken"
-    return f"{(verdict or '').replace('_', ' ')} {rank:>3}"
+def _standing(rank: int | None, label: str) -> str:
+    return label if rank is None else f"{label} {rank:>3}"
 
 
 def _ranks(result: Comparison) -> list[str]:
-    rows = [[column.name, *map(_standing, column.ranks, column.verdicts)] for column in result.features]
+    rows = [[column.name, *map(_standing, column.ranks, column.labels)] for column in result.features]
     return aligned([["Verdict and rank", *result.titles], *rows])
 
 

@@ -31,9 +31,7 @@ def _picture(result: Result, kind: str, height: float = _SMALL) -> Picture:
 def standing(column: ComparedColumn, side: int) -> tuple[str, str]:
     """A column's rank and verdict in one of two models."""
     rank = column.ranks[side]
-    if rank is None:
-        return "–", "not taken"
-    return f"{rank:,}", (column.verdicts[side] or "").replace("_", " ")
+    return "–" if rank is None else f"{rank:,}", column.labels[side]
 
 
 def _words_on(line: Line) -> str:

@@ -210,7 +210,9 @@ def _draw_disagreements(result: Comparison | Disagreements, ax: "Axes", theme: T
     ax.set_xlabel("Prediction")
     if found.is_probability:
         as_percent(ax, up=False)
-        ax.set_xlabel("Probability" if is_mixed else literal(f"Probability of {found.outputs[0]}"))
+        ax.set_xlabel(
+            "Probability" if is_mixed else literal(f"Probability of {found.event or found.outputs[0]}")
+        )
     _legend_below(ax)
 
 

@@ -51,7 +51,7 @@ def _text(cell: object) -> str:
 def _disagreement_columns(found: Disagreements) -> list[GridColumn]:
     worded = percent if found.is_probability else brief
     columns = [GridColumn("Row", lambda k: f"{found.numbers[k]:,}", 56, True, lambda: found.numbers)]
-    if len(set(found.outputs)) > 1:
+    if len(set(found.outputs)) > 1 or (found.is_probability and not found.event):
         columns.append(GridColumn("Of", found.outputs.__getitem__, 80))
     columns += [
         GridColumn("A", lambda k: worded(found.first[k]), 66, True, lambda: found.first),
@@ -172,11 +172,7 @@ class CompareView(LivePanel):
         )
         apart = found.disagreements
         gap = f"{100 * apart.mean_gap:.1f} points" if apart.is_probability else brief(apart.mean_gap)
-        subject = (
-            f" on the probability of {apart.outputs[0]}"
-            if apart.is_probability and len(set(apart.outputs)) == 1
-            else ""
-        )
+        subject = f" on the probability of {apart.event}" if apart.event else ""
         self._apart.setText(f"Furthest apart{subject}; the mean gap is {gap}")
         self.rows.fill(_disagreement_columns(apart), len(apart.positions))
 
@@ -185,7 +181,7 @@ class CompareView(LivePanel):
         return mix(class_colour(1), theme.text, 0.2) if side else theme.accent
 
     def _verdict_colour(self, found: Comparison, side: int, k: int) -> str:
-        return verdict_colour(found.features[k].verdicts[side] or "no_evidence", self.table.theme)  # type: ignore[arg-type]
+        return verdict_colour(found.features[k].verdicts[side] or "no_evidence", self.table.theme)
 
     def _draw_effects(
         self, found: Comparison, largest: float, surface: Surface, box: QRect, theme: Theme, k: int

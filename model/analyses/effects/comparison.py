@@ -8,6 +8,7 @@ import numpy as np
 from sapwood.model.analyses.analysis import Analysis, Columns, Needs, Result, output_named
 from sapwood.model.analyses.audit import leakage
 from sapwood.model.analyses.audit.audit import Audit, FeatureAudit
+from sapwood.model.analyses.audit.verdicts import Finding, Verdict
 from sapwood.model.analyses.drift import ManyUnknownLabels
 from sapwood.model.analyses.effects.dependence import Dependence, PartialDependence, quick_dependence_rows
 from sapwood.model.analyses.effects.disagreements import Disagreements, disagreements_of
@@ -57,8 +58,9 @@ class ComparedColumn:
 
     name: str
     ranks: tuple[int | None, ...]  # by permutation importance, from 1
-    verdicts: tuple[str | None, ...]
+    verdicts: tuple[Verdict | None, ...]
     importances: tuple[float | None, ...]
+    labels: tuple[str, ...]  # the verdicts as they are shown
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -205,7 +207,11 @@ def comparison_of(first: Side, second: Side, options: Options, progress: Progres
         if not trusted[-1]:
             notes.append(Caution(f"{title} gets no verdicts, since these rows seem to have trained it."))
     apart = disagreements_of(
-        [side.ensemble for side in sides], [side.rows for side in sides], outputs, options.titles
+        [side.ensemble for side in sides],
+        [side.rows for side in sides],
+        outputs,
+        options.titles,
+        options.targets,
     )
     columns = _compared_columns(audits, trusted)
     return Comparison(
@@ -217,6 +223,12 @@ def _of_model(title: str, doubt: Caution) -> Caution:
     """A report must still know the notices that quote the user's labels."""
     kind = ManyUnknownLabels if isinstance(doubt, ManyUnknownLabels) else Caution
     return kind(f"{title}: {doubt}", doubt.columns)
+
+
+def _label(finding: Finding | None, is_trusted: bool) -> str:
+    if finding is None:
+        return "not taken"
+    return finding.label if is_trusted else ""
 
 
 def _compared_columns(audits: list[Audit], trusted: list[bool]) -> tuple[ComparedColumn, ...]:
@@ -239,5 +251,6 @@ def _compared_columns(audits: list[Audit], trusted: list[bool]) -> tuple[Compare
             for finding, is_trusted in zip(findings, trusted, strict=True)
         )
         importances = tuple(finding.permutation if finding else None for finding in findings)
-        columns.append(ComparedColumn(name, ranks, verdicts, importances))
+        labels = tuple(map(_label, findings, trusted))
+        columns.append(ComparedColumn(name, ranks, verdicts, importances, labels))
     return tuple(sorted(columns, key=lambda column: sorted(rank or np.inf for rank in column.ranks)))

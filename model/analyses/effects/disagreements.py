@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sapwood.model.analyses.analysis import Columns, Result
-from sapwood.model.analyses.effects.naming import predicted_names
+from sapwood.model.analyses.effects.naming import class_titles, predicted_names
 from sapwood.model.analyses.predictions.outcomes import predicted
 from sapwood.model.common.arrays import Floats, Ints
 from sapwood.model.common.numerals import counted
@@ -48,6 +48,7 @@ class Disagreements(Result):
     is_probability: bool
     mean_gap: float
     other_outputs: Ints = field(repr=False)  # where the first model's outputs stand among the second's
+    event: str  # what the event class is called in a sentence, if there is one
     notes: tuple[str, ...] = ()
 
     def headline(self) -> str:
@@ -78,7 +79,11 @@ class Disagreements(Result):
 
 
 def disagreements_of(
-    ensembles: Sequence[Ensemble], rows: Sequence[Rows], other_outputs: Ints, titles: tuple[str, ...]
+    ensembles: Sequence[Ensemble],
+    rows: Sequence[Rows],
+    other_outputs: Ints,
+    titles: tuple[str, ...],
+    targets: Sequence[str],
 ) -> Disagreements:
     ensemble, own = ensembles[0], rows[0]
     first, second = _predictions(ensemble, own), _predictions(ensembles[1], rows[1])[:, other_outputs]
@@ -108,6 +113,7 @@ def disagreements_of(
         is_probability=bool(ensemble.classes),
         mean_gap=float(np.average(gaps.max(axis=1), weights=own.weight)),
         other_outputs=other_outputs,
+        event="" if event is None else class_titles(ensemble, targets)[event],
     )
 
 

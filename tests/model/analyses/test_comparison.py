@@ -105,3 +105,24 @@ def test_rows_that_were_attached_as_values(container):
     found = sapwood.compare(sapwood.load(first).attach(container(X[200:]), y[200:], weight=weight), second)
     expected = roc_auc_score(y[200:] == "up", second.predict_proba(X[200:])[:, 1], sample_weight=weight)
     assert found.scores[1].metrics["auc"] == pytest.approx(expected)
+
+
+def test_verdicts_are_worded_as_in_the_audit(rows):
+    fresh, X = rows[600:], rows[["new", "noise"]][:600]
+    stump = sapwood.load(GradientBoostingClassifier(n_estimators=2, max_depth=1).fit(X, rows.left[:600]))
+    found = sapwood.compare(stump, sapwood.fit(rows[:600][["age", "left"]], "left"), fresh, "left")
+    labels = {column.name: column.labels for column in found.features}
+    assert labels["noise"] == ("not used", "not taken") and labels["new"][0] == "matters"
+    assert found.disagreements.event == "left"
+
+
+def test_like_models_are_told_apart_by_folder_or_size(rows, tmp_path):
+    X, y = rows[["age"]][:600], rows.left[:600]
+    models = [sapwood.load(RandomForestClassifier(trees, max_depth=2).fit(X, y)) for trees in (2, 3)]
+    first, second = sapwood.compare(*models, rows[600:], "left").titles
+    assert first.endswith("(2 trees)") and second.endswith("(3 trees)")
+    paths = [tmp_path / month / "m.sapwood" for month in ("may", "june")]
+    for model, path in zip(models, paths, strict=True):
+        path.parent.mkdir()
+        model.save(path)
+    assert sapwood.compare(*paths, rows[600:], "left").titles == ("may/m.sapwood", "june/m.sapwood")
