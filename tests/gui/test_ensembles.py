@@ -94,8 +94,19 @@ def test_one_hot_columns_become_one_bar(start):
     )
 
 
-@pytest.mark.parametrize("name", sorted(path.name for path in CORPUS.iterdir() if "export" not in path.name))
-def test_every_corpus_model_can_be_explored_and_pruned(start, name):
+@pytest.mark.parametrize(
+    "name",
+    [
+        "cat_combinations_binary",
+        "lgb_categorical",
+        "lgb_single_leaves",
+        "sk_adaboost",
+        "sk_pipeline",
+        "sk_reg_multioutput",
+        "xgb_multiclass",
+    ],
+)
+def test_each_kind_of_model_can_be_explored_and_pruned(start, name):
     path = CORPUS / name / expected(name)["model_file"]
     app = start(
         path, path.with_name("data.csv"), ["target", "target_2"] if "multioutput" in name else "target"

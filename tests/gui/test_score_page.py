@@ -72,7 +72,7 @@ def test_rows_without_a_target_are_attached_shown_and_removed(app, tmp_path):
     click_line(app, "scores", 2)
     assert sum(map(int, cells(app.widget("segments"))["Rows"])) == 120
     app.do("page_rows")
-    assert app.widget("node_rows").model().rowCount() == 120
+    assert app.widget("rows").model().rowCount() == 120
     app.do("page_score")
     app.click("Remove table")
     assert app.document.model.table_names == ["training", "held out"]
