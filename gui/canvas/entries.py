@@ -16,7 +16,7 @@ from sapwood.model.tree.edits import figures, names, structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.filling import Blanks, Filled, fill_in
 from sapwood.model.tree.edits.quantities import Count, Samples, TargetValues
-from sapwood.model.tree.edits.thresholds import label_or_threshold, threshold_text
+from sapwood.model.tree.edits.thresholds import feature_or_question, label_or_threshold, threshold_text
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.questions import branch_label, question
 from sapwood.model.tree.settings import GrowingLimits
@@ -103,7 +103,7 @@ class NodeEntries:
 
     def _choose_feature(self, text: str) -> Filled:
         if self._ensemble.typed and not self._rows:
-            return self._plain(names.choose_feature(self._ensemble, self._place, text))
+            return self._plain(feature_or_question(self._ensemble, self._place, text))
         edited = by_name.split_on(self._ensemble, self._place, text, self._rows, self._limits)
         has_lost = len(edited.trees[self._place.tree]) < len(self._tree)
         return self._plain(
@@ -153,10 +153,16 @@ class NodeEntries:
 
     def _count(self, class_index: int, text: str) -> Filled:
         counts = parse_counts(text) or (0.0,)
-        classes = len(self._ensemble.classes)
+        ensemble = self._ensemble
+        if ensemble.node_count == 1 and not figures.why_not_change_classes(ensemble):
+            for _ in counts[len(ensemble.classes) :]:  # the first counts say how many classes there are
+                ensemble = figures.add_class(ensemble)
+        classes = len(ensemble.classes)
         if len(counts) not in (1, classes):
-            raise SapwoodError(f"Type one count, or one for each of the {classes:,} classes.")
-        filled = self._plain(self._ensemble)
+            raise SapwoodError(
+                f"Type one count, or one for each of the {classes:,} classes. Edit › Classes changes them."
+            )
+        filled = self._plain(ensemble)
         remarks = []
         if len(counts) == 1 and text.count(",") == classes - 1 and text.strip()[-1:] != ",":
             remarks.append(f"Read as one count. For one of each class, type {text.replace(',', ', ')}.")

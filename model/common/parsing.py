@@ -59,6 +59,8 @@ def parse_numbers(text: str) -> tuple[float, ...]:
 
 def parse_counts(text: str) -> tuple[float, ...]:
     """One count, or a count for each class. Counts are seldom decimals, so `29,49` is two of them."""
+    if signed := re.fullmatch(r"(\d+)\+[,\s]*(\d+)[-−–]", text.strip(" [](){}")):  # the books' [9+, 5−]
+        return tuple(map(parse_number, signed.groups()))
     if re.fullmatch(_GROUPED, text.strip()):
         return (parse_number(text),)
     if re.fullmatch(r"\d+,\d+", bare := text.strip(" [](){}")):

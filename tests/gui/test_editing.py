@@ -95,6 +95,30 @@ def test_counts_need_no_space_unless_they_look_like_thousands(app):
     app.keys(Key.Key_Escape)
 
 
+def test_the_first_counts_say_how_many_classes_there_are(app):
+    app.do("new")
+    app.keys("50, 50, 50", ENTER)
+    assert counts(app) == [[50, 50, 50]]
+    app.do("undo")
+    assert counts(app) == [[0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("question", "edges"),
+    [
+        ("F1 <= 2.45", ["≤ 2.45", "> 2.45"]),
+        ("F1<4.5?", ["< 4.5", "≥ 4.5"]),
+        ("F1 >= 80K", ["≥ 80K", "< 80K"]),
+        ("F1 = Sunny", ["= Sunny", "≠ Sunny"]),
+    ],
+)
+def test_a_question_typed_on_a_split_adds_to_the_bar_of_its_feature(app, question, edges):
+    app.click_node(1)
+    app.keys(question, ENTER)
+    assert app.raw == pytest.approx({"F1": 9 / 32 + 1 / 64})
+    assert [app.window.canvas.scene.label(slot) for slot in (2, 3)] == edges
+
+
 def test_the_invitation_makes_way_for_the_note_of_a_field(app):
     app.do("new")
     invitation = app.widget("invitation")

@@ -1,4 +1,4 @@
-"""What is typed on an edge. Each function takes the place of the node that the edge leads to."""
+"""Tests that are typed on an edge or a split. A `child` is the node that the edge leads to."""
 
 import math
 import re
@@ -7,12 +7,15 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree.conditions import Threshold
 from sapwood.model.tree.edits.core import Place, edit_node
 from sapwood.model.tree.edits.figures import set_threshold
-from sapwood.model.tree.edits.names import rename_branch
+from sapwood.model.tree.edits.names import choose_feature, rename_branch
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.graph import update
 from sapwood.model.tree.questions import in_tree_units, parse_value, question, value_text
 
 _TEST = re.compile(r"\s*(≤|≥|<|>)?(.*?)(?:,?\s*or missing)?\s*", re.DOTALL)
+_QUESTION = re.compile(r"([^≤≥<>=≠]+?)\s*([≤≥<>=≠])\s*([^≤≥<>=≠]+?)\??")
+_STARTS_NUMBER = re.compile(r"\s*[-−+]?[\d.]")
+_OPPOSITE = {"≤": ">", "<": "≥", "≥": "<", ">": "≤", "=": "≠", "≠": "="}
 
 
 def split_above(ensemble: Ensemble, child: Place) -> Place:
@@ -79,10 +82,28 @@ def label_or_threshold(ensemble: Ensemble, child: Place, text: str) -> Ensemble:
         return edit_node(ensemble, split, lambda graph, node: update(graph, node, **fields))
     sign, value = _sign_and_value(text)
     could_be_threshold = has_threshold or (len(children) == 2 and sign == _sign(ensemble, child))
-    if could_be_threshold and re.match(r"\s*[-−+]?[\d.]", value):
+    if could_be_threshold and _STARTS_NUMBER.match(value):
         return set_threshold(ensemble, split, parse_threshold(ensemble, child, text))
     if has_threshold:
         ensemble = set_threshold(ensemble, split, math.nan)
         if not text.strip():
             return ensemble
     return rename_branch(ensemble, split, children.index(child.node), text)
+
+
+def feature_or_question(ensemble: Ensemble, split: Place, text: str) -> Ensemble:
+    """Books write "age ≤ 30" on a split. Only "age" is the feature, so that its splits add up to one bar."""
+    spelled = text.replace("<=", "≤").replace(">=", "≥").replace("!=", "≠").replace("==", "=")
+    found = _QUESTION.fullmatch(spelled.strip())
+    children = ensemble.trees[split.tree].shape.children(split.node)
+    if not found or len(children) != 2 or text.strip() in ensemble.feature_names:
+        return choose_feature(ensemble, split, text)
+    name, sign, value = found.groups()
+    ensemble = choose_feature(ensemble, split, name)
+    first = Place(split.tree, children[0])
+    if sign == _sign(ensemble, first) and _STARTS_NUMBER.match(value):
+        return set_threshold(ensemble, split, parse_threshold(ensemble, first, value))
+    ensemble = set_threshold(ensemble, split, math.nan)
+    for position, each in enumerate((sign, _OPPOSITE[sign])):
+        ensemble = rename_branch(ensemble, split, position, f"{each} {value}")
+    return ensemble

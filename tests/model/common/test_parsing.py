@@ -44,6 +44,7 @@ def test_two_counts_are_never_one_decimal():
     assert parse_counts("29, 49") == parse_counts("29 | 49") == (29, 49)
     assert parse_counts("1,234") == (1234,)
     assert parse_counts("29,49") == parse_counts("[29,49]") == (29, 49)
+    assert parse_counts("[9+, 5−]") == parse_counts("9+,5-") == (9, 5)
     assert parse_counts("[300,100]") == (300, 100)
 
 
