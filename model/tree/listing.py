@@ -112,6 +112,8 @@ def with_needed_labels(ensemble: Ensemble) -> Ensemble:
     trimmed = {}
     for position, needed in _needed_codes(ensemble).items():
         feature = ensemble.features[position]
+        if position in used and len(feature.labels or ()) == 2:
+            continue  # the edges name both, and would otherwise say “not no”
         labels = _labels_to_list(feature.labels or (), needed)
         if labels != feature.labels and (is_own or position not in used):
             trimmed[position] = replace(feature, labels=labels, trimmed=True, refuse_unseen=False)

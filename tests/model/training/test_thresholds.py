@@ -57,3 +57,10 @@ def test_an_edge_does_not_speak_of_missing_values_that_cannot_arrive():
         ("≤ 0, or missing", "> 0"),
         ("≤ 1", "> 1"),
     ]
+
+
+def test_a_document_without_its_rows_still_names_both_of_two_labels(tmp_path):
+    rows = pl.DataFrame({"report": ["yes", "yes", "no"], "y": list("aab")})
+    sapwood.fit(rows, "y").save(tmp_path / "a.sapwood", with_rows=False)
+    rules = sapwood.load(tmp_path / "a.sapwood").rules()
+    assert {rules.rule(0), rules.rule(1)} == {"report is no", "report is yes"}
