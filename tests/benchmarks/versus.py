@@ -217,42 +217,29 @@ def sklearn_ranking():
 
 
 def _launch(code):
-    """Until the process says that it has painted."""
-
-    def once():
-        start = time.perf_counter()
-        with subprocess.Popen(
-            [sys.executable, "-c", code, workloads.tree_of_31()], stdout=subprocess.PIPE
-        ) as process:
-            assert process.stdout.readline() == b"painted\n"
-            return time.perf_counter() - start
-
-    return {"seconds": min(once() for _ in range(7))}
+    """The whole process, which is given a model and the name of the picture to save."""
+    line = [sys.executable, "-c", code, workloads.tree_of_31(), workloads.folder() / "launch.png"]
+    return {"seconds": measured(lambda: subprocess.run(line, check=True), 7)["seconds"]}
 
 
 def sapwood_launch():
     return _launch(
-        "import os\n"
+        "import sys\n"
         "from sapwood.cli import main\n"
-        "from sapwood.gui.chart.bar_view import BarView\n"
-        "from PySide6.QtCore import QTimer\n"
-        "paint = BarView.paintEvent\n"
-        "done = lambda: (print('painted', flush=True), os._exit(0))\n"
-        "BarView.paintEvent = lambda *a: (paint(*a), QTimer.singleShot(0, done))\n"
-        "main()"
+        "sys.argv.insert(2, '--screenshot')\n"
+        "sys.exit(main())"
     )
 
 
 def plot_tree_launch():
     return _launch(
-        "import os, sys, joblib, matplotlib\n"
-        "matplotlib.use('QtAgg')\n"
+        "import sys, joblib, matplotlib\n"
+        "matplotlib.use('Agg')\n"
         "from matplotlib import pyplot\n"
         "from sklearn.tree import plot_tree\n"
-        "figure = pyplot.figure(figsize=(14, 9))\n"
+        "figure = pyplot.figure(figsize=(14.4, 9))\n"
         "plot_tree(joblib.load(sys.argv[1]), filled=True)\n"
-        "figure.canvas.mpl_connect('draw_event', lambda _: (print('painted', flush=True), os._exit(0)))\n"
-        "pyplot.show()"
+        "figure.savefig(sys.argv[2])"
     )
 
 
@@ -412,7 +399,7 @@ JOBS = {
         10,
         1e-9,
     ),
-    "Launch on a 31-node tree": ({"Sapwood": sapwood_launch, "plot_tree": plot_tree_launch}, 2.5, None),
+    "Launch to a saved picture, 31 nodes": ({"Sapwood": sapwood_launch, "plot_tree": plot_tree_launch}, 2.5, None),
     "1,023 nodes to SVG": ({"Sapwood": sapwood_svg, "Graphviz": graphviz_svg}, 2, 0),
     "Frame at 100,000 nodes, slowest zoom": (
         {"Sapwood": sapwood_frame, "QGraphicsScene": scene_frame},
