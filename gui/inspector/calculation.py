@@ -51,7 +51,7 @@ class Calculation(QScrollArea):
             workspace.document, workspace.selection, workspace.view_options, workspace.jobs, self._follow
         )
         self._form_slot = column(margins=(0, 4, 0, 4))
-        copiers = button("Copy as text", self.copy_text), button("Copy as LaTeX", self.copy_latex)
+        copiers = button("Copy as text", self._copy_text), button("Copy as LaTeX", self._copy_latex)
         for copier in copiers:
             copier.setProperty("role", "quiet")
         self._copiers = holder(row(*copiers, None, spacing=0))
@@ -74,11 +74,11 @@ class Calculation(QScrollArea):
         self._refresh()
         return self.working
 
-    def copy_text(self) -> None:
+    def _copy_text(self) -> None:
         QGuiApplication.clipboard().setText(self.current_working().as_text())
         self._messages.say("Copied the working as text.")
 
-    def copy_latex(self) -> None:
+    def _copy_latex(self) -> None:
         QGuiApplication.clipboard().setText(self.current_working().as_latex())
         self._messages.say("Copied the working as LaTeX.")
 

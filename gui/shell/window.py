@@ -67,9 +67,7 @@ class Window(QMainWindow):
         self.data = Data(workspace, self, self.documents, self.inspector)
         self.presentation = Presentation(workspace, self, tree_page, self._chrome)
         pasting = Pasting(workspace, self, self.data.preview)
-        self._editing = Editing(
-            workspace, self.canvas_panel, self.inspector.calculation, tree_page.growth, pasting
-        )
+        self._editing = Editing(workspace, self.canvas_panel, tree_page.growth, pasting)
         self.commands = Actions(workspace, self, self._menus())
         page_names = [command.name for command in self.pages.commands()]
         self.toolbar = Toolbar(self.commands, page_names, self.commands.submenus["export"])

@@ -85,9 +85,9 @@ def test_raw_values_replace_shares(app):
 
 
 def test_the_working_is_copied(app):
-    app.do("copy_latex")
+    app.click("Copy as LaTeX")
     assert r"\frac{9}{32}" in QGuiApplication.clipboard().text()
-    app.do("copy_working")
+    app.click("Copy as text")
     assert "0.5 − 0.21875 = 9/32" in QGuiApplication.clipboard().text()
 
 

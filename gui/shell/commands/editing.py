@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from sapwood.gui.canvas.panel import CanvasPanel
-from sapwood.gui.inspector.calculation import Calculation
 from sapwood.gui.shell.commands.command import Command, Entry
 from sapwood.gui.shell.commands.pasting import Pasting, holds_table
 from sapwood.gui.state.document import Document
@@ -43,7 +42,6 @@ class Editing:
         self,
         workspace: Workspace,
         canvas_panel: CanvasPanel,
-        inspector: Calculation,
         growth: Growth,
         pasting: Pasting,
     ) -> None:
@@ -54,7 +52,6 @@ class Editing:
         self._typist = canvas_panel.typist
         self._class_menu = canvas_panel.class_menu
         self._pasting = pasting
-        self._inspector = inspector
         self._growth = growth
 
     def edit_entries(self) -> list[Entry]:
@@ -89,12 +86,6 @@ class Editing:
                 on_node(self._document, self._selection),
             ),
             Command("paste", "Paste a table or branch", self._pasting.paste, ("Ctrl+V",)),
-            Command(
-                "copy_working", "Copy working as text", self._inspector.copy_text, (), self._why_no_working
-            ),
-            Command(
-                "copy_latex", "Copy working as LaTeX", self._inspector.copy_latex, (), self._why_no_working
-            ),
             None,
             Command(
                 "add_tree",
@@ -222,15 +213,6 @@ class Editing:
             why_not=why_not,
             checked=lambda: self._document.ensemble.criterion == criterion,
             applies=lambda: not why_never(),
-        )
-
-    def _why_no_working(self) -> str:
-        if self._view_options.conceal:
-            return "Practice hides the working."
-        return (
-            ""
-            if self._selection.node is not None or self._selection.bar
-            else "Select a node or a feature first."
         )
 
     def _add_tree(self) -> None:
