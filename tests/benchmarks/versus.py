@@ -224,10 +224,7 @@ def _launch(code):
 
 def sapwood_launch():
     return _launch(
-        "import sys\n"
-        "from sapwood.cli import main\n"
-        "sys.argv.insert(2, '--screenshot')\n"
-        "sys.exit(main())"
+        "import sys\nfrom sapwood.cli import main\nsys.argv.insert(2, '--screenshot')\nsys.exit(main())"
     )
 
 
@@ -399,7 +396,11 @@ JOBS = {
         10,
         1e-9,
     ),
-    "Launch to a saved picture, 31 nodes": ({"Sapwood": sapwood_launch, "plot_tree": plot_tree_launch}, 2.5, None),
+    "Launch to a saved picture, 31 nodes": (
+        {"Sapwood": sapwood_launch, "plot_tree": plot_tree_launch},
+        2.5,
+        None,
+    ),
     "1,023 nodes to SVG": ({"Sapwood": sapwood_svg, "Graphviz": graphviz_svg}, 2, 0),
     "Frame at 100,000 nodes, slowest zoom": (
         {"Sapwood": sapwood_frame, "QGraphicsScene": scene_frame},

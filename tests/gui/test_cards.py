@@ -1,6 +1,7 @@
 """What cards and edges say, and where."""
 
 from itertools import combinations
+from unittest.mock import Mock
 
 import networkx as nx
 import numpy as np
@@ -8,9 +9,11 @@ import polars as pl
 import pytest
 
 import sapwood
+from sapwood.gui.canvas.cards import draw_card
 from sapwood.gui.canvas.layout import MARGIN, UNLIMITED, Folding, legible_depth
 from sapwood.gui.canvas.painting import fitted
 from sapwood.gui.canvas.scene import Scene
+from sapwood.gui.widgets.drawing.theme import LIGHT
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import name_leaf
 
@@ -123,3 +126,23 @@ def test_a_small_tree_grows_with_a_large_window(app):
     app.settle()
     canvas = app.window.canvas
     assert canvas.scene.layout.height * canvas.view.zoom > 0.65 * canvas.height()
+
+
+def test_a_label_across_its_edge_stands_on_an_outlined_tag():
+    graph = nx.balanced_tree(3, 1, nx.DiGraph)
+    for node in graph:
+        graph.nodes[node].update({"counts": [node, 3]} if node else {"feature": "F"})
+    scene = scene_of(sapwood.load(graph))
+    label = scene.parts(2)[-1]
+    surface = Mock()
+    draw_card(surface, scene, 2, 0, 0, LIGHT, False, False)
+    _, top, _, _, paper, _, outline, _ = surface.box.call_args.args
+    assert (top, paper) == (label.box.y, LIGHT.panel)
+    assert outline not in ("", LIGHT.panel, LIGHT.ground)
+
+
+def test_the_chart_says_one_thing_under_its_bars(app):
+    assert (
+        app.window.chart.footer.text()
+        == "Each segment of a bar is one split: click it to find it in the tree."
+    )
