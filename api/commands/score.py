@@ -15,7 +15,7 @@ from sapwood.commands.arguments import (
 from sapwood.commands.options import MODEL_FILE, attach_option, data_options, part_option, picture_options
 from sapwood.commands.results import aligned, check_output, write_result
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Scores, metric_text
-from sapwood.model.analyses.scoring.segments import Segments, stability_words
+from sapwood.model.analyses.scoring.segments import Segments
 from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import amount, counted, figure, percent
 from sapwood.model.model import Model
@@ -125,5 +125,5 @@ def _segment_lines(segments: Segments) -> list[str]:
                 parts.append(f"lift {each.lift[leaf]:.2f}")
             lines.append(f"  {table}: {', '.join(parts)}")
     return lines + [
-        f"PSI of {name}: {index:.3f}, {stability_words(index)}" for name, index in segments.psi.items()
+        f"PSI of {name}: {index:.3f}, {segments.stability[name]}" for name, index in segments.psi.items()
     ]

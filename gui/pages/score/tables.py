@@ -8,7 +8,7 @@ import numpy as np
 from sapwood.gui.widgets.drawing.text import BODY, width_of
 from sapwood.gui.widgets.grid import GridColumn
 from sapwood.model.analyses.scoring.score import METRIC_TITLES, Scores, metric_text
-from sapwood.model.analyses.scoring.segments import SegmentFigures, Segments, stability_words
+from sapwood.model.analyses.scoring.segments import SegmentFigures, Segments
 from sapwood.model.common.arrays import Array
 from sapwood.model.common.numerals import amount, brief, percent
 from sapwood.model.tables.dataset import Dataset
@@ -36,9 +36,9 @@ def score_columns(dataset: Dataset, scores: Scores | None, segments: Segments | 
     for key in next(iter(found.values()), ()):
         texts = [metric_text(key, found[name][key]) if name in found else "–" for name in tables]
         columns.append(_text_column(METRIC_TITLES[key], texts))
-    if psi := segments and segments.psi:
-        texts = [f"{psi[name]:.3f} {stability_words(psi[name])}" if name in psi else "–" for name in tables]
-        columns.append(_text_column("PSI", texts))
+    if segments and segments.psi:
+        words = {name: f"{index:.3f} {segments.stability[name]}" for name, index in segments.psi.items()}
+        columns.append(_text_column("PSI", [words.get(name, "–") for name in tables]))
     return columns
 
 

@@ -15,6 +15,7 @@ from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.wording import event_title
 
 _EMPTY_SEGMENT = 0.5  # rows, since a share of 0 has no logarithm
+_FALSE_ALARMS = 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,10 +39,17 @@ def stability_index(expected: SegmentFigures, found: SegmentFigures) -> float:
     return float(((a - e) * np.log(a / e)).sum())
 
 
-def stability_words(index: float) -> str:
-    """By the usual rule of thumb."""
+def _stability_words(expected: SegmentFigures, found: SegmentFigures) -> str:
+    """By the usual rule of thumb, which takes the noise of small tables for a shift."""
+    from scipy.special import chdtri
+
+    index = stability_index(expected, found)
     if index < 0.1:
         return "stable"
+    # Two samples of one population give an index of χ² (1/n + 1/m).
+    freedom = np.count_nonzero(expected.rows + found.rows) - 1
+    if index < chdtri(freedom, _FALSE_ALARMS) * (1 / expected.rows.sum() + 1 / found.rows.sum()):
+        return "within chance"
     return "some shift" if index < 0.25 else "large shift"
 
 
@@ -55,12 +63,15 @@ class Segments(Result):
         For each table, every leaf's `rows`, `share`, `events`, `rate` and `lift`.
     event_class : int or None
         The position of the class whose rate is given. None for numbers, whose `rate` is their mean.
+    stability : dict of str to str
+        What each `psi` means: stable, within chance, some shift or large shift.
     """
 
     ensemble: Ensemble
     tree: Tree
     tables: dict[str, SegmentFigures]
     event_class: int | None
+    stability: dict[str, str]
     notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
@@ -121,7 +132,9 @@ def segments_of(ensemble: Ensemble, tables: Mapping[str, Rows], event: int | Non
     if event is None and ensemble.classes:
         event = int(tree.predictions[0].argmin())
     figures = {name: _figures(tree, rows, event) for name, rows in tables.items()}
-    return Segments(ensemble, tree, figures, event)
+    first, *later = figures
+    stability = {name: _stability_words(figures[first], figures[name]) for name in later}
+    return Segments(ensemble, tree, figures, event, stability)
 
 
 def _figures(tree: Tree, rows: Rows, event: int | None) -> SegmentFigures:

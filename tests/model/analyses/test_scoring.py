@@ -129,3 +129,16 @@ def test_a_path_with_many_branches_counts_their_leaves():
 def test_the_folds_can_make_the_split_of_the_smallest_leaf(leaf_rows):
     table = pd.DataFrame({"x": [0] * 80 + [1] * 20, "y": [1] * 4 + [0] * 76 + [1] * 12 + [0] * 8})
     assert len(sapwood.fit(table, "y", heldout=0, leaf_rows=leaf_rows, prune=True).segments()) == 2
+
+
+@pytest.mark.parametrize(("copies", "words"), [(1, "within chance"), (10, "some shift")])
+def test_the_noise_of_a_small_table_is_no_shift(copies, words):
+    # PSI = 0.2 ln(7/3) = 0.169. Chance gives 3.84 (1/n + 1/m): 0.384 for 20 rows each, and 0.038 for 200.
+    def rows(low):
+        x = ([0] * low + [1] * (20 - low)) * copies
+        return {"x": x, "y": x}
+
+    model = sapwood.fit(pd.DataFrame(rows(10)), "y", heldout=0)
+    segments = model.attach(pd.DataFrame(rows(14))[["x"]], name="june").segments()
+    assert segments.psi["june"] == pytest.approx(0.2 * np.log(7 / 3))
+    assert segments.stability["june"] == words
