@@ -244,6 +244,8 @@ def fit(
     if criterion:
         refuse_if(why_not_criterion(ensemble, criterion))
     limits = GrowingLimits(branches=branches)
+    if len(main) <= SMALL_TABLE:  # a textbook's tree is grown to its end
+        limits = replace(limits, levels=SMALL_TABLE)
     if kind == "tree" and (grown or len(main) <= SMALL_TABLE):
         limits = replace(limits, leaf_rows=min(recipe.leaf_rows or 1, _MOST_SAVED_LEAF_ROWS))
     ensemble = replace(ensemble, criterion=criterion or ensemble.criterion, settings=Settings(growing=limits))

@@ -16,7 +16,6 @@ from sapwood.gui.widgets.drawing.text import BODY, SMALL, SMALL_BOLD, STRONG, el
 from sapwood.gui.widgets.drawing.theme import Theme, class_colour
 from sapwood.model.analyses.scoring.score import Score
 from sapwood.model.common.arrays import Floats, ratio
-from sapwood.model.common.labels import class_title
 from sapwood.model.common.numerals import amount, percent
 
 _BINS = 50
@@ -63,7 +62,7 @@ def _draw(
 ) -> None:
     assert score.event is not None
     order = (score.event, 1 - score.event)
-    names = [elide(class_title(score.classes[k]), SMALL, width / 3 - 80) for k in order]
+    names = [elide(score.class_titles[k], SMALL, width / 3 - 80) for k in order]
     axis = _axis(width)
     top, floor = 20, height - _MATRIX_HEIGHT - AXIS_HEIGHT
     middle = (top + floor) / 2

@@ -74,7 +74,7 @@ class SplitEditor(QWidget):
         self.setEnabled(split is not None)
         has_categories = isinstance(split, Categories)
         self._pages.setCurrentIndex(int(has_categories))
-        self.value.setVisible(not has_categories)
+        self.value.setVisible(isinstance(split, Threshold))
         self.branch.setVisible(has_categories)
         if splits and isinstance(split, Categories):
             self._show_categories(splits, split)
@@ -83,7 +83,8 @@ class SplitEditor(QWidget):
         else:
             self._subject.setText("")
             self.histogram.show_nothing("")
-        self._missing_row.setVisible(not (has_categories and self._lists_missing))
+        has_missing = bool(split and self._document.ensemble.had_missing)
+        self._missing_row.setVisible(has_missing and not (has_categories and self._lists_missing))
         if split:
             sides = {0: _LEFT, split.branch_count - 1: _APART if split.parts_missing else _RIGHT}
             self.missing.show_choice(sides.get(split.missing_branch))

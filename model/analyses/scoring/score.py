@@ -17,7 +17,7 @@ from sapwood.model.compute.prediction import why_not_predict, why_not_score
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.attachment import HELD_OUT
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.wording import event_title
+from sapwood.model.tree.wording import class_titles
 
 METRIC_TITLES = {
     "auc": "AUC",
@@ -66,7 +66,7 @@ class Score(Result):
     metrics: dict[str, float]
     classes: tuple[str, ...]
     event: int | None
-    event_title: str
+    class_titles: list[str]
     rankings: dict[str, Ranking]
     leading: Floats  # the confusion matrix of the classes that the model gives
     actual: Floats
@@ -78,6 +78,10 @@ class Score(Result):
     def names(self) -> tuple[str, ...]:
         """Of the metrics."""
         return tuple(self.metrics)
+
+    @property
+    def event_title(self) -> str:
+        return "" if self.event is None else self.class_titles[self.event]
 
     def headline(self) -> str:
         figures = (f"{METRIC_TITLES[key]} {metric_text(key, value)}" for key, value in self.metrics.items())
@@ -185,7 +189,7 @@ class Scoring(Analysis[Score]):
             metrics=metrics,
             classes=ensemble.classes,
             event=ensemble.event_class,
-            event_title=event_title(ensemble),
+            class_titles=class_titles(ensemble),
             rankings=rankings,
             leading=leading,
             cutoff=cutoff,
