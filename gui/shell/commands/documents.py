@@ -18,6 +18,7 @@ from sapwood.gui.widgets.file_dialogs import ask_open_path
 from sapwood.gui.widgets.settings import remembered_list, settings
 from sapwood.model.common.errors import NotAModel, PartNeeded
 from sapwood.model.common.progress import Progress
+from sapwood.model.compute.impurity import contributions
 from sapwood.model.loading import load
 from sapwood.model.model import Model
 from sapwood.model.tree.edits.structure import new_document
@@ -29,6 +30,13 @@ _KINDS = (
     "*.cbm *.bin *.xgb *.lgb *.dill MLmodel *.gz *.sav *.csv *.tsv *.xlsx *.parquet)"
 )
 _MOST_RECENT = 10
+
+
+def _with_contributions(model: Model) -> Model:
+    """Trees remember them, so a forest's first chart does not hold up the window."""
+    for tree in model.ensemble.trees:
+        contributions(tree, model.ensemble.criterion)
+    return model
 
 
 class Documents(QObject):
@@ -102,7 +110,7 @@ class Documents(QObject):
 
         def read(progress: Progress) -> Model | PartNeeded | None:
             try:
-                return load(path, progress, part=part)
+                return _with_contributions(load(path, progress, part=part))
             except PartNeeded as error:
                 return error
             except NotAModel:
