@@ -86,4 +86,5 @@ def show_refusal(error: SapwoodError) -> None:
     with suppress(SapwoodError):  # the refusal may be that no window can open
         shown = open_window(loading.opening_example())
         shown.banner.refuse(str(error))
+        prepare_when_idle(shown)
         wait_until_closed(shown)
