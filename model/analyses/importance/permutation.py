@@ -21,7 +21,7 @@ from sapwood.model.tree.ensemble import Ensemble
 REPEATS = 5
 Z_95 = 1.959964
 _LEAST_BLOCK_ROWS, _BLOCK_WALKS, _BLOCK_FIGURES = 128, 2048, 2**19
-_SWEPT_BLOCK_ROWS = 256
+_SWEPT_BLOCK_ROWS = 512
 _MOST_SWEPT_NODES = 255  # with twice as many, a tree is walked as soon
 
 
