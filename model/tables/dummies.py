@@ -27,7 +27,8 @@ _STAND_INS = ("", "missing", "unknown", "unk", "none", "na", "null", "other", "o
 _USUAL_CUTS = (0, 0.5, 1)  # where LightGBM, scikit-learn and XGBoost part 0 from 1
 _MOST_BARE_LEVELS = 1000
 _MOST_UNDERSCORES = 8
-_LEAST_SPLITS_APART = 5  # a flag that can go with other levels is hardly ever kept from them so often
+_RARE_LAST_SHARE = 0.01  # the last place is also that of a flag that was added
+_LEAST_MISSED = 5  # overlaps with other levels, of which a flag would hardly ever show none
 _RARE_SHARE, _FEW_ROWS = 0.05, 5  # a level may be absent by chance if it is rare, and few rows should have it
 
 
@@ -292,12 +293,13 @@ def _refuse_own_flags(
     is_seen_sorted, is_all_sorted = _is_sorted(seen), _is_sorted(levels)
     for dummy in absent:
         own = splits[dummy.position]
-        is_rare_between = is_all_sorted and dummy in levels[1:-1] and own.least_share < rare_share
+        most = min(rare_share, _RARE_LAST_SHARE) if dummy is levels[-1] else rare_share
+        is_rare_level = is_all_sorted and own.least_share < most
         if own.overlaps:
             doubt = "training rows had it together with another level"
         elif is_seen_sorted and not is_all_sorted and not _is_sorted([*seen, dummy]):
             doubt = "it is out of order among the levels"
-        elif own.apart < _LEAST_SPLITS_APART and not is_rare_between:
+        elif own.missed < _LEAST_MISSED and not is_rare_level:
             doubt = "the trees do not show that it is one"
         else:
             continue

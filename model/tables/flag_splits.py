@@ -1,5 +1,6 @@
 """What the trees show of whether a flag is one of a variable's dummies, of which a row has at most one."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from sapwood.model.tree.tree import Tree
 @dataclass
 class FlagSplits:
     overlaps: bool = False  # some training row had both the flag and another of the dummies
-    apart: int = 0  # splits on the flag below one on another dummy, or the reverse, where that one is 0
+    missed: float = 0.0  # how many splits would show that, were the flag independent of the others
     least_share: float = 0.0  # of the training rows, that had the flag
 
 
@@ -21,6 +22,9 @@ def flag_splits(
 ) -> dict[int, FlagSplits]:
     """For each of the `flags`, which are among the `dummies`. All are positions of features."""
     found = {flag: FlagSplits() for flag in flags}
+    uses: Counter[int] = Counter()
+    room: Counter[int] = Counter()  # splits where the dummy is 1
+    all_splits = 0
     for tree in trees:
         splits, ones = _splits_on(tree, dummies)
         features, ends = tree.feature[splits], tree.shape.end
@@ -30,7 +34,16 @@ def flag_splits(
             each.least_share = max(each.least_share, float(share))
             for above, below in ((own, ~own), (~own, own)):
                 each.overlaps |= _within(splits[below], ones[above], ends) > 0
-                each.apart += _within(splits[below], splits[above], ends)
+                nested = np.searchsorted(splits[below], ends[splits[above]])
+                nested -= np.searchsorted(splits[below], splits[above])
+                each.missed += float(nested @ ratio(tree.weight[ones[above]], tree.weight[splits[above]]))
+        all_splits += len(tree.shape.splits)
+        uses.update(features.tolist())
+        for dummy, size in zip(features.tolist(), (ends[ones] - ones).tolist(), strict=True):
+            room[dummy] += size // 2  # the splits of a binary subtree
+    for flag, each in found.items():
+        chances = uses[flag] * (room.total() - room[flag]) + room[flag] * (uses.total() - uses[flag])
+        each.missed = max(each.missed, chances / max(1, all_splits))
     return found
 
 

@@ -150,6 +150,17 @@ def test_a_flag_among_the_dummies_is_not_taken_for_an_absent_level(library, flag
     same(model, X, fitted.predict(D))
 
 
+@pytest.mark.parametrize("level", ["!first", "middle", "zzz"])
+def test_a_rare_level_may_be_absent_wherever_it_stands(level):
+    X, y = customers()
+    X.loc[0, "plan"] = level
+    y[0] = 100
+    D = pd.get_dummies(X, columns=VARIABLES)
+    fitted = xgboost.XGBRegressor(n_estimators=2, max_depth=1, n_jobs=1).fit(D, y)
+    assert f"plan_{level}" in fitted.get_booster().get_score()
+    same(sapwood.load(fitted), X[1:], fitted.predict(D[1:]))
+
+
 def test_tables_of_both_shapes_are_not_attached_together():
     fitted, X, D, y = fitted_on()
     for first, second in ((X, D), (D, X)):
