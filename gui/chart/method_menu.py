@@ -96,5 +96,5 @@ class MethodMenu(QMenu):
             for output, name in [(None, "All"), *enumerate(ensemble.output_names[:200])]:
                 self._add(menu, name, options.output == output, self._option(replace(options, output=output)))
         if self._measures.method != "permutation" and (options.merge_one_hot or one_hot_groups(ensemble)):
-            toggled = replace(options, merge_one_hot=not options.merge_one_hot)
-            self._add(self, "One bar for each one-hot variable", options.merge_one_hot, self._option(toggled))
+            toggle = partial(self._view_options.merge_one_hot, not options.merge_one_hot)
+            self._add(self, "One bar for each one-hot variable", options.merge_one_hot, toggle)

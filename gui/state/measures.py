@@ -13,6 +13,7 @@ from sapwood.gui.state.view_options import Sampling, ViewOptions
 from sapwood.model.analyses.importance.attribution import Attribution, Options, has_class_trees
 from sapwood.model.analyses.importance.measures import measure_named
 from sapwood.model.analyses.importance.methods import METHODS, default_method
+from sapwood.model.analyses.importance.one_hot import one_hot_groups
 from sapwood.model.analyses.importance.result import Importance
 from sapwood.model.common.arrays import Mask
 from sapwood.model.common.notices import Sampled
@@ -153,7 +154,11 @@ class Measures(QObject):
         else:
             method = default_method(model.ensemble)
         self._method = method
-        self._options = choice.options if self.shows_one_output else replace(choice.options, output=None)
+        merge = choice.merge_one_hot
+        if merge is None:
+            merge = bool(model.ensemble.inputs and one_hot_groups(model.ensemble))
+        output = choice.options.output if self.shows_one_output else None
+        self._options = replace(choice.options, output=output, merge_one_hot=merge)
         if METHODS[method].needs_rows:
             keywords = _keywords(method, self._options, choice.sampling)
             self._live.get(

@@ -29,6 +29,7 @@ class MeasureChoice:
     method: str | None = None
     options: Options = Options()
     sampling: Sampling = Sampling()
+    merge_one_hot: bool | None = None  # in place of that in `options`; None leaves it to the model
 
 
 def opening_settings(ensemble: Ensemble) -> Settings:
@@ -64,8 +65,8 @@ class ViewOptions(QObject):
         if self._for_practice:
             return replace(self._for_practice, sampling=self.sampling)
         chart = self._settings.chart
-        options = Options(self._settings.convention, chart.output, chart.merge_one_hot)
-        return MeasureChoice(chart.method, options, self.sampling)
+        options = Options(self._settings.convention, chart.output)
+        return MeasureChoice(chart.method, options, self.sampling, chart.merge_one_hot)
 
     @property
     def sampling(self) -> Sampling:
@@ -114,9 +115,7 @@ class ViewOptions(QObject):
         if method == self._own_method:  # so that going back to it leaves nothing to save
             method = None
         self._for_practice = None
-        chart = replace(
-            self._settings.chart, method=method, output=options.output, merge_one_hot=options.merge_one_hot
-        )
+        chart = replace(self._settings.chart, method=method, output=options.output)
         self.change(replace(self._settings, convention=options.convention, chart=chart))
 
     def set_sampling(self, sampling: Sampling) -> None:
@@ -127,6 +126,9 @@ class ViewOptions(QObject):
             all_rows=sampling.all_rows,
         )
         self.change(replace(self._settings, chart=chart))
+
+    def merge_one_hot(self, merge: bool) -> None:
+        self.change(replace(self._settings, chart=replace(self._settings.chart, merge_one_hot=merge)))
 
     def show_raw(self, raw: bool) -> None:
         self.change(replace(self._settings, chart=replace(self._settings.chart, shows_raw=raw)))

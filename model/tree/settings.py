@@ -12,7 +12,7 @@ class ChartSettings:
     method: str | None = None  # None is the model's own
     shows_raw: bool = False
     output: int | None = None
-    merge_one_hot: bool = False
+    merge_one_hot: bool | None = None  # None merges those that are known to come from one column
     metric: str | None = None
     by_group: bool = False
     all_rows: bool = False

@@ -87,11 +87,12 @@ def test_early_stopping_is_applied_and_saved(start, tmp_path):
 
 def test_one_hot_columns_become_one_bar(start):
     app = start(CORPUS / "sk_pipeline" / "model.joblib")
-    app.choose_method("One bar for each one-hot variable")
     library = expected("sk_pipeline")["importance"]["mdi"]
     assert app.shares["plan"] == pytest.approx(
         sum(value for name, value in library.items() if "plan" in name)
     )
+    app.choose_method("One bar for each one-hot variable")
+    assert app.shares == pytest.approx(library)
 
 
 @pytest.mark.parametrize(

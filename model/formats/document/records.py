@@ -340,7 +340,7 @@ class ChartRecord(_Record, frozen=True):
     method: str | None = None
     raw: bool = False
     output: Annotated[int, Meta(ge=0)] | None = None
-    merge_one_hot: bool = False
+    merge_one_hot: bool | None = None
     metric: str | None = None
     by_group: bool = False
     all_rows: bool = False
