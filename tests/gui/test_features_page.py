@@ -112,6 +112,13 @@ def test_a_second_model_is_compared_on_the_same_rows(shop, forest, tmp_path):
     assert (shop.selection.page, shop.selection.row) == (Page.ROWS, furthest)
 
 
+def test_a_comparison_waits_for_what_its_report_needs(shop, monkeypatch):
+    monkeypatch.setattr("sapwood.gui.pages.features.findings.Findings.is_running", True)
+    shop.do("page_rows")
+    shop.do("page_features")
+    assert not shop.widget("Compare with").isEnabled()
+
+
 def test_a_file_that_is_no_model_is_refused_in_place(shop, tmp_path):
     (tmp_path / "empty.joblib").write_bytes(b"")
     shop.answers["path"].append(tmp_path / "empty.joblib")

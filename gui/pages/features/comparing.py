@@ -1,5 +1,6 @@
 """The open model beside a second one, on the same rows."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -48,7 +49,7 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _disagreement_columns(found: Disagreements) -> list[GridColumn]:
+def _disagreement_columns(found: Disagreements, targets: Sequence[str]) -> list[GridColumn]:
     worded = percent if found.is_probability else brief
     columns = [GridColumn("Row", lambda k: f"{found.numbers[k]:,}", 56, True, lambda: found.numbers)]
     if len(set(found.outputs)) > 1 or (found.is_probability and not found.event):
@@ -58,8 +59,8 @@ def _disagreement_columns(found: Disagreements) -> list[GridColumn]:
         GridColumn("B", lambda k: worded(found.second[k]), 66, True, lambda: found.second),
         GridColumn("Actual", lambda k: _text(found.actual[k]), 66, True),
     ]
-    for name, cells in list(found.cells.items())[:_MOST_CELLS]:
-        columns.append(GridColumn(name, [_text(cell) for cell in cells].__getitem__, 110))
+    for name in [name for name in found.cells if name not in targets][:_MOST_CELLS]:
+        columns.append(GridColumn(name, list(map(_text, found.cells[name])).__getitem__, 90, True))
     return columns
 
 
@@ -164,7 +165,7 @@ class CompareView(LivePanel):
             keys = partial(np.array, [-(each.ranks[side] or np.inf) for each in found.features])
             columns.append(GridColumn(f"Rank in {letter}", ranks.__getitem__, 76, keys=keys))
             colour = partial(self._verdict_colour, found, side)
-            columns.append(GridColumn(f"Verdict in {letter}", labels.__getitem__, 104, colour=colour))
+            columns.append(GridColumn(f"Verdict in {letter}", labels.__getitem__, 112, colour=colour))
         largest = max(effect.size for each in found.dependences for effect in each.effects.values())
         self.table.drawn = {len(columns): partial(self._draw_effects, found, largest)}
         self.table.fill(
@@ -174,7 +175,10 @@ class CompareView(LivePanel):
         gap = f"{100 * apart.mean_gap:.1f} points" if apart.is_probability else brief(apart.mean_gap)
         subject = f" on the probability of {apart.event}" if apart.event else ""
         self._apart.setText(f"Furthest apart{subject}; the mean gap is {gap}")
-        self.rows.fill(_disagreement_columns(apart), len(apart.positions))
+        attachment = self._document.ensemble.attachment
+        self.rows.fill(
+            _disagreement_columns(apart, attachment.targets if attachment else ()), len(apart.positions)
+        )
 
     def _colour(self, side: int) -> str:
         theme = self.table.theme

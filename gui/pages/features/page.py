@@ -25,6 +25,7 @@ from sapwood.model.analyses.importance.shap import ShapValues
 from sapwood.model.analyses.refit import why_not_refit
 from sapwood.model.common.progress import Progress, part
 
+_WAITS = "The page is still being worked out."
 _MODELS = "Models (*.sapwood *.joblib *.pkl *.pickle *.skops *.json *.ubj *.txt *.model *.cbm *.gz *.sav)"
 
 
@@ -89,12 +90,12 @@ class FeaturesPage(QWidget):
         why_not = "" if model.judging_table() else "This needs held-out rows with their target."
         if findings.must_ask:
             why_not = "First say whether the rows were held out."
+        elif findings.is_running:  # leaving the list would stop what the comparison's report needs
+            why_not = _WAITS
         allow(self._compare, why_not, "Put a second model beside this one, on the same rows")
         for each in self._reports:
             waits = findings.is_running or findings.overview is None
-            allow(
-                each, "The page is still being worked out." if waits else "", "All of this, without your rows"
-            )
+            allow(each, _WAITS if waits else "", "All of this, without your rows")
         self._beeswarm.setVisible(not ShapValues.why_not(ensemble))
         allow(self._beeswarm, model.why_not(ShapValues))
         allow(self._groups, model.why_not(RelatedColumns), "The columns that are shuffled together")
