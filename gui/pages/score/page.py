@@ -102,6 +102,7 @@ class ScorePage(LivePanel):
         self.tabs.setAccessibleName("Kind of chart")
         for title in _TABS.values():
             self.tabs.addTab(title)
+        self.tabs.hide()  # until it is known which apply
         self.tabs.currentChanged.connect(self.follow)
         self.chart = FigureView(workspace, "score_chart", "Chart of the scores")
         self.segments = SegmentTable(workspace)
@@ -227,7 +228,7 @@ class ScorePage(LivePanel):
                 if self.tabs.isTabVisible(position) != (name in plots):
                     self.tabs.setTabVisible(position, name in plots)
             self.tabs.blockSignals(False)
-        self.tabs.setVisible(bool(plots) or self.tabs.isVisible())
+        self.tabs.setVisible(bool(plots and is_complete) or self.tabs.isVisible())
         self.chart.show_plot(plots.get(names[self.tabs.currentIndex()]), self._scores.note)
 
     def _show_segments(self, table: str, segments: Segments | None) -> None:
