@@ -49,7 +49,7 @@ class Typesetting(QObject):
         if not self._is_loaded:
             if not self._jobs.is_running(_JOB):
                 self._jobs.start(_JOB, "", lambda _: typesetter(), self._loaded, behind_dialogs=True)
-            self._timer.start(20)
+            self._timer.start(4)
             return
         deadline = time.perf_counter() + _SLICE
         while self._wanted and time.perf_counter() < deadline:
