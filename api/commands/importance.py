@@ -72,6 +72,7 @@ def run(arguments: Namespace) -> None:
             **measuring(arguments),
             progress=progress,
         )
+    shown = result.by_column if result.merged else result  # sums over splits stay the library's own
     if arguments.output and suffix_of(arguments) == "csv":
         write_file(arguments.output, csv_bytes(result.table()))
     elif arguments.output:
@@ -79,7 +80,7 @@ def run(arguments: Namespace) -> None:
         from sapwood.gui.plots.bar_picture import importance_picture
         from sapwood.gui.plots.bars import Bars
 
-        export_picture(importance_picture(Bars(result), model.ensemble.title, arguments.top), arguments)
+        export_picture(importance_picture(Bars(shown), model.ensemble.title, arguments.top), arguments)
     if arguments.json:
         print(
             json.dumps(
@@ -87,7 +88,7 @@ def run(arguments: Namespace) -> None:
             )
         )
     if not arguments.json and not arguments.output:
-        print(printable(_importance_table(result)))
+        print(printable(_importance_table(shown)))
         return
     print_cautions(result.notes)
 

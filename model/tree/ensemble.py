@@ -169,9 +169,18 @@ class Ensemble:
             return affirms.index(True)
         first = self.trees[0]
         if self.boosted and not first.statistics.has_counts:  # its start value is the second's log odds
-            return 0 if self.link == "logistic" and self.start[0] > 0 else 1
+            return 0 if self.link == "logistic" and self._favours_second_class else 1
         shares = first.predictions[0]
         return 0 if len(shares) == 2 and shares[0] < shares[1] else 1
+
+    @property
+    def _favours_second_class(self) -> bool:
+        if self.start[0] or not (self.origin and self.origin.library == "LightGBM"):
+            return bool(self.start[0] > 0)
+        # LightGBM adds its start value to the first tree, whose own mean is near 0.
+        first = self.trees[0]
+        weights, outputs = first.weight[first.shape.leaves], first.predictions[first.shape.leaves, 0]
+        return bool(weights @ outputs > 0.1 * weights.sum())
 
     @property
     def statistics(self) -> Statistics:

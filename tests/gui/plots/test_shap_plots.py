@@ -1,3 +1,4 @@
+import lightgbm
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,6 +12,7 @@ from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from sklearn.tree import DecisionTreeRegressor
 
 import sapwood
+from sapwood.cli import main
 from sapwood.gui.plots.catalogue import kinds_of, plot_of
 
 
@@ -169,3 +171,22 @@ def test_a_profile_speaks_of_the_class_that_its_column_moves(rows):
     y = np.where(X.age < 40, 0, 1 + (X.noise > 0.7))
     model = sapwood.load(xgboost.XGBClassifier(n_estimators=3, n_jobs=1).fit(X, y))
     assert model.profile("noise", X).shap.subject in ("class 1", "class 2")
+
+
+@pytest.mark.parametrize(("rare", "common"), [("ill", "well"), ("well", "ill")])
+def test_lightgbm_speaks_of_the_rarer_class(rows, rare, common):
+    X = rows[0][["age", "noise"]]
+    booster = lightgbm.LGBMClassifier(n_estimators=2, n_jobs=1, verbose=-1)
+    assert sapwood.load(booster.fit(X, np.where(X.age > 65, rare, common))).shap(X).subject == rare
+
+
+def test_the_command_line_lists_mean_shap_by_column(fitted, tmp_path, capsys):
+    model, X, _ = fitted
+    model.save(tmp_path / "m.sapwood")
+    X.to_csv(tmp_path / "t.csv", index=False)
+    main(["importance", str(tmp_path / "m.sapwood"), "--method", "shap", "--data", str(tmp_path / "t.csv")])
+    assert {line.split()[-1] for line in capsys.readouterr().out.splitlines()[2:5]} == {
+        "plan",
+        "age",
+        "noise",
+    }
