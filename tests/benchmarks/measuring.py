@@ -17,7 +17,8 @@ def measured(work, repeats=3):
         while not running.wait(0.005):
             peak = max(peak, process.memory_info().rss)
 
-    watcher, times = threading.Thread(target=watch), []
+    watcher = threading.Thread(target=watch, daemon=True)  # or a job that fails would hang the run
+    times = []
     watcher.start()
     while len(times) < repeats and sum(times) < 5:
         start = time.perf_counter()

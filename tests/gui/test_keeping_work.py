@@ -53,7 +53,7 @@ def contested(start, tmp_path):
 def slow_open(app, monkeypatch):
     """Starts to open a file. Calling the result lets the reading end, and runs the window for a while."""
     gate = threading.Event()
-    monkeypatch.setattr(documents, "load", lambda path, _: gate.wait(20) and sapwood.load(path))
+    monkeypatch.setattr(documents, "load", lambda path, *_, **__: gate.wait(20) and sapwood.load(path))
     app.window.documents.open_path(example_path("one-split"))
 
     def finish():

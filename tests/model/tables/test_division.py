@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeRegressor
@@ -113,7 +114,7 @@ def test_training_rows_are_left_out_of_a_held_out_file(seed, suffix, tmp_path):
     if suffix == "csv":
         other.to_csv(path, index=False, sep=";", decimal=",", float_format="%.8f")
     elif suffix == "parquet":
-        other.astype({"n1": "float32"}).to_parquet(path, index=False)
+        pl.DataFrame(other.to_dict("list")).cast({"n1": pl.Float32}).write_parquet(path)
     else:
         other.to_excel(path, index=False)
     model = sapwood.fit(tmp_path / "training.csv", "y", heldout=path)
