@@ -188,7 +188,8 @@ class Texts:
             return _text("samples", counted(weight, "row"))
         rows = self.tree.rows.item(node)
         if self._weight_name == "weight" and not math.isnan(rows):
-            return _text("samples", counted(rows, "row"))
+            # The rate or mean beside it is then not that of the plain rows.
+            return _text("samples", counted(rows, "weighted row"), counted(rows, "wtd. row"))
         return _text("samples", f"{self._weight_name} {amount(weight)}")
 
     def _counts(self, node: int) -> tuple[Text, ...]:

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.tree import DecisionTreeClassifier
 
 import sapwood
 from sapwood.gui.canvas.cards import draw_card
@@ -146,3 +147,11 @@ def test_the_chart_says_one_thing_under_its_bars(app):
         app.window.chart.footer.text()
         == "Each segment of a bar is one split: click it to find it in the tree."
     )
+
+
+def test_a_card_says_when_its_rate_is_by_weight():
+    X, y = np.arange(100.0)[:, None], ["bad"] * 10 + ["good"] * 90
+    fitted_tree = DecisionTreeClassifier(class_weight="balanced").fit(X, y)
+    root = said(scene_of(sapwood.load(fitted_tree).with_event("bad")), 0)
+    assert root["rate"] == "50% bad"
+    assert root["samples"] in ("100 weighted rows", "100 wtd. rows")  # whichever the font leaves room for

@@ -124,7 +124,8 @@ def rules_of(ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> Rules:
         figures.append(LeafFigure("right", "Right", right, percent))
     if _has_event(ensemble):
         rate = np.where(tree.weight[leaves] > 0, tree.predictions[leaves, ensemble.event_class], np.nan)
-        figures.append(LeafFigure("rate", "Event rate", rate, percent))
+        title = "Weighted rate" if size == "weight" else "Event rate"
+        figures.append(LeafFigure("rate", title, rate, percent))
     if dataset and dataset.heldout and ensemble.targets == 1 and not ensemble.boosted:
         figures += _held_out_figures(ensemble, tree, dataset.heldout)
     return Rules(ensemble, tree, tuple(figures), ensemble.notices)
