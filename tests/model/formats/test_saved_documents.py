@@ -16,6 +16,7 @@ BY_HAND = {
     "arrival-weight": ("X2", 0.12),
     "variance": ("X", 4),
     "twin": ("area_sqft", 0),
+    "many-branches": ("plan", 0.125),  # Gini 0.375 at the root; 0, 0.5 and 0.5 in branches of 4, 2 and 2
 }
 
 
@@ -39,3 +40,10 @@ def test_a_saved_document_opens_whole(path):
         np.testing.assert_allclose(
             model.predict_raw(CORPUS / path.stem / "data.csv"), want, rtol=2e-6, atol=1e-9
         )
+
+
+def test_names_a_cutoff_and_kept_rows_open_with_their_document():
+    model = sapwood.load(FOLDER / "2" / "many-branches.sapwood").with_attached_rows()
+    assert len(model.dataset.training) == 8
+    assert model.rules().names == ("Loyal", "Leaf 2", "Leaf 3")
+    assert [model.rules().prediction(leaf) for leaf in range(3)] == ["no", "yes", "yes"]  # 50% is above 40%
