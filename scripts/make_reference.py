@@ -18,8 +18,8 @@ METHODS = {
     "One tree": "rules graph pruning_path pruned",
     "Attached rows": "attach table_names using detach with_changed_table",
     "Names and changes": (
-        "feature_names input_names classes with_classes with_class_name with_event with_leaf_name "
-        "with_columns with_transformed_rows stopped_early save"
+        "feature_names input_names classes with_classes with_class_name with_event with_cutoff "
+        "with_leaf_name with_columns with_transformed_rows stopped_early save"
     ),
 }
 
