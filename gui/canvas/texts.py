@@ -18,7 +18,14 @@ from sapwood.model.compute.impurity import arrival_weights, impurities
 from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.questions import subject_of
-from sapwood.model.tree.wording import class_titles, outputs_text, prediction_text, rate_words, weight_name
+from sapwood.model.tree.wording import (
+    class_titles,
+    is_reweighted,
+    outputs_text,
+    prediction_text,
+    rate_words,
+    weight_name,
+)
 
 Answer = Literal["impurity", "arrival", "contribution", "prediction"]
 _SCORE_WORDS = {"gain": "gain", "total_gain": "gain", "cover": "cover", "total_cover": "cover"}
@@ -188,8 +195,9 @@ class Texts:
             return _text("samples", counted(weight, "row"))
         rows = self.tree.rows.item(node)
         if self._weight_name == "weight" and not math.isnan(rows):
-            # The rate or mean beside it is then not that of the plain rows.
-            return _text("samples", counted(rows, "weighted row"), counted(rows, "wtd. row"))
+            if is_reweighted(self.ensemble, self.tree):
+                return _text("samples", counted(rows, "weighted row"), counted(rows, "wtd. row"))
+            return _text("samples", counted(rows, "row"))
         return _text("samples", f"{self._weight_name} {amount(weight)}")
 
     def _counts(self, node: int) -> tuple[Text, ...]:

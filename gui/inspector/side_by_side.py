@@ -23,7 +23,7 @@ from sapwood.model.compute.impurity import contributions
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
-from sapwood.model.tree.wording import class_titles, weight_name
+from sapwood.model.tree.wording import class_titles, is_reweighted
 
 _LINE, _MOST_CLASSES = 19, 4
 
@@ -49,7 +49,7 @@ def comparison(
         return name, training, words(seen) if seen.weight[node] else "–"
 
     lines = [
-        ("By weight" if weight_name(ensemble, tree) == "weight" else "", "Training", "Held out"),
+        ("By weight" if is_reweighted(ensemble, tree) else "", "Training", "Held out"),
         (
             "Rows",
             "–" if np.isnan(tree.rows[node]) else amount(tree.rows[node]),

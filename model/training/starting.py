@@ -147,7 +147,7 @@ def start_tree(
         division=Division() if attachment.share else None,
     )
     blank = new_document(Statistics.of_rows(classes))
-    title = f"{target.name} in {table.name}"
+    title = f"{target.name} in {table.name}" if table.source.path else target.name
     ensemble = replace(
         blank,
         features=features,

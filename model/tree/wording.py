@@ -88,3 +88,12 @@ def weight_name(ensemble: Ensemble, tree: Tree) -> str:
         return "cover"
     differs = tree.remember("weighted", lambda: bool((np.abs(tree.rows - tree.weight) > 1e-9).any()))
     return "weight" if differs else "samples"
+
+
+def is_reweighted(ensemble: Ensemble, tree: Tree) -> bool:
+    """Whether rates and means are not those of the plain rows. A forest's bootstrap only repeats rows."""
+    if weight_name(ensemble, tree) != "weight":
+        return False
+    if len(ensemble.trees) == 1 or (ensemble.origin and ensemble.origin.class_weights):
+        return True
+    return tree.remember("fractional", lambda: bool((tree.weight != np.round(tree.weight)).any()))

@@ -7,6 +7,7 @@ import networkx as nx
 import numpy as np
 import polars as pl
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.tree import DecisionTreeClassifier
 
 import sapwood
@@ -155,3 +156,12 @@ def test_a_card_says_when_its_rate_is_by_weight():
     root = said(scene_of(sapwood.load(fitted_tree).with_event("bad")), 0)
     assert root["rate"] == "50% bad"
     assert root["samples"] in ("100 weighted rows", "100 wtd. rows")  # whichever the font leaves room for
+
+
+@pytest.mark.parametrize("class_weight", [None, "balanced"])
+def test_a_bootstrap_alone_is_not_called_weighting(class_weight):
+    X, y = np.arange(100.0)[:, None], ["bad"] * 10 + ["good"] * 90
+    forest = RandomForestClassifier(3, class_weight=class_weight, random_state=0).fit(X, y)
+    rows = forest.estimators_[0].tree_.n_node_samples[0]
+    size = said(scene_of(sapwood.load(forest)), 0)["samples"]
+    assert (size == f"{rows} rows") == (class_weight is None)

@@ -19,6 +19,7 @@ from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.wording import (
+    is_reweighted,
     node_outputs,
     prediction_text,
     predicts_classes,
@@ -124,7 +125,7 @@ def rules_of(ensemble: Ensemble, tree: Tree, dataset: Dataset | None) -> Rules:
         figures.append(LeafFigure("right", "Right", right, percent))
     if _has_event(ensemble):
         rate = np.where(tree.weight[leaves] > 0, tree.predictions[leaves, ensemble.event_class], np.nan)
-        title = "Weighted rate" if size == "weight" else "Event rate"
+        title = "Weighted rate" if is_reweighted(ensemble, tree) else "Event rate"
         figures.append(LeafFigure("rate", title, rate, percent))
     if dataset and dataset.heldout and ensemble.targets == 1 and not ensemble.boosted:
         figures += _held_out_figures(ensemble, tree, dataset.heldout)
