@@ -1,8 +1,11 @@
 """Starting Qt. Qt aborts the process when it lacks a library or a display, so both are checked first."""
 
+import builtins
 import ctypes
 import os
 import sys
+from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,6 +23,17 @@ _WINDOW_PACKAGES = (
 
 def _lacking(cause: object, packages: str) -> SapwoodError:
     return SapwoodError(f"Qt cannot start: {cause}.\nOn Debian or Ubuntu, run: sudo apt install {packages}")
+
+
+def import_qt_without_its_hook() -> None:
+    """PySide reads the source of every module that is imported after it, in search of `__feature__`.
+
+    That makes imports a third slower. A user's script may rely on it, so only the command does without.
+    """
+    plain_import = builtins.__import__
+    with suppress(ImportError):  # `application` names what is lacking
+        import_module("PySide6.QtCore")
+    builtins.__import__ = plain_import
 
 
 def application(needs_display: bool) -> "QApplication":

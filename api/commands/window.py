@@ -22,6 +22,7 @@ from sapwood.model import loading
 from sapwood.model.common.errors import NotAModel, PartNeeded, SapwoodError
 from sapwood.model.common.progress import Progress
 from sapwood.model.model import Model
+from sapwood.qt_setup import import_qt_without_its_hook
 from sapwood.viewer import open_window, prepare_when_idle, save_screenshot, wait_until_closed
 
 _QUICK_BYTES = 2_000_000
@@ -52,6 +53,7 @@ def run(arguments: Namespace) -> None:
         except NotAModel:
             if path.suffix.lower() not in _TABLE_SUFFIXES:
                 raise
+    import_qt_without_its_hook()
     shown = open_window(model or loading.opening_example(), not screenshot)
 
     def match(opened: Model, progress: Progress) -> Model:
@@ -75,7 +77,10 @@ def run(arguments: Namespace) -> None:
     elif path or arguments.data:
         shown.data.preview(path or arguments.data, reading_of(arguments), (arguments.target or [""])[0])
     if screenshot:
-        save_screenshot(shown, screenshot)
+        try:
+            save_screenshot(shown, screenshot)
+        finally:
+            shown.hide()  # a script that called `main` goes on running
     else:
         prepare_when_idle(shown)
         wait_until_closed(shown)

@@ -68,6 +68,7 @@ def test_commands_work_without_streams(monkeypatch, tmp_path, qapp):
     assert main(["importance", MODEL]) == 0
     assert main([MODEL, "--screenshot", str(tmp_path / "window.png")]) == 0
     assert not QImage(str(tmp_path / "window.png")).isNull()
+    assert not [each for each in qapp.topLevelWidgets() if each.isVisible()]
 
 
 def test_without_streams_a_refusal_is_shown_in_the_window(monkeypatch, tmp_path, refusals):

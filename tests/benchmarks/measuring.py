@@ -35,8 +35,10 @@ class Stage:
     def __init__(self, source, *rows):
         import sapwood
         from sapwood.cli import collect_less
+        from sapwood.qt_setup import import_qt_without_its_hook
 
         collect_less()  # as the command does
+        import_qt_without_its_hook()
         self.window = sapwood.show(source, *rows, block=False)
         self.workspace = self.window.workspace
         self.run(lambda: None)
