@@ -110,11 +110,12 @@ def prepare_when_idle(window: "Window") -> None:
     from PySide6.QtCore import QTimer
     from PySide6.QtGui import QGuiApplication
 
-    def load_graphs() -> None:
-        window.workspace.jobs.start("graphs", "", lambda _: import_module("networkx"), behind_dialogs=True)
+    def load_library(name: str) -> None:
+        window.workspace.jobs.start(name, "", lambda _: import_module(name), behind_dialogs=True)
 
-    steps: list[Callable[[], object]] = [load_graphs]
+    steps: list[Callable[[], object]] = [partial(load_library, "networkx")]
     steps += [partial(import_module, each) for each in _LATER_PARTS]
+    steps.append(partial(load_library, "matplotlib.figure"))
     if QGuiApplication.platformName() != "offscreen":  # where nobody is waiting
         steps.insert(0, warm_kernels)
 
