@@ -19,6 +19,7 @@ _ROUNDING = 1e-11  # of the largest value: what summing in another order can cha
 _SLIGHT_SHARE = 0.02  # of the spread of the predictions: a range below this is flat
 _WIGGLE = 0.25  # of the range: how far a curve may go back and still have a direction
 _STEADY = 0.05  # the same, for a direction that needs no "mostly"
+_TREND = 0.8  # the correlation with the order of its points from which a jagged curve still has a direction
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +110,11 @@ class Effect:
             return "falls"
         if _setback_around_top(curve) <= allowed:
             return "peak"
-        return "dip" if _setback_around_top(-curve) <= allowed else "irregular"
+        if _setback_around_top(-curve) <= allowed:
+            return "dip"
+        if _climbs_jaggedly(curve):
+            return "rises"
+        return "falls" if _climbs_jaggedly(-curve) else "irregular"
 
     @cached_property
     def sentence(self) -> str:
@@ -186,6 +191,12 @@ def _places(size: float, units: int) -> int:
 def _setback(curve: Floats) -> float:
     """The furthest that it falls below an earlier value."""
     return float((np.maximum.accumulate(curve) - curve).max())
+
+
+def _climbs_jaggedly(curve: Floats) -> bool:
+    """As an overfitted model's curve does. The ends must agree, since the sentence quotes them."""
+    ends_far_higher = curve[-1] - curve[0] >= np.ptp(curve) / 2
+    return bool(ends_far_higher and np.corrcoef(np.arange(len(curve)), curve)[0, 1] >= _TREND)
 
 
 def _setback_around_top(curve: Floats) -> float:

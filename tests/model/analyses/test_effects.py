@@ -164,6 +164,9 @@ def effect(values, grid=None, missing=None, probability=True):
     )
 
 
+JAGGED = [0.1, 0.2, 0.15, 0.45, 0.25, 0.4, 0.35, 0.5]  # correlation with position: 2.05 / √(42 · 0.15) = 0.82
+
+
 @pytest.mark.parametrize(
     ("found", "sentence"),
     [
@@ -172,6 +175,8 @@ def effect(values, grid=None, missing=None, probability=True):
         (effect([0.1, 0.5, 0.2]), "Churn is highest where x is 2 (50%), against 10% at 1 and 20% at 3."),
         (effect([0.5, 0.1, 0.4]), "Churn is lowest where x is 2 (10%), against 50% at 1 and 40% at 3."),
         (effect([0.1, 0.5, 0.1, 0.4]), "Churn goes up and down with x, between 10% at 1 and 50% at 2."),
+        (effect(JAGGED), "Churn mostly rises as x grows, from 10% at 1 to 50% at 8."),
+        (effect(JAGGED[::-1]), "Churn mostly falls as x grows, from 50% at 1 to 10% at 8."),
         (effect([0.3, 0.3]), "Churn stays at 30% on average, whatever x is."),
         (effect([0.3, 0.302]), "Churn hardly changes with x on average: it stays between 30% and 30.2%."),
         (
