@@ -29,6 +29,8 @@ class FigureView(QWidget):
         self.plot: Plot | None = None
         self.image: QImage | None = None
         self._notice = ""
+        self._jobs = workspace.jobs
+        self._has_drawn = False
         self._drawn: Live[QImage] = Live(
             workspace.document, workspace.jobs, "Drawing", self._draw, quiet=True
         )
@@ -53,6 +55,9 @@ class FigureView(QWidget):
         if self.plot is None or not self.isVisible():
             self._drawn.pause()
         else:
+            if not self._has_drawn:
+                self._has_drawn = True
+                self._jobs.give_way()
             asked = (
                 self.plot,
                 self._view_options.theme,

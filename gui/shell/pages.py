@@ -73,6 +73,7 @@ class Pages(QStackedWidget):
         super().__init__()
         self._selection = workspace.selection
         self._view_options = workspace.view_options
+        self._jobs = workspace.jobs
         self._kinds = {kind.page: kind(workspace) for kind in PAGES}
         self._built: dict[Page, QWidget] = {}
         self._document = workspace.document
@@ -87,6 +88,8 @@ class Pages(QStackedWidget):
         if page not in self._built:
             self._built[page] = self._kinds[page].build()
             self.addWidget(self._built[page])
+            if page is not Page.TREE:  # which is built before the window shows
+                self._jobs.give_way()
         return self._built[page]
 
     def with_chart(self) -> HasChart | None:

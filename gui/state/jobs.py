@@ -6,6 +6,7 @@ change under it.
 
 import sys
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
@@ -20,6 +21,7 @@ from sapwood.model.common.progress import Progress
 Result = TypeVar("Result")
 _USUAL_SWITCH = sys.getswitchinterval()
 _QUICK_SWITCH = 0.0001
+_FIRST_PAINT = 0.08  # seconds
 
 
 @dataclass(eq=False)
@@ -41,7 +43,8 @@ class Job:
         if self.cancelled:
             raise Cancelled
 
-    def run(self) -> None:
+    def run(self, not_before: float) -> None:
+        time.sleep(max(0, not_before - time.monotonic()))
         try:
             self.result = self.work(self.report)
         except Exception as error:
@@ -59,6 +62,7 @@ class Jobs(QObject):
         self._window = parent
         self._running: dict[str, Job] = {}
         self._waited_in_vain = False  # since the window last ran: a page's many waits would add up
+        self._not_before = 0.0
         self._timer = QTimer(self, interval=15)
         self._timer.timeout.connect(self._collect)
 
@@ -99,7 +103,7 @@ class Jobs(QObject):
         self.cancel(key)
         dialogs = None if behind_dialogs else dialogs_over(self._window)
         job = self._running[key] = Job(label, work, done, failed, writes, dialogs)
-        threading.Thread(target=job.run, name=f"sapwood {key}").start()
+        threading.Thread(target=job.run, args=(self._not_before,), name=f"sapwood {key}").start()
         self._timer.start()
         # Painting gives up the interpreter's lock many times, and would wait this long for it each time.
         sys.setswitchinterval(_QUICK_SWITCH)
@@ -108,6 +112,10 @@ class Jobs(QObject):
                 self._deliver(key, job)
             else:
                 self._waited_in_vain = True
+
+    def give_way(self) -> None:
+        """Hold new work back for a moment. A first paint that shares the interpreter takes thrice as long."""
+        self._not_before = time.monotonic() + _FIRST_PAINT
 
     def cancel(self, key: str) -> None:
         if job := self._running.pop(key, None):
