@@ -103,7 +103,6 @@ class Listing(LivePanel):
         self._show_notes(overview)
         self._refreshed()
         has_lines = overview is not None and bool(overview.lines)
-        self.table.setEnabled(has_lines or self.table.hasFocus())
         self.detail.setVisible(has_lines)
         if overview is None or not has_lines:
             self._headline.setText("This model has no features" if overview else "Adding up the splits…")
