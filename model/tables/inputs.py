@@ -15,7 +15,7 @@ from sapwood.model.common.labels import label_key, name_key
 from sapwood.model.compute.deriving import Deriver
 from sapwood.model.tables import categories, dummies
 from sapwood.model.tables.containers import FromSparse, as_table
-from sapwood.model.tables.precision import ColumnType, with_precision
+from sapwood.model.tables.precision import ColumnType, takes_reciprocal, with_precision
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature, Fill, FrameText, Lookup, Numbers, Values, first_lookups
 
@@ -149,6 +149,9 @@ def match_inputs(ensemble: Ensemble, data: Any, others: Sequence[str] = ()) -> I
     for name in {feature.input_name for feature in features if feature.is_curved}:
         if name in columns and _holds_booleans(columns[name]):  # whose logarithm numpy takes in float16
             types[name] = ColumnType(np.dtype(bool))
+    for name in {feature.input_name for feature in features if takes_reciprocal(feature)}:
+        if name in columns and _holds_integers(columns[name]):  # whose reciprocal numpy takes as 0
+            types[name] = ColumnType(np.dtype(np.int64))
     types |= {name: ColumnType.of(each, table.from_file, columns[name]) for name, each in held.items()}
     return Inputs(with_precision(ensemble, features, types), columns, len(table), table, by_position, texts)
 
@@ -157,6 +160,13 @@ def _holds_booleans(column: "Column") -> bool:
     if not column.is_text or column.cells.has_nulls() or not len(column.cells):
         return False
     return column.cells.str.contains("(?i)^(true|false)$").all()
+
+
+def _holds_integers(column: "Column") -> bool:
+    """Whether pandas would read a file's column as integers."""
+    if column.missing or not column.holds_whole_numbers:
+        return False
+    return not column.is_text or column.cells.str.contains(r"^\s*[-+]?\d+\s*$").all()
 
 
 def require_traced(ensemble: Ensemble) -> None:

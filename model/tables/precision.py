@@ -64,12 +64,19 @@ def _rounded(feature: Feature, dtypes: Sequence[np.dtype[Any]], rounds_integers:
                 raise SapwoodError("A step would compute in float16. Give the numbers as float64.")
             if isinstance(step, Curve) and _wraps_around(step, dtypes[step.block]):
                 raise SapwoodError(
-                    f"A step would compute “{feature.input_name}” in whole numbers. Give it as float64."
+                    f"A step would compute “{feature.input_name}” in whole numbers. "
+                    "Give it as float64, or with decimals in a text file."
                 )
             if dtypes[step.block] == _NARROW:
                 step = step.in_float32()
         steps.append(step)
     return replace(feature, transforms=tuple(steps), float32=feature.float32 or rounds_integers)
+
+
+def takes_reciprocal(feature: Feature) -> bool:
+    return any(
+        isinstance(step, Curve) and step.function == Named("reciprocal") for step in feature.transforms
+    )
 
 
 def _wraps_around(step: Curve, dtype: np.dtype[Any]) -> bool:

@@ -264,8 +264,6 @@ def outcome(seed, folder):
     path = folder / f"{seed}.csv"
     try:
         fitted, training, rows, y = draw(seed, path)
-        if path.exists() and "reciprocal" in fitted.__repr__(10**5):  # a file's numbers are never integers
-            training, rows = (each.astype({f"n{k}": float for k in range(4)}) for each in (training, rows))
         want = fitted.fit(training, y).predict(rows)
     except Exception:
         return "the library refused"

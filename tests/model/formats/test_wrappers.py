@@ -451,3 +451,14 @@ def test_the_logarithm_of_booleans_is_refused_in_a_file_too(tmp_path):
     for given in (rows, tmp_path / "rows.csv"):
         with pytest.raises(sapwood.SapwoodError, match="float16"):
             model.predict_raw(given)
+
+
+def test_a_file_of_whole_numbers_is_refused_under_a_reciprocal(tmp_path):
+    X = pd.DataFrame({"n": np.arange(1.0, 9)})
+    fitted = make_pipeline(Function(np.reciprocal), DecisionTreeRegressor()).fit(X, X.n)
+    X.to_csv(tmp_path / "decimals.csv", index=False)
+    X.astype(int).to_csv(tmp_path / "whole.csv", index=False)
+    model = sapwood.load(fitted)
+    assert model.predict_raw(tmp_path / "decimals.csv")[:, 0].tolist() == X.n.tolist()
+    with pytest.raises(sapwood.SapwoodError, match="“n” in whole numbers"):
+        model.predict_raw(tmp_path / "whole.csv")
