@@ -13,7 +13,7 @@ import numpy as np
 
 from sapwood.model.common.errors import SapwoodError, quoted
 from sapwood.model.common.labels import MISSING, NEW, label_key, match_labels, mistakable_labels, name_key
-from sapwood.model.tables.flag_splits import flag_splits
+from sapwood.model.tables.flag_splits import ever_all_zero, flag_splits
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup
 
@@ -24,6 +24,7 @@ SEPARATOR = re.compile(r"[_=.:\- ]")
 _MISSING_LEVELS = ("nan", "<NA>")  # as `dummy_na` names them
 # Levels that people put in place of missing or rare values before they make the dummies.
 _STAND_INS = ("", "missing", "unknown", "unk", "none", "na", "null", "other", "others", "rare", "infrequent")
+_ABOUT_MISSING = re.compile("missing|null|blank|empty|is_?na", re.IGNORECASE)  # in the name of a flag
 _USUAL_CUTS = (0, 0.5, 1)  # where LightGBM, scikit-learn and XGBoost part 0 from 1
 _MOST_BARE_LEVELS = 1000
 _MOST_UNDERSCORES = 8
@@ -291,6 +292,9 @@ def _refuse_own_flags(
     seen = [dummy for dummy in levels if dummy.labels]
     rare_share = min(_RARE_SHARE, _FEW_ROWS / len(column.cells))
     is_seen_sorted, is_all_sorted = _is_sorted(seen), _is_sorted(levels)
+    unnamed, has_missing = _unnamed_labels(dummies, column)
+    # A flag that excludes every level, such as one for missing values, can only be 1 on such rows.
+    has_rows_without_dummy = bool(unnamed) or (has_missing and len(levels) == len(dummies))
     for dummy in absent:
         own = splits[dummy.position]
         most = min(rare_share, _RARE_LAST_SHARE) if dummy is levels[-1] else rare_share
@@ -301,6 +305,14 @@ def _refuse_own_flags(
             doubt = "it is out of order among the levels"
         elif own.missed < _LEAST_MISSED and not is_rare_level:
             doubt = "the trees do not show that it is one"
+        elif (
+            has_rows_without_dummy
+            and own.least_share >= most
+            and not ever_all_zero(ensemble.trees, positions)
+        ):
+            doubt = "it may mark the rows that have no dummy"
+        elif has_missing and _ABOUT_MISSING.search(dummy.level):
+            doubt = "it may mark the missing values"
         else:
             continue
         raise SapwoodError(

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sapwood.model.common.arrays import Ints, ratio
+from sapwood.model.common.arrays import Ints, Mask, ratio
 from sapwood.model.tree.tree import Tree
 
 
@@ -50,6 +50,20 @@ def flag_splits(
 def ever_overlap(trees: Sequence[Tree], flags: Collection[int]) -> bool:
     """Whether any tree splits on one of the flags where another is 1."""
     return any(_within(*_splits_on(tree, flags), tree.shape.end) for tree in trees)
+
+
+def ever_all_zero(trees: Sequence[Tree], flags: Collection[int]) -> bool:
+    """Whether any tree has a node, and so had training rows, at which every one of the flags is 0."""
+    return any(np.all([_where_zero(tree, flag) for flag in flags], axis=0).any() for tree in trees)
+
+
+def _where_zero(tree: Tree, flag: int) -> Mask:
+    splits, ones = _splits_on(tree, [flag])
+    ends = tree.shape.end
+    is_zero = np.zeros(len(tree), bool)
+    for top in np.where(ones == splits + 1, ends[splits + 1], splits + 1).tolist():
+        is_zero[top : ends[top]] = True
+    return is_zero
 
 
 def _splits_on(tree: Tree, flags: Collection[int]) -> tuple[Ints, Ints]:

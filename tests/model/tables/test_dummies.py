@@ -150,6 +150,21 @@ def test_a_flag_among_the_dummies_is_not_taken_for_an_absent_level(library, flag
     same(model, X, fitted.predict(D))
 
 
+@pytest.mark.parametrize("library", LIBRARIES)
+@pytest.mark.parametrize(
+    ("flag", "value", "count"), [("plan_x", None, 120), ("plan_x", "trial", 120), ("plan_was_blank", None, 3)]
+)
+def test_a_flag_for_the_rows_without_a_dummy_is_not_taken_for_a_level(library, flag, value, count):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"age": rng.normal(size=600), "plan": rng.choice(["basic", "free"], 600)})
+    X.loc[: count - 1, "plan"] = value
+    D = pd.get_dummies(X)[["age", "plan_basic", "plan_free"]].assign(**{flag: X.index < count})
+    fitted = LIBRARIES[library]().fit(D, X.age + D.plan_free + 50 * D[flag])
+    with pytest.raises(sapwood.SapwoodError, match="flag of your own"):
+        sapwood.load(fitted).predict_raw(X)
+    same(sapwood.load(fitted), X.join(D[flag]), fitted.predict(D))
+
+
 @pytest.mark.parametrize("level", ["!first", "middle", "zzz"])
 def test_a_rare_level_may_be_absent_wherever_it_stands(level):
     X, y = customers()
