@@ -28,7 +28,6 @@ SUSPECTED = Caution(
     "These rows divide at the splits more exactly like the training rows than chance allows. If some of them "
     "trained the model, noise will seem to matter. Give rows that were held out, or the training table too."
 )
-WARNINGS = (TRAINING_ROWS, SUSPECTED)
 UNCHECKED = Notice(
     "This model stores no row counts, so Sapwood cannot be sure that the rows were held out of training."
 )
