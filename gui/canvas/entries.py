@@ -12,13 +12,14 @@ from sapwood.model.common.parsing import parse_counts, parse_number, parse_numbe
 from sapwood.model.model import Model
 from sapwood.model.training import by_name
 from sapwood.model.training.growing import why_not_grow
+from sapwood.model.tree.edge_words import branch_label
 from sapwood.model.tree.edits import figures, names, structure
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.filling import Blanks, Filled, fill_in
 from sapwood.model.tree.edits.quantities import Count, Samples, TargetValues
 from sapwood.model.tree.edits.thresholds import feature_or_question, label_or_threshold, threshold_text
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import branch_label, question
+from sapwood.model.tree.questions import question
 from sapwood.model.tree.settings import GrowingLimits
 
 _MOST_FITTED_CLASSES = 40

@@ -22,7 +22,7 @@ from sapwood.gui.state.view_options import ViewOptions
 from sapwood.gui.state.workspace import Workspace
 from sapwood.gui.widgets.controls import button, column, label, row
 from sapwood.gui.widgets.drawing.text import BODY, elide, width_of
-from sapwood.model.tree.questions import arrival
+from sapwood.model.tree.edge_words import arrival
 
 
 class Breadcrumb(QLabel):

@@ -16,8 +16,8 @@ from sapwood.model.analyses.importance.attribution import Attribution
 from sapwood.model.common.arrays import Floats, Ints, ratio
 from sapwood.model.teaching.practice.solved import NOTHING_SOLVED, Solved
 from sapwood.model.tree.conditions import Threshold
+from sapwood.model.tree.edge_words import arrival, edge_labels
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import arrival, edge_labels
 from sapwood.model.tree.tree import Tree
 
 WIDEST_EDGE = 26

@@ -10,7 +10,7 @@ from sapwood.gui.widgets.drawing.theme import Theme, class_colour
 from sapwood.model.analyses.effects.cells import Cells
 from sapwood.model.common.arrays import Array, Floats, ratio
 from sapwood.model.common.numerals import brief
-from sapwood.model.tree.questions import tick_words
+from sapwood.model.tree.notation import tick_words
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -14,7 +14,7 @@ from sapwood.model.analyses.effects.effect import MISSING_POINT, Effect
 from sapwood.model.analyses.effects.interactions import Interactions, Partners
 from sapwood.model.common.arrays import Floats
 from sapwood.model.common.numerals import counted
-from sapwood.model.tree.questions import value_text
+from sapwood.model.tree.notation import value_text
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -28,8 +28,8 @@ from sapwood.model.common.numerals import brief, percent
 from sapwood.model.compute.prediction import find_leaves, packed_trees, why_not_predict
 from sapwood.model.tables.finding import cell_text, identifier_columns, row_number
 from sapwood.model.tables.inputs import Inputs, require_traced
+from sapwood.model.tree.edge_words import arrival
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import arrival
 
 Source = tuple[Inputs, int]  # a table, and the position of a row in it
 

@@ -12,7 +12,8 @@ from sapwood.model.common.notices import Caution
 from sapwood.model.tables.inputs import match_names
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Lookup, Notation, Values, first_lookups
-from sapwood.model.tree.questions import in_user_units, parse_value, value_text
+from sapwood.model.tree.notation import parse_value, value_text
+from sapwood.model.tree.questions import in_user_units
 
 
 class UnknownLabel(Caution):

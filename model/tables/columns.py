@@ -24,7 +24,7 @@ from sapwood.model.tables import spelling
 from sapwood.model.tables.missing import is_among_codes, missing_words
 from sapwood.model.tree.attachment import Kind, Reading
 from sapwood.model.tree.features import DAYS_A_MICROSECOND, Numbers
-from sapwood.model.tree.questions import value_text
+from sapwood.model.tree.notation import value_text
 
 _SAMPLE = 2000
 _DAY_OF_BARE_TIMES = datetime.date(1899, 12, 31)  # in a workbook

@@ -6,7 +6,7 @@ import numpy as np
 
 from sapwood.model.common.arrays import Floats
 from sapwood.model.tree.features import DAYS_A_MICROSECOND, Feature
-from sapwood.model.tree.questions import LEAST_DIGITS, MOST_DIGITS
+from sapwood.model.tree.notation import LEAST_DIGITS, MOST_DIGITS
 
 _MINUTE, _DAY = 60, 86_400  # seconds
 

@@ -1,6 +1,5 @@
 """A split in words, in the user's own units."""
 
-import datetime
 import math
 import re
 from dataclasses import dataclass, replace
@@ -9,15 +8,12 @@ from typing import Literal
 import numpy as np
 
 from sapwood.model.common.arrays import Floats
-from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.numerals import grouped
-from sapwood.model.common.parsing import parse_number
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
 from sapwood.model.tree.derived import Statistic
 from sapwood.model.tree.derived_words import by_label, measure_words
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import (
-    DAYS_A_MICROSECOND,
     Arithmetic,
     Curve,
     Feature,
@@ -26,13 +22,11 @@ from sapwood.model.tree.features import (
     Numbers,
     undone,
 )
+from sapwood.model.tree.notation import value_text
 from sapwood.model.tree.stretches import Stretch, joined, stretches
 from sapwood.model.tree.tree import Tree
 
-EPOCH = datetime.datetime(1970, 1, 1)
 _YEAR = re.compile("year|yr", re.IGNORECASE)  # 2,008 would not be read as one
-_DAY = 86_400  # seconds
-LEAST_DIGITS, MOST_DIGITS = 6, 11  # that a number is shown with
 
 
 @dataclass(frozen=True)
@@ -123,31 +117,6 @@ class Question:
 def _listed(labels: tuple[str, ...], most: int) -> str:
     shown = ", ".join(f"“{label}”" if "," in label or not label.strip() else label for label in labels[:most])
     return f"{shown}, +{len(labels) - most:,} more" if len(labels) > most else shown
-
-
-def tick_words(value: float, notation: Notation) -> str:
-    """A place on an axis of dates or times, to the day or the minute."""
-    return value_text(60 * round(value / 60) if notation == "time" else round(value), notation)
-
-
-def clock_text(seconds: float) -> str:
-    """A time of day with its seconds, and their fraction if there is one."""
-    return (EPOCH + datetime.timedelta(seconds=min(max(seconds, 0), _DAY - 1e-6))).time().isoformat()
-
-
-def value_text(value: float, notation: Notation = "number") -> str:
-    if notation == "time" and 0 <= value <= _DAY:
-        if value == _DAY:
-            return "24:00"
-        text = clock_text(value)
-        return text.rstrip("0") if "." in text else text.removesuffix(":00")
-    if notation == "date" and -700_000 < value < 2_900_000:
-        moment = EPOCH + datetime.timedelta(seconds=round(value * 86_400))
-        return moment.isoformat(" ").removesuffix(" 00:00:00")
-    digits = max(LEAST_DIGITS, len(f"{abs(value):.0f}") + 1) if abs(value) < 1e15 else LEAST_DIGITS
-    if float(f"{value:.{MOST_DIGITS}g}") == value:  # typed or chosen so, and rows may lie just on it
-        digits = max(digits, MOST_DIGITS)
-    return f"{0.0 if abs(value) < 1e-30 else value:.{digits}g}".replace("-", "−")
 
 
 def subject_of(ensemble: Ensemble, position: int) -> str:
@@ -287,129 +256,6 @@ def in_user_units(feature: Feature, threshold: float) -> float:
         if feature.strict:
             threshold = float(np.nextafter(np.float32(threshold), np.float32(np.inf)))
     return float(undone(feature.transforms, np.array([threshold]))[0])
-
-
-def branch_labels(
-    ensemble: Ensemble, tree: Tree, node: int, asked: Question | None = None
-) -> tuple[str, ...]:
-    """The names that a split's branches have, or would be given. `edge_labels` is what people read."""
-    labels: tuple[str, ...] | None = tree.branches[node]
-    if labels is not None:
-        return labels
-    count = 2 if tree.shape.is_binary else len(tree.shape.children(node))
-    asked = asked or question(ensemble, tree, node)
-    if asked.parts:
-        return tuple(map(asked.answer, range(count)))
-    if count > 2:
-        return tuple(f"branch {position + 1}" for position in range(count))
-    return ("no", "yes") if asked.yes else ("yes", "no")
-
-
-def question_here(ensemble: Ensemble, tree: Tree, node: int) -> Question:
-    """Without the labels and the missing values that the splits above have sent elsewhere."""
-    asked = question(ensemble, tree, node)
-    says_missing = any(part.says_missing for part in asked.parts or (asked,))
-    if says_missing and not _missing_arrive(ensemble, tree, node):
-        parts = tuple(replace(part, says_missing=False) for part in asked.parts)
-        asked = replace(asked, says_missing=False, parts=parts)
-    if asked.are_bands or all(part.test != "in" for part in asked.parts or (asked,)):
-        return asked
-    column = ensemble.features[tree.feature[node]].input_name
-    possible = {label for part in asked.parts or (asked,) for label in (*part.labels, *part.others)}
-    while node:
-        child = node
-        node = tree.shape.parent.item(child)
-        if ensemble.features[tree.feature[node]].input_name != column:
-            continue
-        above = question(ensemble, tree, node)
-        branch = tree.shape.children(node).index(child)
-        if above.parts:
-            above = above.parts[branch]
-            branch = 0
-        if above.are_bands:
-            continue
-        if above.test == "in" and branch == above.yes:
-            possible &= set(above.labels)
-        elif above.test == "in":
-            possible -= set(above.labels)
-    return _among(asked, possible)
-
-
-def _missing_arrive(ensemble: Ensemble, tree: Tree, node: int) -> bool:
-    """Whether a row that lacks the node's feature can get past the splits above it."""
-    feature = tree.feature[node]
-    if ensemble.features[feature].transforms:  # they may fill it in
-        return True
-    while node:
-        child = node
-        node = tree.shape.parent.item(child)
-        above = tree.condition(node) if tree.feature[node] == feature else None
-        if above and above.missing_branch != tree.shape.children(node).index(child):
-            return False
-    return True
-
-
-def _among(asked: Question, possible: set[str]) -> Question:
-    labels = tuple(label for label in asked.labels if label in possible)
-    others = tuple(label for label in asked.others if label in possible)
-    parts = tuple(_among(part, possible) for part in asked.parts)
-    return replace(asked, labels=labels or asked.labels, others=others, parts=parts)
-
-
-def edge_labels(ensemble: Ensemble, tree: Tree, node: int, most_labels: int = 4) -> tuple[str, ...]:
-    """What each branch of a split says: its condition, after the name that a person gave it."""
-    asked = question_here(ensemble, tree, node)
-    names = branch_labels(ensemble, tree, node, asked)
-    if asked.test == "label":
-        return names
-    if tree.branches[node] is None:
-        return tuple(asked.answer(branch, most_labels) for branch in range(len(names)))
-    answers = (asked.answer(branch, most_labels) for branch in range(len(names)))
-    return tuple(
-        answer if name in ("yes", "no", answer) else f"{name} ({answer})"
-        for name, answer in zip(names, answers, strict=True)
-    )
-
-
-def branch_label(ensemble: Ensemble, tree: Tree, child: int) -> str:
-    parent = int(tree.shape.parent[child])
-    return edge_labels(ensemble, tree, parent)[tree.shape.children(parent).index(child)]
-
-
-def arrival(ensemble: Ensemble, tree: Tree, child: int, most_labels: int = 4) -> str:
-    """How samples get from its parent to this node, such as "age > 41" or "outlook: sunny"."""
-    parent = int(tree.shape.parent[child])
-    asked = question_here(ensemble, tree, parent)
-    if asked.test == "label":
-        return f"{asked.subject}: {branch_label(ensemble, tree, child)}"
-    return asked.statement(tree.shape.children(parent).index(child), most_labels)
-
-
-def _parse_time(text: str) -> float:
-    typed = re.fullmatch(
-        r"(?i)(\d{1,2}):([0-5]\d)(?::([0-5]\d(?:\.\d+)?))? ?(?:([ap])\.?m\.?)?", text.strip()
-    )
-    if typed:
-        hour = int(typed[1])
-        within_hour = 60 * int(typed[2]) + float(typed[3] or 0)
-        if not typed[4] and hour < 24:
-            return 3600 * hour + within_hour
-        if typed[4] and 1 <= hour <= 12:
-            return 3600 * (hour % 12 + (12 if typed[4].lower() == "p" else 0)) + within_hour
-    raise SapwoodError(f"“{text.strip()}” is not a time of day. Type one such as 09:30.")
-
-
-def parse_value(text: str, notation: Notation = "number") -> float:
-    """A typed number, a date as days since 1970, or a time as seconds since midnight."""
-    if notation == "time":
-        return _parse_time(text)
-    if notation == "number":
-        return parse_number(text)
-    try:
-        since = datetime.datetime.fromisoformat(text.strip()) - EPOCH
-        return since // datetime.timedelta(microseconds=1) * DAYS_A_MICROSECOND  # as a table's dates are
-    except (ValueError, TypeError) as error:
-        raise SapwoodError(f"“{text.strip()}” is not a date. Type one such as 2024-12-31.") from error
 
 
 def in_tree_units(feature: Feature, value: float) -> float:

@@ -12,7 +12,7 @@ from helpers.editing import LEFT, click_handle, double_click, handles, press, re
 from sapwood.gui.canvas.entries import Kind
 from sapwood.gui.canvas.geometry import card_rect, on_screen
 from sapwood.model.formats.document import document_bytes, parse_document
-from sapwood.model.tree.questions import edge_labels
+from sapwood.model.tree.edge_words import edge_labels
 
 Key = Qt.Key
 TAB, ENTER, ESCAPE = Key.Key_Tab, Key.Key_Return, Key.Key_Escape

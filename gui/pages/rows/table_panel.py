@@ -20,8 +20,8 @@ from sapwood.model.common.numerals import counted
 from sapwood.model.common.progress import Progress
 from sapwood.model.tables.dataset import Dataset
 from sapwood.model.tables.rows import Rows
+from sapwood.model.tree.edge_words import arrival
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import arrival
 
 if TYPE_CHECKING:
     from sapwood.model.analyses.listing import Listing, Wanted

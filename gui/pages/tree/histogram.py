@@ -19,7 +19,8 @@ from sapwood.model.compute.criteria import criterion_named
 from sapwood.model.training.profile import NumberProfile
 from sapwood.model.tree.conditions import Threshold
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.questions import in_user_units, tick_words
+from sapwood.model.tree.notation import tick_words
+from sapwood.model.tree.questions import in_user_units
 
 _MOST_CLASSES = 20
 _TITLE_HEIGHT = 12

@@ -30,7 +30,8 @@ from sapwood.model.training.grouping import regrouped
 from sapwood.model.training.profile import CategoryProfile, category_profile, number_profile
 from sapwood.model.training.ranking import NodeSplits
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
-from sapwood.model.tree.questions import in_tree_units, in_user_units, parse_value, value_text
+from sapwood.model.tree.notation import parse_value, value_text
+from sapwood.model.tree.questions import in_tree_units, in_user_units
 
 _LEFT, _RIGHT, _APART = range(3)
 

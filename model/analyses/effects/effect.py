@@ -11,7 +11,7 @@ from sapwood.model.common.arrays import Array, Floats
 from sapwood.model.common.labels import label_of
 from sapwood.model.common.numerals import brief, percent
 from sapwood.model.tree.features import Notation
-from sapwood.model.tree.questions import value_text
+from sapwood.model.tree.notation import value_text
 
 Shape = Literal["flat", "rises", "falls", "peak", "dip", "irregular", "categories", "untested"]
 MISSING_POINT = "(missing)"

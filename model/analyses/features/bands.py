@@ -13,7 +13,7 @@ from sapwood.model.common.labels import MISSING, NEW, label_key, match_rows
 from sapwood.model.tables.rows import Rows
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Notation
-from sapwood.model.tree.questions import value_text
+from sapwood.model.tree.notation import value_text
 
 OTHER = "(other)"
 

@@ -23,7 +23,7 @@ from sapwood.model.tree.features import (
     Swap,
     Transform,
 )
-from sapwood.model.tree.questions import EPOCH
+from sapwood.model.tree.notation import EPOCH
 from sapwood.model.tree.stretches import first_bins, joined, stretches
 
 _LARGEST = float(np.finfo(float).max)  # SQL has no word for infinity

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
+from sapwood.model.tree.edge_words import arrival
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import Question, arrival, question
+from sapwood.model.tree.questions import Question, question
 from sapwood.model.tree.tree import Tree
 
 

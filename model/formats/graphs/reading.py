@@ -13,10 +13,10 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.common.labels import label_of
 from sapwood.model.formats.document.reading import ensemble_from, in_words
 from sapwood.model.formats.document.records import VERSION, Header, NodeRecord, TreeRecord
+from sapwood.model.tree.edge_words import branch_labels
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.errors import NodeError
 from sapwood.model.tree.graph import checked_root
-from sapwood.model.tree.questions import branch_labels
 from sapwood.model.tree.statistics import Statistics
 from sapwood.model.tree.tree import Tree, make_column
 

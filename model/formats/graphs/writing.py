@@ -9,8 +9,9 @@ import msgspec
 from sapwood.model.compute.impurity import arrival_weights, contributions, decreases, impurities
 from sapwood.model.formats.document.writing import header_of, multiway_fields
 from sapwood.model.tree.conditions import Categories, Condition, Threshold
+from sapwood.model.tree.edge_words import branch_labels
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import branch_labels, question
+from sapwood.model.tree.questions import question
 from sapwood.model.tree.tree import Node, Tree
 
 if TYPE_CHECKING:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from sapwood.model.common.numerals import amount, counted
 from sapwood.model.compute.criteria import Gini, criterion_named
 from sapwood.model.teaching.working.steps import Line, Step
+from sapwood.model.tree.edge_words import arrival, edge_labels
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import values_below
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import arrival, edge_labels, question
+from sapwood.model.tree.questions import question
 from sapwood.model.tree.tree import Tree
 
 _MOST_CLASSES_NAMED, _MOST_VALUES = 6, 30

@@ -8,8 +8,8 @@ from sapwood.model.common.arrays import ratio
 from sapwood.model.common.numerals import percent
 from sapwood.model.compute.expressions import Number, Product, Sum, over
 from sapwood.model.teaching.working.steps import Line, Math, Step
+from sapwood.model.tree.edge_words import edge_labels
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.questions import edge_labels
 
 _GAIN = Math(
     "G_L²/(H_L+λ) + G_R²/(H_R+λ) − G²/(H+λ)",

@@ -21,10 +21,11 @@ from sapwood.model.compute.expressions import (
 from sapwood.model.teaching.working.boosters import booster_steps
 from sapwood.model.teaching.working.features import ensemble_step
 from sapwood.model.teaching.working.steps import Line, Math, Step, Working
+from sapwood.model.tree.edge_words import edge_labels
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import values_below
 from sapwood.model.tree.ensemble import Ensemble
-from sapwood.model.tree.questions import edge_labels, question
+from sapwood.model.tree.questions import question
 from sapwood.model.tree.tree import Tree
 from sapwood.model.tree.wording import prediction_text, predicts_classes, target_units, weight_name
 

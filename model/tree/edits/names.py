@@ -8,11 +8,11 @@ from sapwood.model.common.errors import SapwoodError
 from sapwood.model.tree import graph as graphs
 from sapwood.model.tree.conditions import Categories
 from sapwood.model.tree.cutoff import Cutoff
+from sapwood.model.tree.edge_words import branch_labels
 from sapwood.model.tree.edits.core import Place, edit_node, with_feature
 from sapwood.model.tree.edits.structure import FITTED
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.questions import branch_labels
 
 
 def _checked(name: str, kind: str, taken: Sequence[str] = ()) -> str:

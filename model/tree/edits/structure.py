@@ -7,6 +7,7 @@ import numpy as np
 
 from sapwood.model.common.errors import SapwoodError, quoted, refuse_if
 from sapwood.model.tree import graph as graphs
+from sapwood.model.tree.edge_words import branch_labels
 from sapwood.model.tree.edits.core import (
     Place,
     edit_node,
@@ -16,7 +17,6 @@ from sapwood.model.tree.edits.core import (
 )
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.features import Feature
-from sapwood.model.tree.questions import branch_labels
 from sapwood.model.tree.statistics import Statistics, moments_of
 from sapwood.model.tree.tree import Node, Tree
 

@@ -10,7 +10,8 @@ from sapwood.model.tree.edits.figures import set_threshold
 from sapwood.model.tree.edits.names import choose_feature, rename_branch
 from sapwood.model.tree.ensemble import Ensemble
 from sapwood.model.tree.graph import update
-from sapwood.model.tree.questions import in_tree_units, parse_value, question, value_text
+from sapwood.model.tree.notation import parse_value, value_text
+from sapwood.model.tree.questions import in_tree_units, question
 
 _TEST = re.compile(r"\s*(≤|≥|<|>)?(.*?)(?:,?\s*or missing)?\s*", re.DOTALL)
 _QUESTION = re.compile(r"([^≤≥<>=≠]+?)\s*([≤≥<>=≠])\s*([^≤≥<>=≠]+?)\??")

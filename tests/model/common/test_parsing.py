@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sapwood import SapwoodError
 from sapwood.model.common.numerals import amount, brief, figure, percent, rough, typed
 from sapwood.model.common.parsing import parse_counts, parse_number, parse_numbers
-from sapwood.model.tree.questions import parse_value, value_text
+from sapwood.model.tree.notation import parse_value, value_text
 
 numbers = st.floats(-1e18, 1e18).filter(lambda value: abs(value) > 1e-20) | st.integers(0, 10**9).map(float)
 

@@ -37,7 +37,7 @@ from helpers.fuzzing import check_sound, damaged, refused_or
 from sapwood.cli import main
 from sapwood.model.common.errors import TransformedRowsNeeded
 from sapwood.model.common.notices import PartOnly
-from sapwood.model.tree.questions import edge_labels
+from sapwood.model.tree.edge_words import edge_labels
 
 pytestmark = pytest.mark.filterwarnings("ignore")
 Function = steps.FunctionTransformer

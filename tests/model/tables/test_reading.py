@@ -14,7 +14,7 @@ from sapwood.model.common.notices import EncodingAssumed
 from sapwood.model.tables.dataset import attached_dataset
 from sapwood.model.tables.files import parse_table
 from sapwood.model.training.starting import categories_of
-from sapwood.model.tree.questions import parse_value, value_text
+from sapwood.model.tree.notation import parse_value, value_text
 
 
 def parsed(text, **settings):

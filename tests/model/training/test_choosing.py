@@ -11,8 +11,8 @@ from sapwood.model.tables.files import pasted_table
 from sapwood.model.teaching.working.nodes import node_working
 from sapwood.model.training.profile import category_profile, number_profile
 from sapwood.model.training.starting import likely_identifiers
+from sapwood.model.tree.edge_words import edge_labels
 from sapwood.model.tree.edits.core import Place
-from sapwood.model.tree.questions import edge_labels
 from sapwood.model.tree.settings import GrowingLimits
 
 ROOT = Place(0, 0)

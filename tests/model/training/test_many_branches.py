@@ -16,9 +16,9 @@ from sapwood.model.compute.impurity import contributions
 from sapwood.model.training.by_name import with_threshold
 from sapwood.model.training.grouping import regrouped
 from sapwood.model.tree.conditions import Categories, Threshold
+from sapwood.model.tree.edge_words import arrival, edge_labels
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.structure import why_not_remove_branch
-from sapwood.model.tree.questions import arrival, edge_labels
 
 ROOT = Place(0, 0)
 

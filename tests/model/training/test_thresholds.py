@@ -6,7 +6,8 @@ import pytest
 
 import sapwood
 from sapwood.model.tables.files import parse_table
-from sapwood.model.tree.questions import edge_labels, parse_value, value_text
+from sapwood.model.tree.edge_words import edge_labels
+from sapwood.model.tree.notation import parse_value, value_text
 
 
 def first_rule(values):

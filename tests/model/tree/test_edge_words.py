@@ -17,10 +17,10 @@ from xgboost import XGBRegressor
 import sapwood
 from sapwood.model.common.labels import short_names
 from sapwood.model.common.numerals import brief
+from sapwood.model.tree.edge_words import arrival, edge_labels
 from sapwood.model.tree.edits.core import Place
 from sapwood.model.tree.edits.names import choose_event_class, name_leaf
 from sapwood.model.tree.listing import with_needed_labels
-from sapwood.model.tree.questions import arrival, edge_labels
 
 
 def loans(last):
